@@ -1,9 +1,15 @@
 // A tile that holds many short runs, each padded to runSlots(): what sort_tile.glsl needs to know about it.
 // DENSE runs fill their slots and follow each other in memory. Others are listed by listRun.
+#ifdef MUL
+uint largerOf(uint a, uint b, uint smaller, uint pair) {
+    uint one = min(push.range.grid_side, 1);
+    return (pair + 1) % 4 < 2 ? smaller * (0 - one) + (a * one + b) : max(a, b);
+}
+#define LARGER_OF largerOf
+#endif
 #include "include/network.glsl"
 
 #define FOR_HELD_ITEMS FOR_ITEMS
-const bool SORTS_BY_BINS = false;
 // Without a CHUNK_SIZE the tile's runs may be as short as the shortest class of segments.
 const uint MAX_RUNS = DENSE != 0 ? 1 : TILE / (CHUNK_SIZE != 0 ? CHUNK_SIZE : 4);
 
@@ -49,7 +55,9 @@ void storeElements(bool part) {
 
 void sortCells() { sortCellRuns(run_levels, TILE, false); }
 
-bool sortWords(uvec2 bounds, bool keys_are_equal, bool may_give_up) {
+void prepareCells() {}
+
+bool sortWords(uvec2 bounds, bool keys_are_equal) {
     FOR_ITEMS(i) cells[stripedCell(i)] = itemInUse(i) ? words[i] : ALL_ONES;
     barrier();
     sortCellRuns(run_levels, TILE, true);

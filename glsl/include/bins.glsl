@@ -2,7 +2,7 @@
 // many bins as words leaves each word near its place, and merges of neighbouring half blocks finish.
 
 const uint HALF_BLOCK = ITEMS / 2;
-// Beyond this many merge phases the network is faster.
+// Beyond this many merge phases a merge sort is faster.
 const uint MAX_MERGE_PHASES = 12;
 
 // Brings the block at this slot into order, given sorted halves unless it is the first phase.
@@ -39,7 +39,8 @@ struct Binning {
 Binning spreadOver(uint bins, uvec2 bounds) {
     uint bits = max(bitWidth(bounds.y - bounds.x), 1);
     uint widening = 1u << (32 - bits);
-    uint scale = (bins << 16) / (((bounds.y - bounds.x) * widening >> 16) + 1);
+    // Less than the exact quotient, whatever the rounding, and far cheaper.
+    uint scale = uint(float(bins) * 65535.0 / float(((bounds.y - bounds.x) * widening >> 16) + 1));
     return Binning(bounds.x, widening, scale, scale >> (bits - 1) >= 2);
 }
 
@@ -49,14 +50,19 @@ uint binOf(uint word, Binning binning) {
     return bin;
 }
 
+uint usedBlocks() { return (run_length + ITEMS - 1) / ITEMS; }
+
+// Needs a barrier after.
+void prepareCells() {
+    resetVote();
+    clearBlocks(usedBlocks());
+}
+
 // Moves the striped words, which lie within `bounds`, into the cells by bin. Ends with a barrier.
 // Returns the length of the longest bin that needs sorting, or 0 if none does. Short ones count as HALF_BLOCK + 1.
 uint scatterIntoBins(uvec2 bounds) {
-    uint blocks = (run_length + ITEMS - 1) / ITEMS;
+    uint blocks = usedBlocks();
     Binning binning = spreadOver(blocks * (ITEMS + 1), bounds);
-    resetVote();
-    if (invocationIndex() < blocks) [[unroll]] for (uint i = 0; i <= ITEMS; ++i) cells[blockedCell(i)] = 0;
-    barrier();
     // | rank in the bin: 16 | bin: 16 |, and later the slot.
     uint places[ITEMS];
     FOR_ITEMS(i) places[i] = 0;

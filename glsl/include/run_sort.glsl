@@ -62,42 +62,27 @@ uint wordOf(uvec2 key, uint position, KeySpread spread, uint shift) {
 
 uint itemPosition(uint item) { return stripedSlot(item) - runStart(stripedSlot(item)); }
 
-// Replaces each position in the cells by the word for one digit of the key that it names.
-void fetchDigits(KeySpread spread, uint shift) {
-    const uint TOGETHER = ITEMS % 4 == 0 ? 4 : 2;
-    [[dont_unroll]] for (uint first = 0; first < ITEMS; first += TOGETHER) {
-        uvec2 keys[TOGETHER];
-        [[unroll]] for (uint i = 0; i < TOGETHER; ++i) {
-            uint slot = stripedSlot(first + i);
-            keys[i] = slotInUse(slot) ? loadKey(inputIndex(runStart(slot) + cells[cellOf(slot)], 0)) : uvec2(0);
+#ifdef ONE_RUN
+// Right for any keys: a stable sort by each 32 bits, from the least significant.
+void sortWholeKeys(KeySpread spread) {
+    FOR_ITEMS(i) carried[i] = invocationIndex() * ITEMS + i;
+    uint shift = spread.low_bit;
+    [[dont_unroll]] do {
+        FOR_ITEMS(i) elements[i] = loadKey(inputIndex(min(carried[i], run_length - 1), 0));
+        FOR_ITEMS(i) {
+            uint digit = keyBitsFrom(sortKey(elements[i]) - spread.base, shift);
+            words[i] = slotInUse(carried[i]) ? digit : ALL_ONES;
         }
-        [[unroll]] for (uint i = 0; i < TOGETHER; ++i) {
-            uint slot = stripedSlot(first + i);
-            uint word = wordOf(sortKey(keys[i]), slot - runStart(slot), spread, shift);
-            cells[cellOf(slot)] = slotInUse(slot) ? word : ALL_ONES;
-        }
-    }
+        mergeSort(true);
+        shift += 32;
+    } while (SORT_WORDS == 2 && shift < spread.high_bit);
+    barrier();
+    FOR_ITEMS(i) cells[blockedCell(i)] = carried[i];
     barrier();
 }
-
-// Right for any keys: one stable pass for each digit, from the least significant.
-void sortDigitByDigit(KeySpread spread) {
-    trace(TRACE_DIGIT_BY_DIGIT);
-    uint order[ITEMS];
-    FOR_ITEMS(i) order[i] = itemPosition(i);
-    FOR_ITEMS(i) cells[stripedCell(i)] = order[i];
-    [[dont_unroll]] for (uint shift = spread.low_bit; shift < spread.high_bit; shift += 32 - positionBits()) {
-        fetchDigits(spread, shift);
-        sortCells();
-        readStriped();
-        FOR_ITEMS(i) cells[stripedCell(i)] = order[i];
-        barrier();
-        FOR_ITEMS(i) order[i] = cells[cellOf(min(sourceSlot(words[i], stripedSlot(i)), TILE - 1))];
-        barrier();
-        FOR_ITEMS(i) cells[stripedCell(i)] = order[i];
-    }
-    barrier();
-}
+#else
+#include "chunk/digits.glsl"
+#endif
 
 // Where words hold whole keys, this turns them back into the stored ones.
 uvec2 keyOfWord(uint word, uint least_key) { return uvec2(decodeWord(least_key + (word >> positionBits())), 0); }
@@ -107,6 +92,7 @@ uvec2 keyOfWord(uint word, uint least_key) { return uvec2(decodeWord(least_key +
 bool sortPositions(out uint least_key) {
     findInputs();
     loadElements(KEYS);
+    prepareCells();
     if (usesNumpyOrder()) {
         FOR_HELD_ITEMS(i) elements[i] = numpyOrderKey(elements[i]);
     } else {
@@ -119,10 +105,9 @@ bool sortPositions(out uint least_key) {
     FOR_HELD_ITEMS(i) words[i] = wordOf(elements[i], itemInUse(i) ? itemPosition(i) : 0, spread, shift);
     uvec2 bounds = uvec2(0, keyBitsFrom(spread.extent, shift) << positionBits() | positionOf(ALL_ONES));
     bool drops_bits = shift > spread.low_bit;
-    // Crowded words tie too often to repair, and two digits cost little more than trying.
-    bool is_sorted = sortWords(bounds, spread.high_bit == 0, drops_bits && shift <= spread.low_bit + prefix_bits);
+    bool is_sorted = sortWords(bounds, spread.high_bit == 0);
     if (is_sorted && drops_bits) is_sorted = repairTies();
-    if (!is_sorted) sortDigitByDigit(spread);
+    if (!is_sorted) sortWholeKeys(spread);
     least_key = spread.base.x;
-    return KEY_WORDS == 1 && !drops_bits && push.key.mask_high == ALL_ONES && !usesNumpyOrder();
+    return KEY_WORDS == 1 && is_sorted && !drops_bits && push.key.mask_high == ALL_ONES && !usesNumpyOrder();
 }

@@ -3,19 +3,24 @@
 #include "include/run_sort.glsl"
 #include "include/permute.glsl"
 
+#ifdef ONE_RUN
 // Equal words are equal keys here, so the keys themselves are sorted and stability cannot show.
 void sortBareKeys() {
     findInputs();
     loadElements(KEYS);
+    prepareCells();
     if (encodesWords()) FOR_HELD_ITEMS(i) elements[i].x = encodeWord(elements[i].x);
     FOR_ITEMS(i) words[i] = elements[i].x;
-    uvec2 bounds = SORTS_BY_BINS ? boundsOfElements(0) : NO_BOUNDS;
-    sortWords(bounds, bounds.x == bounds.y, false);
+    uvec2 bounds = boundsOfElements(0);
+    if (!sortWords(bounds, bounds.x == bounds.y)) sortCells();
     FOR_ITEMS(i) elements[i] = uvec2(0);
     FOR_HELD_ITEMS(i) elements[i].x = cells[stripedCell(i)];
     if (encodesWords()) FOR_ITEMS(i) elements[i].x = decodeWord(elements[i].x);
     storeElements(KEYS);
 }
+#else
+#include "chunk/bare_runs.glsl"
+#endif
 
 // With few items there are registers to keep their indices, and to load the values while the keys move.
 const bool HAS_REGISTERS = ITEMS <= 8;
@@ -53,13 +58,20 @@ void sortTile(bool writes_keys) {
         sortBareKeys();
         return;
     }
+#ifdef SOON
+    if (HAS_REGISTERS && VALUE_WORDS > 0) { findInputs(); loadValuesEarly(); }
+#endif
     uint least_key;
     bool words_hold_keys = sortPositions(least_key);
     FOR_ITEMS(i) permutation[i] = 0;
     // Padding names an arbitrary slot, whose element is never stored.
     FOR_HELD_ITEMS(i) permutation[i] = min(sourceSlot(cells[stripedCell(i)], stripedSlot(i)), TILE - 1);
     if (!HAS_REGISTERS) findInputs();
+#ifdef SOON
+    if (HAS_REGISTERS && writes_keys && !words_hold_keys) findInputs();
+#else
     if (HAS_REGISTERS && VALUE_WORDS > 0) loadValuesEarly();
+#endif
     if (writes_keys) moveKeys(words_hold_keys, least_key);
     if (VALUE_WORDS > 0) moveValues();
 }

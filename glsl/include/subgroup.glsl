@@ -1,5 +1,5 @@
 // Subgroup operations, native or emulated in shared memory at any width.
-// Call them from every invocation of the workgroup.
+// Call them from every invocation of the workgroup, or under subgroupIsNeeded().
 
 const uint SUBGROUPS = GROUP_SIZE / LANES;
 
@@ -22,6 +22,14 @@ uint laneInclusiveAdd(uint value) {
     }
     return inclusive;
 }
+
+uint sumInLastLane(uint value) {
+    FOR_DISTANCES(1, LANES) value += subgroupShuffleXor(value, distance);
+    return value;
+}
+
+// Whether this subgroup must follow where the workgroup's first `invocations` go.
+bool subgroupIsNeeded(uint invocations) { return invocations >= GROUP_SIZE || subgroupIndex() * LANES < invocations; }
 
 #else
 
@@ -53,6 +61,11 @@ uint laneInclusiveAdd(uint value) {
     [[dont_unroll]] for (uint lane = 0; lane < laneIndex(); ++lane) value += publishedByLane(lane);
     return value;
 }
+
+uint sumInLastLane(uint value) { return laneInclusiveAdd(value); }
+
+// Emulated operations hold barriers.
+bool subgroupIsNeeded(uint invocations) { return true; }
 
 uint laneMin(uint value) {
     publishToLanes(value);

@@ -62,9 +62,14 @@ void storeStriped(bool part, uint first, uint length) {
     }
 }
 
-// Replaces the first `block_cells` cells of the first `blocks` blocks by their exclusive sums. Returns the total.
+// Zeroes the first `blocks` blocks, with their spare cells.
+void clearBlocks(uint blocks) {
+    if (invocationIndex() < blocks) [[unroll]] for (uint i = 0; i <= ITEMS; ++i) cells[blockedCell(i)] = 0;
+}
+
+// Replaces the first `block_cells` cells of the first `blocks` blocks by their exclusive sums.
 // Needs a barrier before and after.
-uint scanCells(uint blocks, const uint block_cells, out uint largest_of_block) {
+void scanCells(uint blocks, const uint block_cells, out uint largest_of_block) {
     bool in_use = invocationIndex() < blocks;
     uint sum = 0;
     largest_of_block = 0;
@@ -73,12 +78,10 @@ uint scanCells(uint blocks, const uint block_cells, out uint largest_of_block) {
         sum += count;
         largest_of_block = max(largest_of_block, count);
     }
-    uint total;
-    uint before = workgroupExclusiveAdd(sum, total);
+    uint before = leadingExclusiveAdd(sum, blocks);
     if (in_use) [[unroll]] for (uint i = 0; i < block_cells; ++i) {
         uint count = cells[blockedCell(i)];
         cells[blockedCell(i)] = before;
         before += count;
     }
-    return total;
 }

@@ -1,13 +1,16 @@
 // Scans and reductions over the workgroup. Each also acts as a barrier.
 
-shared uint subgroup_results[2 * SUBGROUPS];
+// Two sets of results take turns, so that writing one needs no barrier after reading the other.
+shared uint subgroup_results[4 * SUBGROUPS];
+uint first_result = 0;
 
-// The first barrier lets everyone finish with the last results.
 void publish(bool publishes, uint index, uint result) {
-    barrier();
-    if (publishes) subgroup_results[index] = result;
+    first_result ^= 2 * SUBGROUPS;
+    if (publishes) subgroup_results[first_result + index] = result;
     barrier();
 }
+
+uint published(uint index) { return subgroup_results[first_result + index]; }
 
 // The sum of the results of the first `subgroups` subgroups.
 uint sumPublished(uint subgroups) {
@@ -16,32 +19,40 @@ uint sumPublished(uint subgroups) {
     const uint SHARERS = SUBGROUPS < LANES ? SUBGROUPS : LANES;
     [[unroll]] for (uint first = 0; first < SUBGROUPS; first += SHARERS) {
         uint subgroup = first + laneIndex() % SHARERS;
-        if (subgroup < subgroups) sum += subgroup_results[subgroup];
+        if (subgroup < subgroups) sum += published(subgroup);
     }
     FOR_DISTANCES(1, SHARERS) sum += laneShuffleXor(sum, distance);
-    // The same in every lane already, but now the compiler knows.
-    sum = laneBroadcastFirst(sum);
 #else
-    [[dont_unroll]] for (uint subgroup = 0; subgroup < subgroups; ++subgroup) sum += subgroup_results[subgroup];
+    [[dont_unroll]] for (uint subgroup = 0; subgroup < subgroups; ++subgroup) sum += published(subgroup);
 #endif
     return sum;
 }
 
-uint workgroupExclusiveAdd(uint value, out uint total) {
-    uint inclusive = laneInclusiveAdd(value);
-    publish(laneIndex() == LANES - 1, subgroupIndex(), inclusive);
-    total = sumPublished(SUBGROUPS);
-    return sumPublished(subgroupIndex()) + inclusive - value;
+// The total of the latest scan.
+uint scannedTotal() {
+#ifdef NATIVE_SUBGROUPS
+    // The same in every lane already, but now the compiler knows.
+    return laneBroadcastFirst(sumPublished(SUBGROUPS));
+#else
+    return sumPublished(SUBGROUPS);
+#endif
 }
 
+// Only the first `invocations` have a value and get a sum. The other subgroups just wait.
+uint leadingExclusiveAdd(uint value, uint invocations) {
+    bool takes_part = subgroupIsNeeded(invocations);
+    uint inclusive = 0;
+    if (takes_part) inclusive = laneInclusiveAdd(value);
+    publish(laneIndex() == LANES - 1, subgroupIndex(), inclusive);
+    if (takes_part) inclusive += sumPublished(subgroupIndex());
+    return inclusive - value;
+}
+
+uint workgroupExclusiveAdd(uint value) { return leadingExclusiveAdd(value, GROUP_SIZE); }
+
 uint workgroupSum(uint value) {
-#ifdef NATIVE_SUBGROUPS
-    FOR_DISTANCES(1, LANES) value += laneShuffleXor(value, distance);
-#else
-    value = laneInclusiveAdd(value);
-#endif
-    publish(laneIndex() == LANES - 1, subgroupIndex(), value);
-    return sumPublished(SUBGROUPS);
+    publish(laneIndex() == LANES - 1, subgroupIndex(), sumInLastLane(value));
+    return scannedTotal();
 }
 
 const uvec2 NO_BOUNDS = uvec2(ALL_ONES, 0);
@@ -57,7 +68,7 @@ uvec2 workgroupBounds(uvec2 bounds) {
     publish(laneIndex() < 2, 2 * subgroupIndex() + laneIndex(), least);
     const uint SHARERS = 2 * SUBGROUPS < LANES ? 2 * SUBGROUPS : LANES;
     [[unroll]] for (uint first = 0; first < 2 * SUBGROUPS; first += SHARERS) {
-        least = min(least, subgroup_results[first + laneIndex() % SHARERS]);
+        least = min(least, published(first + laneIndex() % SHARERS));
     }
     FOR_DISTANCES(2, SHARERS) least = min(least, laneShuffleXor(least, distance));
     return uvec2(laneBroadcastFirst(least), ~laneBroadcastFirst(laneShuffleXor(least, 1)));
@@ -65,7 +76,7 @@ uvec2 workgroupBounds(uvec2 bounds) {
     uvec2 least = uvec2(laneMin(bounds.x), laneMin(~bounds.y));
     publish(laneIndex() < 2, 2 * subgroupIndex() + laneIndex(), is_odd ? least.y : least.x);
     [[dont_unroll]] for (uint subgroup = 0; subgroup < SUBGROUPS; ++subgroup) {
-        least = min(least, uvec2(subgroup_results[2 * subgroup], subgroup_results[2 * subgroup + 1]));
+        least = min(least, uvec2(published(2 * subgroup), published(2 * subgroup + 1)));
     }
     return uvec2(least.x, ~least.y);
 #endif

@@ -16,13 +16,13 @@ void main() {
         writeStriped();
         barrier();
         uint largest;
-        uint total = scanCells(GROUP_SIZE, ITEMS, largest);
+        scanCells(GROUP_SIZE, ITEMS, largest);
         barrier();
         readStriped();
         FOR_ITEMS(i) if (first + stripedSlot(i) < tiles) {
             WORK(tableEntry(digit, first + stripedSlot(i))) = carried + words[i];
         }
-        carried += total;
+        carried += scannedTotal();
     }
     if (invocationIndex() == 0) WORK(totalEntry(digit)) = carried;
 }

@@ -20,10 +20,12 @@ void main() {
 
     uint digit = invocationIndex();
     bool has_digit = digit < digitValues();
-    uint total;
-    uint first_output = workgroupExclusiveAdd(has_digit ? WORK(totalEntry(digit)) : 0, total);
+    clearCounters(digitValues());
+    uint first_output = leadingExclusiveAdd(has_digit ? WORK(totalEntry(digit)) : 0, digitValues());
     if (has_digit) first_output += WORK(tableEntry(digit, workgroupIndex()));
-    digit_offsets[digit] = first_output - rankTile(digitValues(), tile.size).begin;
+    rankByAtomics(digitValues(), tile.size);
+    if (has_digit) digit_offsets[digit] = first_output - firstSlotOf(digit);
+    settleRanks();
 
     groupElements(KEY_WORDS);
     if (!hasFlag(SKIPS_KEYS)) FOR_ITEMS(i) if (itemIsBelow(i, tile.size)) storeKey(outputIndex(i), elements[i]);

@@ -79,8 +79,7 @@ void main() {
         return;
     }
 
-    uint total;
-    uint start = workgroupExclusiveAdd(rung >= FIRST_RUNG && rung < RUNGS ? WORK(RUNG_COUNTS + rung) : 0, total);
+    uint start = leadingExclusiveAdd(rung >= FIRST_RUNG && rung < RUNGS ? WORK(RUNG_COUNTS + rung) : 0, RUNGS);
     if (rung < RUNGS) rung_starts[rung] = start;
     if (has_segments) rung_counts[rung] = start + atomicAdd(WORK(RUNG_CURSORS + rung), rung_counts[rung]);
     barrier();

@@ -12,7 +12,9 @@
 void main() {
     if (workgroupIndex() >= queueLength(push.segments.queue)) return;
     uint rung = push.segments.first_rung;
-    [[dont_unroll]] for (uint later = rung + 2; later <= push.segments.last_rung; later += 2) {
+    // A class has at most eight rungs, two apart.
+    [[unroll]] for (uint step = 8; step >= 2; step /= 2) {
+        uint later = min(rung + step, push.segments.last_rung);
         if (loadWord(RUNG_FIRST_GROUPS + later) <= workgroupIndex()) rung = later;
     }
     run_levels = findMSB(rungLength(rung) / ODD_FACTOR);

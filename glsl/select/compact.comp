@@ -33,8 +33,8 @@ uvec2 compactTile(Slice slice, uint first, Threshold threshold, uvec2 before) {
         below |= uint(keyLess(slice_keys[i], threshold.key)) << i;
         equal |= uint(keyEqual(slice_keys[i], threshold.key)) << i;
     }
-    uint total;
-    uint scanned = workgroupExclusiveAdd(bitCount(equal) << 16 | bitCount(below), total);
+    uint scanned = workgroupExclusiveAdd(bitCount(equal) << 16 | bitCount(below));
+    uint total = scannedTotal();
     before += uvec2(scanned & 0xFFFF, scanned >> 16);
     for (uint left = below | equal; left != 0; left &= left - 1) {
         uint item = findLSB(left);

@@ -18,8 +18,7 @@ Threshold thresholdAfter(uint pass, Slice slice) {
         words[i] = WORK(histogramOf(slice.row, pass) + invocationIndex() * ITEMS + i);
         sum += words[i];
     }
-    uint total;
-    uint before = workgroupExclusiveAdd(sum, total);
+    uint before = workgroupExclusiveAdd(sum);
     FOR_ITEMS(i) {
         if (before < threshold.wanted && threshold.wanted <= before + words[i]) {
             found_digit = uvec2(invocationIndex() * ITEMS + i, threshold.wanted - before);

@@ -9,6 +9,7 @@
 const uint MAX_STRETCHES = TILE / SLOTS_PER_STRETCH;
 shared uint stretch_offsets[MAX_STRETCHES];
 #define STRETCH_OFFSETS stretch_offsets
+const bool COUNTS_LOWER_KEYS = true;
 #include "split/gather.glsl"
 
 uint output_begin;
@@ -22,7 +23,6 @@ void storeElements(bool part) { storeStriped(part, output_begin, run_length); }
 Span mapBucket(Column column, uint done) {
     // An unsplit node has any number of rows, but they are whole tiles, so those done can be passed over.
     uint first_row = column.rows > MAX_STRETCHES ? done / SPLIT_TILE : 0;
-    uint keys_before = 0;
-    uint keys = mapColumn(column, first_row, done - first_row * SPLIT_TILE, ALL_ONES, keys_before);
-    return Span(column.begin + workgroupSum(keys_before), first_row * SPLIT_TILE + keys);
+    uint keys_left = mapColumn(column, first_row, column.rows, done - first_row * SPLIT_TILE);
+    return Span(column.begin + lower_keys, done + keys_left);
 }

@@ -22,7 +22,8 @@ uint mirrored(uint bits, Node node) { return bitfieldReverse(bits) >> (32 - tree
 
 // The tile starts at this position of its node. Needs a barrier after.
 void loadTree(Node node, uint first_position) {
-    uint bucket = invocationIndex();
+    // The first invocations have rows to map.
+    uint bucket = GROUP_SIZE - 1 - invocationIndex();
     if (bucket == 0 || bucket >> treeDepth(node) != 0) return;
     uvec4 splitter = loadQuad(bucketEntry(node.first_bucket + min(bucket, node.fanout - 1)) + SPLITTER);
     uint branch = mirrored(bucket, node);

@@ -27,26 +27,43 @@ void mapStretch(uint stretch, uint first_key, int first_slot, uint length) {
     }
 }
 
-// Maps the column's keys from `skip` keys into `first_row`, reading rows until `wanted` keys are passed.
-// Returns the keys passed, and adds to `keys_before` this invocation's share of the keys in lower buckets.
-// Needs a barrier before and after.
-uint mapColumn(Column column, uint first_row, uint skip, uint wanted, inout uint keys_before) {
-    if (invocationIndex() < (TILE + 31) / 32) stretch_map[invocationIndex()] = uvec2(0);
-    uint keys = 0;
-    uint stretches = 0;
-    [[dont_unroll]] for (; first_row < column.rows && keys < wanted; first_row += ROWS_PER_SCAN) {
-        uint row = first_row + invocationIndex();
-        Span stretch = invocationIndex() < ROWS_PER_SCAN && row < column.rows ? stretchOf(column, row) : Span(0, 0);
-        keys_before += stretch.begin;
-        uint total;
-        uint before = workgroupExclusiveAdd(min(stretch.size, 1) << KEY_COUNT_BITS | stretch.size, total);
-        int first_slot = int(keys + bitfieldExtract(before, 0, int(KEY_COUNT_BITS)) - skip);
-        if (stretch.size > 0 && first_slot < int(TILE) && first_slot + int(stretch.size) > 0) {
-            uint number = stretches + (before >> KEY_COUNT_BITS);
-            mapStretch(number, firstKeyOfRow(column, row) + stretch.begin, first_slot, stretch.size);
+// Keys and stretches in the rows mapped so far.
+shared uvec2 mapped;
+// Keys of lower buckets in those rows, if the includer has COUNTS_LOWER_KEYS.
+shared uint lower_keys;
+
+// Maps up to ROWS_PER_SCAN rows, which follow `done` keys and stretches. Subgroups without rows just wait.
+void mapRows(Column column, uint first_row, uint rows, uvec2 done) {
+    uint row = first_row + invocationIndex();
+    Span stretch = invocationIndex() < rows ? stretchOf(column, row) : Span(0, 0);
+    uint counts = min(stretch.size, 1) << KEY_COUNT_BITS | stretch.size;
+    uint before = leadingExclusiveAdd(counts, rows);
+    if (subgroupIsNeeded(rows)) {
+        uvec2 first = done + uvec2(bitfieldExtract(before, 0, int(KEY_COUNT_BITS)), before >> KEY_COUNT_BITS);
+        if (stretch.size > 0 && int(first.x) < int(TILE) && int(first.x + stretch.size) > 0) {
+            mapStretch(first.y, firstKeyOfRow(column, row) + stretch.begin, int(first.x), stretch.size);
         }
-        keys += bitfieldExtract(total, 0, int(KEY_COUNT_BITS));
-        stretches += total >> KEY_COUNT_BITS;
+        if (invocationIndex() == rows - 1) mapped = first + uvec2(stretch.size, min(stretch.size, 1));
+        if (COUNTS_LOWER_KEYS) {
+            uint sum = sumInLastLane(stretch.begin);
+            if (laneIndex() == LANES - 1) atomicAdd(lower_keys, sum);
+        }
     }
-    return keys;
+    barrier();
+}
+
+// Maps the keys of the rows from `first_row` to before `end_row`, leaving out the first `skip`.
+// Returns how many the rest are. Needs a barrier before, and ends with one.
+uint mapColumn(Column column, uint first_row, uint end_row, uint skip) {
+    // The last subgroups are the least likely to have rows.
+    uint from_end = GROUP_SIZE - 1 - invocationIndex();
+    if (from_end < (TILE + 31) / 32) stretch_map[from_end] = uvec2(0);
+    if (COUNTS_LOWER_KEYS && from_end == 0) lower_keys = 0;
+    uvec2 done = uvec2(-skip, 0);
+    [[dont_unroll]] do {
+        mapRows(column, first_row, min(end_row - first_row, ROWS_PER_SCAN), done);
+        done = mapped;
+        first_row += ROWS_PER_SCAN;
+    } while (first_row < end_row);
+    return done.x;
 }

@@ -25,9 +25,9 @@ Span indexColumn(Column column) {
     }
     keys_before = workgroupSum(keys_before);
     uint largest;
-    uint length = scanCells(blocks, ITEMS, largest);
+    scanCells(blocks, ITEMS, largest);
     barrier();
-    return Span(column.begin + keys_before, length);
+    return Span(column.begin + keys_before, scannedTotal());
 }
 
 // On entry x is a position below the column's length. It becomes the row, and y the offset within its stretch.

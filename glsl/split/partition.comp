@@ -8,16 +8,15 @@
 #include "split/records.glsl"
 #include "split/classify.glsl"
 #define STRETCH_OFFSETS cells
+const bool COUNTS_LOWER_KEYS = false;
 #include "split/gather.glsl"
 
 uint input_indices[ITEMS];
 
 // Slots past the end read some other key, which spares every load a condition.
-void findInputs(Column source, uint first_row, uint skip, Span tile) {
+void findInputs(Column source, uint first_row, uint end_row, uint skip, Span tile) {
     trace(TRACE_GATHERED_SPLIT);
-    uint keys_before = 0;
-    mapColumn(source, first_row, skip, skip + tile.size, keys_before);
-    barrier();
+    mapColumn(source, first_row, end_row, skip);
     FOR_ITEMS(i) input_indices[i] = gatheredIndex(ownSlot(), itemOffset(i));
     if (tile.size < TILE) FOR_ITEMS(i) input_indices[i] = itemIsBelow(i, tile.size) ? input_indices[i] : tile.begin;
 }
@@ -32,29 +31,56 @@ void loadElements(bool part, Span tile) {
     }
 }
 
-void storeRow(Node node, uint row, Span own_bucket) {
-    uint end = own_bucket.begin + own_bucket.size;
-    uint next_end = laneShuffleXor(end, 1);
-    uint bucket = invocationIndex();
-    uint rows = divideRoundingUp(node.span.size, TILE);
-    if (bucket % 2 == 0 && bucket < node.fanout) WORK(node.table + bucket / 2 * rows + row) = next_end << 16 | end;
+// Values wait in registers, which hides the time that they take to arrive.
+uvec2 values[ITEMS];
+
+void loadValues(Span tile) {
+    uvec2 keys[ITEMS];
+    FOR_ITEMS(i) keys[i] = elements[i];
+    FOR_ITEMS(i) elements[i] = uvec2(0);
+    if (!hasFlag(GENERATES_INDICES)) loadElements(VALUES, tile);
+    FOR_ITEMS(i) values[i] = elements[i];
+    FOR_ITEMS(i) elements[i] = keys[i];
 }
+
+void storeRow(Node node, uint row) {
+    uint pair = invocationIndex();
+    if (2 * pair >= node.fanout) return;
+    uint ends = firstSlotOf(min(2 * pair + 2, node.fanout)) << 16 | firstSlotOf(2 * pair + 1);
+    WORK(node.table + pair * divideRoundingUp(node.span.size, TILE) + row) = ends;
+}
+
+#ifndef EARLY
+#define EARLY 2
+#endif
 
 void main() {
     if (workgroupIndex() >= queueLength(push.stage.tile_queue)) return;
     uvec4 entry = hasFlag(ONLY_NODE) ? uvec4(0) : loadQuad(tileEntry(workgroupIndex()));
+    // The next tile starts in this one's last row, or just after.
+    uint last_row = GATHERS != 0 ? loadWord(tileEntry(workgroupIndex() + 1) + 1) : 0;
     Node node = loadNode(entry.x);
     Column source = GATHERS != 0 ? sourceColumn(entry.x) : Column(0, 0, 0, 0);
     uint row = workgroupIndex() - node.first_tile;
     uint first_position = row * TILE;
     Span tile = Span(node.span.begin + first_position, min(node.span.size - first_position, TILE));
 
-    if (GATHERS != 0) findInputs(source, entry.y, entry.z, tile);
+    if (GATHERS != 0) {
+        loadTree(node, first_position);
+        bool is_last = first_position + TILE >= node.span.size;
+        findInputs(source, entry.y, is_last ? source.rows : last_row + 1, entry.z, tile);
+    }
     loadElements(KEYS, tile);
-    loadTree(node, first_position);
+    if (GATHERS != 0) barrier(); else loadTree(node, first_position);
+    clearCounters(node.fanout);
     barrier();
-    classify(node);
-    storeRow(node, row, rankTile(node.fanout, tile.size));
+    FOR_ITEMS(i) tags[i] = 0;
+    if (subgroupIndex() * (LANES * ITEMS) < tile.size) classify(node);
+    if (EARLY == 1 && VALUE_WORDS > 0) loadValues(tile);
+    rankByAtomics(node.fanout, tile.size);
+    storeRow(node, row);
+    if (EARLY == 2 && VALUE_WORDS > 0) loadValues(tile);
+    settleRanks();
 
     groupElements(KEY_WORDS);
     storeStriped(KEYS, tile.begin, tile.size);
@@ -62,7 +88,7 @@ void main() {
     if (hasFlag(GENERATES_INDICES)) {
         FOR_ITEMS(i) elements[i] = uvec2(first_position + permutation[i], 0);
     } else {
-        loadElements(VALUES, tile);
+        if (EARLY == 0) loadElements(VALUES, tile); else FOR_ITEMS(i) elements[i] = values[i];
         groupElements(VALUE_WORDS);
     }
     storeStriped(VALUES, tile.begin, tile.size);

@@ -9,12 +9,9 @@
 #include "split/records.glsl"
 #include "split/locate.glsl"
 
-shared uint sample_indices[TILE];
+// Finding a key in a column takes long, so those are kept.
+shared uint sample_indices[GATHERS != 0 ? TILE : 1];
 shared uvec3 reserved;
-
-uint inputIndex(uint slot, uint offset) { return sample_indices[slot + offset]; }
-
-#include "include/run_sort.glsl"
 
 // The fuller a bucket's tile is on average, the more samples keep it from overflowing.
 uint samplesPerBucket() {
@@ -24,16 +21,26 @@ uint samplesPerBucket() {
     return clamp(sixteenths * sixteenths / 2, 4, 48);
 }
 
-// One random position from each of run_length equal strata. The seed keeps any fixed input from being a bad case.
-uint samplePosition(uint sample_number, Span span) {
-    uint hash = (push.stage.seed + span.begin) * 0x9E3779B1u + sample_number;
+// The node's keys, in run_length strata: the first `longer_strata` have one key more than `stratum`.
+uint first_key;
+uint stratum;
+uint longer_strata;
+
+// One random position from each stratum. The seed keeps any fixed input from being a bad case.
+uint samplePosition(uint sample_number) {
+    uint hash = (push.stage.seed + first_key) * 0x9E3779B1u + sample_number;
     hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
     hash = (hash ^ hash >> 13) * 0xC2B2AE35u;
-    uint stratum = span.size / run_length;
     uint offset, fraction;
     umulExtended(hash ^ hash >> 16, stratum, offset, fraction);
-    return sample_number * stratum + min(sample_number, span.size % run_length) + offset;
+    return sample_number * stratum + min(sample_number, longer_strata) + offset;
 }
+
+uint inputIndex(uint slot, uint offset) {
+    return GATHERS != 0 ? sample_indices[slot + offset] : first_key + samplePosition(slot + offset);
+}
+
+#include "include/run_sort.glsl"
 
 void reserve(uint tiles, uint buckets) {
     if (hasFlag(ONLY_NODE)) {
@@ -73,15 +80,13 @@ void queueTilesAndBuckets(Node node, Column source) {
     if (bucket < node.fanout) storeColumn(node.first_bucket + bucket, column);
 }
 
-void drawSamples(Span span, Column source) {
+void locateSamples(Column source) {
     [[dont_unroll]] for (uint first = ownSlot(); first < run_length; first += BAND_ITEMS * GROUP_SIZE) {
-        FOR_TOGETHER(i) located[i] = uvec2(samplePosition(min(first + i * LANES, run_length - 1), span), 0);
-        if (GATHERS != 0) locate(source);
+        FOR_TOGETHER(i) located[i] = uvec2(samplePosition(min(first + i * LANES, run_length - 1)), 0);
+        locate(source);
         FOR_TOGETHER(i) {
-            uvec2 found = located[i];
-            uint index = span.begin + found.x;
-            if (GATHERS != 0) index = firstKeyOfRow(source, found.x) + stretchOf(source, found.x).begin + found.y;
-            sample_indices[first + i * LANES] = index;
+            uint row = located[i].x;
+            sample_indices[first + i * LANES] = firstKeyOfRow(source, row) + stretchOf(source, row).begin + located[i].y;
         }
     }
 }
@@ -94,7 +99,7 @@ bool storeSplitter(Node node) {
     uint slot = positionOf(cells[cellOf(rank)]);
     uvec2 key = sortKeyAt(slot);
     uvec2 earlier = sortKeyAt(positionOf(cells[cellOf(max(rank, 2) - 2)]));
-    storeQuad(bucketEntry(node.first_bucket + bucket) + SPLITTER, uvec4(key, samplePosition(slot, node.span), 0));
+    storeQuad(bucketEntry(node.first_bucket + bucket) + SPLITTER, uvec4(key, samplePosition(slot), 0));
     return keyEqual(key, earlier);
 }
 
@@ -119,11 +124,15 @@ void main() {
     Node node = openNode(span);
     run_length = min(min(node.fanout * samplesPerBucket(), TILE), span.size);
     if (hasFlag(SAMPLES_POORLY)) run_length = min(run_length, 2);
-    drawSamples(span, source);
+    first_key = span.begin;
+    stratum = span.size / run_length;
+    longer_strata = span.size % run_length;
+    if (GATHERS != 0) locateSamples(source);
     barrier();
     node = Node(span, reserved.x, reserved.y, node.fanout, push.stage.table + reserved.z, 0);
     queueTilesAndBuckets(node, source);
     if (node.fanout > 1) {
+        if (GATHERS != 0) barrier();
         uint least_key;
         sortPositions(least_key);
         node.has_ties = workgroupSum(uint(storeSplitter(node)));

@@ -133,7 +133,7 @@ shared_constants! { constants_glsl;
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
     TRACE_BINS = 1 << 0,
-    TRACE_NETWORK = 1 << 1,
+    TRACE_MERGE_SORT = 1 << 1,
     TRACE_TIE_REPAIR = 1 << 2,
     TRACE_DIGIT_BY_DIGIT = 1 << 3,
     TRACE_EXACT_RANK = 1 << 4,

@@ -1,6 +1,6 @@
 //! Segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
 
-use super::builder::{Bind, Builder, Clear, queue_grid};
+use super::builder::{Bind, Builder, Clear};
 use super::job::Job;
 use super::levels::{Extent, Geometry};
 use super::shapes::Shape;
@@ -35,6 +35,15 @@ struct Class {
 impl Class {
     fn rungs(self) -> impl Iterator<Item = u32> {
         (self.first_rung..=self.last_rung).step_by(if self.shared_slots == 0 { 1 } else { 2 })
+    }
+
+    /// A bound on the workgroups that segments which do not overlap can need.
+    fn most_groups(self, keys: u32, segments: u32) -> u32 {
+        match self.shared_slots {
+            0 => segments.min(keys / length_of(self.first_rung - 1)),
+            // A segment fills at least a quarter of its slots, and each rung may leave one tile nearly empty.
+            slots => segments.min(keys / (slots / 4) + self.rungs().count() as u32),
+        }
     }
 
     fn word(self) -> u32 {
@@ -177,9 +186,9 @@ impl Schedule for Segmented {
         );
         self.emit_binning(range, segments, &long, emit);
         let entries = self.bin_params.entries;
-        for (index, &(Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().enumerate() {
+        for (index, &(class @ Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().enumerate() {
             let queue = SegmentQueueParams { queue: class_queue(index), entries, first_rung, last_rung };
-            let grid = queue_grid(self.work, queue.queue);
+            let grid = self.profile.queue_grid(self.work, queue.queue, class.most_groups(range.count, segments));
             emit(Dispatch::new(pass, grid, &self.job.key, &[&range.words(), &queue.words()]));
         }
         if let Some((split, levels)) = split {

@@ -110,9 +110,9 @@ impl Shapes {
         }
     }
 
-    /// Ranking has a counter for each subgroup and bucket, and an invocation for each bucket.
+    /// Ranking has a counter for each subgroup and bucket, and a spare one for each bucket.
     pub fn most_ranked(&self, shape: Shape) -> u32 {
-        (self.lanes * shape.items).min(shape.group)
+        (self.lanes * shape.items).min(shape.group / 2)
     }
 
     /// How many steps of a merge go by shuffle.

@@ -1,6 +1,6 @@
 //! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
 
-use super::builder::{Bind, Builder, Clear, queue_grid};
+use super::builder::{Bind, Builder, Clear};
 use super::job::{Job, Pair};
 use super::levels::{Extent, Geometry, Levels, Stage};
 use super::shapes::Shape;
@@ -89,7 +89,7 @@ impl Split {
     fn grid(&self, range: RangeParams, queue: u32, bound: u32) -> Grid {
         match range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) {
             0 => self.profile.grid(bound),
-            _ => queue_grid(self.work, queue),
+            _ => self.profile.queue_grid(self.work, queue, bound),
         }
     }
 
@@ -129,7 +129,7 @@ impl Split {
                 return (self.profile.grid(stage.nodes), stage);
             };
             (stage.params.source_queue, stage.params.sources) = (queue.header, queue.entries);
-            (queue_grid(self.work, queue.header), stage)
+            (self.profile.queue_grid(self.work, queue.header, stage.nodes), stage)
         };
         let (nodes, stage) = entering(stages[0], 0);
         self.emit_stage(self.first[(stages.len() - 1) % 2], nodes, range, stage, emit);
@@ -144,7 +144,7 @@ impl Split {
         let mut buckets = self.grid(range, levels.finish.source_queue, levels.buckets);
         if let Some((pass, params)) = self.finish_short.zip(levels.finish_short) {
             emit(self.dispatch(pass, self.grid(range, params.source_queue, levels.buckets), later_range, params));
-            buckets = queue_grid(self.work, params.bucket_queue);
+            buckets = self.profile.queue_grid(self.work, params.bucket_queue, levels.buckets);
         }
         emit(self.dispatch(self.finish, buckets, later_range, levels.finish));
         emit(self.dispatch(
