@@ -13,6 +13,8 @@ pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 /// Push constant words that a plan fills. They follow one word for each binding, which the recorder fills.
 pub(crate) const PARAM_WORDS: usize = 32 - BINDING_COUNT as usize;
 
+const CHEAP_IDLE_GROUPS: u32 = 512;
+
 /// What a planner may assume of the device, after tuning has lowered it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Profile {
@@ -45,6 +47,11 @@ impl Profile {
         let layers = rows.div_ceil(side);
         let rows = rows.div_ceil(layers);
         Grid::Direct([groups.div_ceil(rows * layers), rows, layers])
+    }
+
+    /// Where `bound` idle workgroups cost less than the barrier for `indirect`, a direct grid takes its place.
+    pub fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
+        if bound <= CHEAP_IDLE_GROUPS { self.grid(bound) } else { indirect }
     }
 
     pub fn check_groups(&self, groups: u32) -> Result<()> {
@@ -102,6 +109,9 @@ pub(crate) enum Grid {
     Direct([u32; 3]),
     /// Arguments that an earlier dispatch wrote, at this byte of the scratch range.
     Indirect(u64),
+    /// The same, where no dispatch from the first with such a grid on binds them. One barrier then serves all,
+    /// and a barrier for arguments takes 3 us more than another.
+    Settled(u64),
 }
 
 /// One dispatch. Each depends on all before it, so the recorder puts a barrier between every two.

@@ -3,15 +3,7 @@
 // A full, aligned tile moves in 16-byte vectors.
 #define PARAMS RangeParams range;
 #include "include/layers.glsl"
-
-// The comparing units limit this kernel, so where multipliers are idle they find every other larger word.
-uint largerOf(uint a, uint b, uint smaller, uint pair) {
-    // A factor that the compiler cannot remove.
-    uint one = push.range.chunk_length / CHUNK_SIZE;
-    return MULTIPLIES != 0 && (pair + 1) % 4 < 2 ? smaller * (0 - one) + (a * one + b) : max(a, b);
-}
-
-#define LARGER_OF largerOf
+#include "include/multipliers.glsl"
 #include "include/network.glsl"
 
 layout(binding = BINDING_LOADED_KEYS) readonly buffer VectorsIn { uvec4 vectors_in[]; };

@@ -1,12 +1,9 @@
 // Sorts many runs of bare 32-bit keys. Where enough invocations share a run, each moves keys of that run only,
 // which spares it a look at the list for every key, and the way in through shared memory.
 
-#ifndef LOAD_SHARE
-#define LOAD_SHARE 1
-#endif
-#ifndef STORE_SHARE
-#define STORE_SHARE 3
-#endif
+// Fewer invocations to a run touch too many cache lines. Stores suffer sooner than loads.
+const uint LOADING_SHARER_BITS = 1;
+const uint STORING_SHARER_BITS = 3;
 
 uint sharerBits() { return max(run_levels, ITEM_BITS) - ITEM_BITS; }
 uint ownRun() { return invocationIndex() >> sharerBits(); }
@@ -44,12 +41,12 @@ void loadThroughCells() {
 }
 
 void sortBareKeys() {
-    if (run_levels >= ITEM_BITS + LOAD_SHARE) loadShare(); else loadThroughCells();
+    if (run_levels >= ITEM_BITS + LOADING_SHARER_BITS) loadShare(); else loadThroughCells();
     sortBlockedRuns(run_levels, TILE, true);
     if (encodesWords()) FOR_ITEMS(i) words[i] = decodeWord(words[i]);
     writeBlocked();
     barrier();
-    if (run_levels >= ITEM_BITS + STORE_SHARE) {
+    if (run_levels >= ITEM_BITS + STORING_SHARER_BITS) {
         storeShare();
     } else {
         FOR_ITEMS(i) elements[i] = uvec2(cells[stripedCell(i)], 0);

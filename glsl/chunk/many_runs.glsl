@@ -1,12 +1,6 @@
 // A tile that holds many short runs, each padded to runSlots(): what sort_tile.glsl needs to know about it.
 // DENSE runs fill their slots and follow each other in memory. Others are listed by listRun.
-#ifdef MUL
-uint largerOf(uint a, uint b, uint smaller, uint pair) {
-    uint one = min(push.range.grid_side, 1);
-    return (pair + 1) % 4 < 2 ? smaller * (0 - one) + (a * one + b) : max(a, b);
-}
-#define LARGER_OF largerOf
-#endif
+#include "include/multipliers.glsl"
 #include "include/network.glsl"
 
 #define FOR_HELD_ITEMS FOR_ITEMS

@@ -1,6 +1,10 @@
 // Sorts a run in linear time where its words are spread evenly enough. A counting sort into about as
 // many bins as words leaves each word near its place, and merges of neighbouring half blocks finish.
 
+#ifndef BINV
+#define BINV 0
+#endif
+const uint UNUSED_BIN = TILE + GROUP_SIZE;
 const uint HALF_BLOCK = ITEMS / 2;
 // Beyond this many merge phases a merge sort is faster.
 const uint MAX_MERGE_PHASES = 12;
@@ -67,8 +71,17 @@ uint scatterIntoBins(uvec2 bounds) {
     uint places[ITEMS];
     FOR_ITEMS(i) places[i] = 0;
     FOR_HELD_ITEMS(i) {
+#if BINV == 1
         uint bin = binOf(words[i], binning);
         places[i] = atomicAdd(cells[bin], uint(itemInUse(i))) * 0x10000 + bin;
+#else
+        uint bin = binOf(words[i], binning);
+        bin = itemInUse(i) ? bin : UNUSED_BIN;
+#if BINV == 2
+        if (i == BAND_ITEMS) memoryBarrierShared();
+#endif
+        places[i] = atomicAdd(cells[bin], 1) * 0x10000 + bin;
+#endif
     }
     barrier();
     uint longest_bin;

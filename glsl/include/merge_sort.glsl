@@ -75,18 +75,9 @@ void mergeSort(const bool carries) {
 
 // Sorts the words in the cells. Ends with a barrier.
 void sortCells() {
-#ifdef NET
-    uint slots = 1u << positionBits();
-    [[dont_unroll]] for (uint slot = run_length + invocationIndex(); slot < slots; slot += GROUP_SIZE) {
-        cells[cellOf(slot)] = ALL_ONES;
-    }
-    barrier();
-    sortCellRuns(positionBits(), run_length, false);
-#else
     readBlocked();
     mergeSort(false);
     barrier();
     writeBlocked();
     barrier();
-#endif
 }

@@ -1,5 +1,5 @@
 // A tile that holds one run of any length: what run_sort.glsl needs to know about it. Define BANDED.
-#include "include/network.glsl"
+#include "include/register_network.glsl"
 
 #define ONE_RUN
 

@@ -63,23 +63,7 @@ uint wordOf(uvec2 key, uint position, KeySpread spread, uint shift) {
 uint itemPosition(uint item) { return stripedSlot(item) - runStart(stripedSlot(item)); }
 
 #ifdef ONE_RUN
-// Right for any keys: a stable sort by each 32 bits, from the least significant.
-void sortWholeKeys(KeySpread spread) {
-    FOR_ITEMS(i) carried[i] = invocationIndex() * ITEMS + i;
-    uint shift = spread.low_bit;
-    [[dont_unroll]] do {
-        FOR_ITEMS(i) elements[i] = loadKey(inputIndex(min(carried[i], run_length - 1), 0));
-        FOR_ITEMS(i) {
-            uint digit = keyBitsFrom(sortKey(elements[i]) - spread.base, shift);
-            words[i] = slotInUse(carried[i]) ? digit : ALL_ONES;
-        }
-        mergeSort(true);
-        shift += 32;
-    } while (SORT_WORDS == 2 && shift < spread.high_bit);
-    barrier();
-    FOR_ITEMS(i) cells[blockedCell(i)] = carried[i];
-    barrier();
-}
+#include "include/crowded.glsl"
 #else
 #include "chunk/digits.glsl"
 #endif

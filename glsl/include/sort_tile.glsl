@@ -58,20 +58,13 @@ void sortTile(bool writes_keys) {
         sortBareKeys();
         return;
     }
-#ifdef SOON
-    if (HAS_REGISTERS && VALUE_WORDS > 0) { findInputs(); loadValuesEarly(); }
-#endif
     uint least_key;
     bool words_hold_keys = sortPositions(least_key);
     FOR_ITEMS(i) permutation[i] = 0;
     // Padding names an arbitrary slot, whose element is never stored.
     FOR_HELD_ITEMS(i) permutation[i] = min(sourceSlot(cells[stripedCell(i)], stripedSlot(i)), TILE - 1);
     if (!HAS_REGISTERS) findInputs();
-#ifdef SOON
-    if (HAS_REGISTERS && writes_keys && !words_hold_keys) findInputs();
-#else
     if (HAS_REGISTERS && VALUE_WORDS > 0) loadValuesEarly();
-#endif
     if (writes_keys) moveKeys(words_hold_keys, least_key);
     if (VALUE_WORDS > 0) moveValues();
 }

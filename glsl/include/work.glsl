@@ -26,18 +26,30 @@ uvec3 gridOf(uint groups) {
     return uvec3(min(groups, side), min(rows, side), divideRoundingUp(rows, side));
 }
 
+void storeGrid(uint first_word, uint groups) {
+    uvec3 grid = gridOf(groups);
+    for (uint axis = 0; axis < GRID_WORDS; ++axis) WORK(first_word + axis) = grid[axis];
+}
+
 void setQueue(uint queue, uint length) {
-    uvec3 grid = gridOf(length);
-    for (uint axis = 0; axis < 3; ++axis) WORK(queue + axis) = grid[axis];
+    storeGrid(queue, length);
     WORK(queue + QUEUE_LENGTH) = length;
 }
 
-// Reserves entries and a workgroup for each. Returns the first.
-uint enqueue(uint queue, uint entries) {
-    uint first = atomicAdd(WORK(queue + QUEUE_LENGTH), entries);
-    uvec3 grid = gridOf(first + entries);
-    for (uint axis = 0; axis < 3; ++axis) atomicMax(WORK(queue + axis), grid[axis]);
-    return first;
+// Reserves entries, and returns the first. They get their workgroups from growGrid.
+uint reserveEntries(uint queue, uint entries) { return atomicAdd(WORK(queue + QUEUE_LENGTH), entries); }
+
+// Atomics on one header wait for each other, so only the axes that grow get one.
+void growGrid(uint queue, uint first, uint entries) {
+    uvec3 before = gridOf(first);
+    uvec3 after = gridOf(first + entries);
+    for (uint axis = 0; axis < 3; ++axis) if (after[axis] > before[axis]) atomicMax(WORK(queue + axis), after[axis]);
+}
+
+uint enqueue(uint queue) {
+    uint entry = reserveEntries(queue, 1);
+    growGrid(queue, entry, 1);
+    return entry;
 }
 
 uint queueLength(uint queue) { return loadWord(queue + QUEUE_LENGTH); }

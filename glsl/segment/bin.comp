@@ -14,6 +14,7 @@ const uint LENGTH_SUM = RUNG_COUNTS;
 const uint OVERLAP_FOUND = RUNG_CURSORS;
 
 shared uint rung_counts[RUNGS];
+shared uint rung_totals[RUNGS];
 shared uint rung_starts[RUNGS];
 
 Span clampedSegment(uint segment) {
@@ -27,9 +28,17 @@ Span clampedSegment(uint segment) {
     return Span(begin, length == 1 && !hasFlag(GENERATES_INDICES) ? 0 : length);
 }
 
+// A class is | slots in a shared tile, or 0: 16 | last rung: 8 | first rung: 8 |.
+// One with a shared tile takes every second rung: class 0 the odd ones, and class 1, if it shares, the even ones.
+uint firstRung(uint class_number) { return push.classes[class_number] & 0xFF; }
+uint lastRung(uint class_number) { return push.classes[class_number] >> 8 & 0xFF; }
+uint sharedSlots(uint class_number) { return push.classes[class_number] >> 16; }
+
+// An even rung that no class serves joins the next.
 uint servedRung(uint length) {
     uint rung = rungOf(length);
-    return rung + (push.bin.unserved_rungs >> min(rung, 31) & 1);
+    uint last_even = sharedSlots(1) != 0 ? lastRung(1) : 0;
+    return rung | uint(rung > last_even && rung < lastRung(0));
 }
 
 // Only overlapping segments can hold more keys than there are. The first sum to pass the count cannot wrap.
@@ -40,26 +49,28 @@ void addLengths(uint own_sum) {
     if (invocationIndex() == 0 && atomicAdd(WORK(LENGTH_SUM), sum) + sum > limit) WORK(OVERLAP_FOUND) = 1;
 }
 
-// A class is | slots in a shared tile, or 0: 16 | last rung: 8 | first rung: 8 |.
-// One with a shared tile takes every second rung.
 void setClassQueue(uint class_number) {
-    uint description = push.classes[class_number];
-    uint first = description & 0xFF;
-    uint slots = description >> 16;
+    uint first = firstRung(class_number);
+    uint slots = sharedSlots(class_number);
     uint groups = 0;
-    for (uint rung = first; rung <= (description >> 8 & 0xFF) && first != 0; rung += slots == 0 ? 1 : 2) {
+    for (uint rung = first; rung <= lastRung(class_number) && first != 0; rung += slots == 0 ? 1 : 2) {
         WORK(RUNG_STARTS + rung) = rung_starts[rung];
         WORK(RUNG_FIRST_GROUPS + rung) = groups;
-        groups += divideRoundingUp(WORK(RUNG_COUNTS + rung), slots == 0 ? 1 : slots / rungLength(rung));
+        groups += divideRoundingUp(rung_totals[rung], slots == 0 ? 1 : slots / rungLength(rung));
     }
     uint queue = FIRST_QUEUE + class_number * QUEUE_WORDS;
-    setQueue(queue, groups);
+    WORK(queue + QUEUE_LENGTH) = groups;
+    storeGrid(push.bin.grids + class_number * GRID_WORDS, groups);
     WORK(queue + QUEUE_EXTRA) = rung_starts[first];
 }
 
 void main() {
     bool fills = hasFlag(FILLS_LIST);
-    if (fills && WORK(OVERLAP_FOUND) != 0) return;
+    bool sets_queue = workgroupIndex() == 0 && invocationIndex() < MAX_SEGMENT_CLASSES;
+    if (fills && WORK(OVERLAP_FOUND) != 0) {
+        if (sets_queue) storeGrid(push.bin.grids + invocationIndex() * GRID_WORDS, 0);
+        return;
+    }
     uint rung = invocationIndex();
     if (rung < RUNGS) rung_counts[rung] = 0;
     barrier();
@@ -79,12 +90,16 @@ void main() {
         return;
     }
 
-    uint start = leadingExclusiveAdd(rung >= FIRST_RUNG && rung < RUNGS ? WORK(RUNG_COUNTS + rung) : 0, RUNGS);
-    if (rung < RUNGS) rung_starts[rung] = start;
+    uint total = rung >= FIRST_RUNG && rung < RUNGS ? WORK(RUNG_COUNTS + rung) : 0;
+    uint start = leadingExclusiveAdd(total, RUNGS);
+    if (rung < RUNGS) {
+        rung_totals[rung] = total;
+        rung_starts[rung] = start;
+    }
     if (has_segments) rung_counts[rung] = start + atomicAdd(WORK(RUNG_CURSORS + rung), rung_counts[rung]);
     barrier();
     FOR_ITEMS(i) if (spans[i].size > 0) {
         storeSpan(push.bin.entries, rung_counts[servedRung(spans[i].size)] + words[i], spans[i]);
     }
-    if (workgroupIndex() == 0 && invocationIndex() < MAX_SEGMENT_CLASSES) setClassQueue(invocationIndex());
+    if (sets_queue) setClassQueue(invocationIndex());
 }

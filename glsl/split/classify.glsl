@@ -5,11 +5,14 @@ const uint MAX_FANOUT = TILE / KEYS_PER_COLUMN;
 
 shared uint tree_keys[SORT_WORDS == 1 ? MAX_FANOUT : 1];
 shared uvec2 tree_wide_keys[SORT_WORDS == 2 ? MAX_FANOUT : 1];
-// Relative to the tile, and clamped to it.
-shared uint tree_slots[MAX_FANOUT];
+// The last bucket that a key of this tile can reach.
+shared uint last_bucket;
 
 // Keys that descend together, to hide each other's latency.
-const uint BATCH = KEY_WORDS == 1 && ITEMS >= 8 ? 8 : 4;
+#ifndef NARROW_BATCH
+#define NARROW_BATCH 8
+#endif
+const uint BATCH = KEY_WORDS == 1 && ITEMS >= 8 ? NARROW_BATCH : 4;
 #define FOR_BATCH(i) [[unroll]] for (uint i = 0; i < BATCH; ++i)
 
 // A level that always runs costs half as much as one under a condition.
@@ -20,56 +23,72 @@ uint treeDepth(Node node) { return max(bitWidth(node.fanout - 1), MIN_DEPTH); }
 // Turns a bucket into its path, and back.
 uint mirrored(uint bits, Node node) { return bitfieldReverse(bits) >> (32 - treeDepth(node)); }
 
-// The tile starts at this position of its node. Needs a barrier after.
-void loadTree(Node node, uint first_position) {
+// The least key of this row's tile that passes a splitter. Equal keys do from the splitter's row on.
+// z is 1 if there is no such key.
+uvec3 thresholdOf(Node node, uint bucket, uint row) {
+    uvec4 splitter = loadQuad(bucketEntry(node.first_bucket + bucket) + SPLITTER);
+    uint carry;
+    uint low = uaddCarry(splitter.x, uint(row < splitter.z), carry);
+    uint high = SORT_WORDS == 2 ? uaddCarry(splitter.y, carry, carry) : 0;
+    return uvec3(uvec2(low, high) | -carry, carry);
+}
+
+// Needs a barrier after.
+void loadTree(Node node, uint row) {
     // The first invocations have rows to map.
     uint bucket = GROUP_SIZE - 1 - invocationIndex();
-    if (bucket == 0 || bucket >> treeDepth(node) != 0) return;
-    uvec4 splitter = loadQuad(bucketEntry(node.first_bucket + min(bucket, node.fanout - 1)) + SPLITTER);
+    if (bucket >> treeDepth(node) != 0) return;
+    uint last = node.fanout - 1;
+    uvec3 threshold = thresholdOf(node, min(bucket, last), row);
+    bool next_is_closed = thresholdOf(node, min(bucket + 1, last), row).z != 0;
     uint branch = mirrored(bucket, node);
-    if (SORT_WORDS == 1) tree_keys[branch] = splitter.x; else tree_wide_keys[branch] = splitter.xy;
-    tree_slots[branch] = min(max(splitter.z, first_position) - first_position, TILE);
+    if (SORT_WORDS == 1) tree_keys[branch] = threshold.x; else tree_wide_keys[branch] = threshold.xy;
+    bool is_open = bucket == 0 || threshold.z == 0;
+    if (is_open && (bucket == last || next_is_closed)) last_bucket = bucket;
 }
 
 uvec2 splitterAt(uint branch) { return SORT_WORDS == 1 ? uvec2(tree_keys[branch], 0) : tree_wide_keys[branch]; }
 
 uvec2 batch_keys[BATCH];
+// In bytes, which spares each step a shift.
 uint paths[BATCH];
+#ifdef NOBYTES
+const uint PATH_BITS = 0;
+#else
+const uint PATH_BITS = 1 + SORT_WORDS;
+#endif
 
 void descend(uint level) {
-    FOR_BATCH(i) if (!keyLess(batch_keys[i], splitterAt((1u << level) + paths[i]))) paths[i] += 1u << level;
-}
-
-void descendWithTies(uint level, uint first_item) {
     FOR_BATCH(i) {
-        uint branch = (1u << level) + paths[i];
-        uvec2 splitter = splitterAt(branch);
-        bool earlier = itemIsBelow(first_item + i, tree_slots[branch]);
-        bool less = mix(keyLess(batch_keys[i], splitter), earlier, keyEqual(batch_keys[i], splitter));
-        paths[i] = less ? paths[i] : branch;
+        uvec2 splitter = splitterAt((1u << level) + (paths[i] >> PATH_BITS));
+        if (!keyLess(batch_keys[i], splitter)) paths[i] += 1u << (level + PATH_BITS);
     }
 }
 
+// Bare keys are encoded where they lie, which saves their copies' registers.
+const bool IS_BARE = STABLE == 0 && KEY_WORDS == 1;
+
 void classifyBatch(uint first_item, Node node) {
-    if (usesNumpyOrder()) {
+    if (IS_BARE) {
+        FOR_BATCH(i) batch_keys[i] = elements[first_item + i];
+    } else if (STABLE != 0 && usesNumpyOrder()) {
         FOR_BATCH(i) batch_keys[i] = numpyOrderKey(elements[first_item + i]);
     } else {
         FOR_BATCH(i) batch_keys[i] = totalOrderKey(elements[first_item + i]);
     }
     FOR_BATCH(i) paths[i] = 0;
-    if (node.has_ties == 0) {
-        [[unroll]] for (uint level = 0; level < MIN_DEPTH; ++level) descend(level);
-        [[dont_unroll]] for (uint level = MIN_DEPTH; level < treeDepth(node); ++level) descend(level);
-    } else {
-        [[dont_unroll]] for (uint level = 0; level < treeDepth(node); ++level) descendWithTies(level, first_item);
-    }
+    [[unroll]] for (uint level = 0; level < MIN_DEPTH; ++level) descend(level);
+    if (treeDepth(node) > MIN_DEPTH) descend(MIN_DEPTH);
+    if (treeDepth(node) > MIN_DEPTH + 1) descend(MIN_DEPTH + 1);
     // The last splitter fills the rest of the tree.
-    FOR_BATCH(i) tags[first_item + i] = min(mirrored(paths[i], node), node.fanout - 1);
+    uint shift = 32 - PATH_BITS - treeDepth(node);
+    FOR_BATCH(i) tags[first_item + i] = min(bitfieldReverse(paths[i]) >> shift, last_bucket);
 }
 
 // Sets `tags` from the keys in `elements`.
 void classify(Node node) {
-    if (node.has_ties != 0) trace(TRACE_TIED_SPLITTERS);
+    if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = encodeWord(elements[i].x);
     classifyBatch(0, node);
     if (ITEMS > BATCH) classifyBatch(BATCH, node);
+    if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = decodeWord(elements[i].x);
 }

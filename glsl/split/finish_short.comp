@@ -8,7 +8,7 @@ void main() {
     Span bucket = column.rows > MAX_STRETCHES ? Span(0, ALL_ONES) : mapBucket(column, 0);
     if (bucket.size > TILE) {
         trace(TRACE_LONG_BUCKET);
-        if (invocationIndex() == 0) storeColumn(enqueue(push.stage.bucket_queue, 1), column);
+        if (invocationIndex() == 0) storeColumn(enqueue(push.stage.bucket_queue), column);
     } else if (bucket.size > 0) {
         output_begin = bucket.begin;
         run_length = bucket.size;

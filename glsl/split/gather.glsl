@@ -15,16 +15,23 @@ uint gatheredIndex(uint slot, uint offset) {
     return (STRETCH_OFFSETS[entry.x + bitCount(starts_so_far)] + slot) + offset;
 }
 
+void markEntries(inout uint entry, const uint entries, uint stretch) {
+    [[unroll]] for (uint i = 0; i < entries; ++i) stretch_map[entry + i].x = stretch;
+    entry += entries;
+}
+
 void mapStretch(uint stretch, uint first_key, int first_slot, uint length) {
     uint begin = uint(max(first_slot, 0));
     uint end = min(uint(first_slot) + length, TILE);
     STRETCH_OFFSETS[stretch] = first_key - uint(first_slot);
     if (begin % 32 != 0) atomicOr(stretch_map[begin / 32].y, 1u << begin % 32);
     // Sorted input gives stretches as long as a tile, which a loop of single steps would take long to mark.
-    uint end_entry = (end + 31) / 32;
-    [[dont_unroll]] for (uint first = (begin + 31) / 32; first < end_entry; first += 8) {
-        [[unroll]] for (uint i = 0; i < 8; ++i) if (int(i) < int(end_entry - first)) stretch_map[first + i].x = stretch;
-    }
+    uint entry = (begin + 31) / 32;
+    uint entries = (end + 31) / 32 - entry;
+    if ((entries & 1) != 0) markEntries(entry, 1, stretch);
+    if ((entries & 2) != 0) markEntries(entry, 2, stretch);
+    if ((entries & 4) != 0) markEntries(entry, 4, stretch);
+    [[dont_unroll]] while (entry * 32 < end) markEntries(entry, 8, stretch);
 }
 
 // Keys and stretches in the rows mapped so far.

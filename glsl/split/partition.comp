@@ -51,7 +51,7 @@ void storeRow(Node node, uint row) {
 }
 
 #ifndef EARLY
-#define EARLY 2
+#define EARLY 1
 #endif
 
 void main() {
@@ -66,12 +66,12 @@ void main() {
     Span tile = Span(node.span.begin + first_position, min(node.span.size - first_position, TILE));
 
     if (GATHERS != 0) {
-        loadTree(node, first_position);
+        loadTree(node, row);
         bool is_last = first_position + TILE >= node.span.size;
         findInputs(source, entry.y, is_last ? source.rows : last_row + 1, entry.z, tile);
     }
     loadElements(KEYS, tile);
-    if (GATHERS != 0) barrier(); else loadTree(node, first_position);
+    if (GATHERS != 0) barrier(); else loadTree(node, row);
     clearCounters(node.fanout);
     barrier();
     FOR_ITEMS(i) tags[i] = 0;

@@ -19,11 +19,9 @@ struct Node {
     uint first_bucket;
     uint fanout;
     uint table;
-    // Whether splitters need their positions to divide equal keys.
-    uint has_ties;
 };
 
-// A bucket's entry is its column, and then the least | key: 2 words | position | that belongs to it.
+// A bucket's entry is its column, and then the least | key: 2 words | row | that belongs to it.
 const uint SPLITTER = 4;
 
 // A tile's entry is its node, and in a gathered node the row and the offset at which it starts.
@@ -43,13 +41,13 @@ Node loadNode(uint item) {
     uint entry = push.stage.nodes + item * NODE_WORDS;
     uvec4 first = loadQuad(entry);
     uvec4 second = loadQuad(entry + 4);
-    return Node(Span(first.x, first.y), first.z, first.w, second.x, second.y, second.z);
+    return Node(Span(first.x, first.y), first.z, first.w, second.x, second.y);
 }
 
 void storeNode(uint item, Node node) {
     uint entry = push.stage.nodes + item * NODE_WORDS;
     storeQuad(entry, uvec4(node.span.begin, node.span.size, node.first_tile, node.first_bucket));
-    storeQuad(entry + 4, uvec4(node.fanout, node.table, node.has_ties, 0));
+    storeQuad(entry + 4, uvec4(node.fanout, node.table, 0, 0));
 }
 
 uint bucketEnd(Column column, uint bucket, uint row) {

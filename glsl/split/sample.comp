@@ -13,14 +13,6 @@
 shared uint sample_indices[GATHERS != 0 ? TILE : 1];
 shared uvec3 reserved;
 
-// The fuller a bucket's tile is on average, the more samples keep it from overflowing.
-uint samplesPerBucket() {
-    // Short buckets with room to spare are meant never to overflow.
-    if (hasFlag(FILLS_BUCKETS)) return push.stage.bucket_length < FINISH_TILE * 3 / 8 ? 96 : 48;
-    uint sixteenths = min(divideRoundingUp(push.stage.bucket_length, FINISH_TILE / 16), 16);
-    return clamp(sixteenths * sixteenths / 2, 4, 48);
-}
-
 // The node's keys, in run_length strata: the first `longer_strata` have one key more than `stratum`.
 uint first_key;
 uint stratum;
@@ -42,31 +34,46 @@ uint inputIndex(uint slot, uint offset) {
 
 #include "include/run_sort.glsl"
 
-void reserve(uint tiles, uint buckets) {
-    if (hasFlag(ONLY_NODE)) {
-        setQueue(push.stage.tile_queue, tiles);
-        setQueue(push.stage.bucket_queue, buckets);
-        reserved = uvec3(0);
-        return;
+uint tilesOf(Span span) { return divideRoundingUp(span.size, SPLIT_TILE); }
+
+uint fanoutOf(Span span) {
+    // The last kernel cannot map so many stretches, unless they are whole tiles.
+    if (hasFlag(LAST_LEVEL) && tilesOf(span) > FINISH_TILE / SLOTS_PER_STRETCH) {
+        trace(TRACE_UNSPLIT);
+        return 1;
     }
-    uint table = atomicAdd(WORK(push.stage.bucket_queue + QUEUE_EXTRA), tiles * ((buckets + 1) / 2));
-    reserved = uvec3(enqueue(push.stage.tile_queue, tiles), enqueue(push.stage.bucket_queue, buckets), table);
+    return min(divideRoundingUp(span.size, push.stage.bucket_length), push.stage.max_fanout);
 }
 
-Node openNode(Span span) {
-    uint tiles = divideRoundingUp(span.size, SPLIT_TILE);
-    uint fanout = min(divideRoundingUp(span.size, push.stage.bucket_length), push.stage.max_fanout);
-    // The last kernel cannot map so many stretches, unless they are whole tiles.
-    if (tiles > push.stage.max_rows) {
-        trace(TRACE_UNSPLIT);
-        fanout = 1;
+bool keepsBooks() { return invocationIndex() == GROUP_SIZE - 1; }
+
+// The first tile, bucket and table word, for the invocation that keeps the books.
+uvec3 reserve(Span span, uint fanout) {
+    if (hasFlag(ONLY_NODE) || !keepsBooks()) return uvec3(0);
+    uint table = atomicAdd(WORK(push.stage.bucket_queue + QUEUE_EXTRA), tilesOf(span) * ((fanout + 1) / 2));
+    uint first_tile = reserveEntries(push.stage.tile_queue, tilesOf(span));
+    return uvec3(first_tile, reserveEntries(push.stage.bucket_queue, fanout), table);
+}
+
+Node openNode(Span span, uint fanout, uvec3 own_reservation) {
+    if (keepsBooks()) reserved = own_reservation;
+    barrier();
+    Node node = Node(span, reserved.x, reserved.y, fanout, push.stage.table + reserved.z);
+    if (keepsBooks()) {
+        storeNode(workgroupIndex(), node);
+        if (hasFlag(ONLY_NODE)) {
+            setQueue(push.stage.tile_queue, tilesOf(span));
+            setQueue(push.stage.bucket_queue, fanout);
+        } else {
+            growGrid(push.stage.tile_queue, node.first_tile, tilesOf(span));
+            growGrid(push.stage.bucket_queue, node.first_bucket, fanout);
+        }
     }
-    if (invocationIndex() == GROUP_SIZE - 1) reserve(tiles, fanout);
-    return Node(span, 0, 0, fanout, 0, 0);
+    return node;
 }
 
 void queueTilesAndBuckets(Node node, Column source) {
-    uint tiles = divideRoundingUp(node.span.size, SPLIT_TILE);
+    uint tiles = tilesOf(node.span);
     uint listed = hasFlag(ONLY_NODE) ? 0 : tiles;
     [[dont_unroll]] for (uint first = ownSlot(); first < listed; first += BAND_ITEMS * GROUP_SIZE) {
         FOR_TOGETHER(i) located[i] = uvec2(min(first + i * LANES, tiles - 1) * SPLIT_TILE, 0);
@@ -91,21 +98,17 @@ void locateSamples(Column source) {
     }
 }
 
-// Returns whether this invocation's splitter is a frequent key.
-bool storeSplitter(Node node) {
+void storeSplitter(Node node) {
     uint bucket = invocationIndex();
-    if (bucket == 0 || bucket >= node.fanout) return false;
-    uint rank = bucket * run_length / node.fanout;
-    uint slot = positionOf(cells[cellOf(rank)]);
-    uvec2 key = sortKeyAt(slot);
-    uvec2 earlier = sortKeyAt(positionOf(cells[cellOf(max(rank, 2) - 2)]));
-    storeQuad(bucketEntry(node.first_bucket + bucket) + SPLITTER, uvec4(key, samplePosition(slot), 0));
-    return keyEqual(key, earlier);
+    if (bucket == 0 || bucket >= node.fanout) return;
+    uint slot = positionOf(cells[cellOf(bucket * run_length / node.fanout)]);
+    uint nearest_row = (samplePosition(slot) + SPLIT_TILE / 2) / SPLIT_TILE;
+    storeQuad(bucketEntry(node.first_bucket + bucket) + SPLITTER, uvec4(sortKeyAt(slot), nearest_row, 0));
 }
 
 void main() {
     // The only node comes before all other use of the queues, which saves a dispatch to clear them.
-    if (hasFlag(ONLY_NODE) && invocationIndex() == GROUP_SIZE - 1) {
+    if (hasFlag(ONLY_NODE) && keepsBooks()) {
         for (uint word = FIRST_QUEUE; word < push.stage.nodes; ++word) WORK(word) = 0;
     }
     Column source = Column(0, 0, 0, 0);
@@ -121,21 +124,27 @@ void main() {
     }
     if (span.size == 0) return;
 
-    Node node = openNode(span);
-    run_length = min(min(node.fanout * samplesPerBucket(), TILE), span.size);
+    uint fanout = fanoutOf(span);
+    uvec3 reservation = reserve(span, fanout);
+    run_length = min(min(fanout * push.stage.samples_per_bucket, TILE), span.size);
     if (hasFlag(SAMPLES_POORLY)) run_length = min(run_length, 2);
     first_key = span.begin;
     stratum = span.size / run_length;
     longer_strata = span.size % run_length;
-    if (GATHERS != 0) locateSamples(source);
-    barrier();
-    node = Node(span, reserved.x, reserved.y, node.fanout, push.stage.table + reserved.z, 0);
-    queueTilesAndBuckets(node, source);
-    if (node.fanout > 1) {
-        if (GATHERS != 0) barrier();
-        uint least_key;
-        sortPositions(least_key);
-        node.has_ties = workgroupSum(uint(storeSplitter(node)));
+
+    // Tiles of a column are located through the cells, which the sort needs. Others wait, to give the atomics time.
+    Node node;
+    if (GATHERS != 0) {
+        locateSamples(source);
+        node = openNode(span, fanout, reservation);
+        queueTilesAndBuckets(node, source);
+        barrier();
     }
-    if (invocationIndex() == 0) storeNode(workgroupIndex(), node);
+    uint least_key;
+    if (fanout > 1) sortPositions(least_key);
+    if (GATHERS == 0) {
+        node = openNode(span, fanout, reservation);
+        queueTilesAndBuckets(node, source);
+    }
+    storeSplitter(node);
 }

@@ -127,8 +127,8 @@ shared_constants! { constants_glsl;
     SAMPLES_POORLY = 1 << 10,
     /// A segment ends where the next begins.
     SHARES_OFFSETS = 1 << 11,
-    /// The last level's buckets are meant to nearly fill their tiles.
-    FILLS_BUCKETS = 1 << 12,
+    /// The buckets are to be finished, not split again.
+    LAST_LEVEL = 1 << 12,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
@@ -137,15 +137,15 @@ shared_constants! { constants_glsl;
     TRACE_TIE_REPAIR = 1 << 2,
     TRACE_DIGIT_BY_DIGIT = 1 << 3,
     TRACE_EXACT_RANK = 1 << 4,
-    TRACE_TIED_SPLITTERS = 1 << 5,
     TRACE_GATHERED_SPLIT = 1 << 6,
     TRACE_MERGE = 1 << 7,
     TRACE_UNSPLIT = 1 << 8,
     TRACE_RADIX = 1 << 9,
-    TRACE_LONG_BUCKET = 1 << 10,
+    TRACE_LONG_BUCKET = 1 << 5,
     /// Queue headers follow the trace.
     FIRST_QUEUE = 1,
     QUEUE_WORDS = 5,
+    GRID_WORDS = 3,
 
     /// Each class of segments has a queue, and the tables of `rungs.glsl` follow those.
     MAX_SEGMENT_CLASSES = 8,
@@ -213,7 +213,7 @@ shared_structs! { structs_glsl;
         /// The mean length to aim for. When merging, the length of a sorted piece.
         bucket_length,
         max_fanout,
-        max_rows,
+        samples_per_bucket,
         seed,
     }
 
@@ -227,8 +227,8 @@ shared_structs! { structs_glsl;
         segments,
         stride,
         entries,
-        /// A bit for each rung that no kernel serves. Its segments join the next.
-        unserved_rungs,
+        /// The indirect arguments of the classes.
+        grids,
     }
 
     SegmentQueueParams {

@@ -141,14 +141,6 @@ pub(super) fn queue_grid(work: Region, queue: u32) -> Grid {
     Grid::Indirect(work.offset + 4 * u64::from(queue))
 }
 
-impl Profile {
-    /// The grid for a queue that needs at most `bound` workgroups.
-    pub(super) fn queue_grid(&self, work: Region, queue: u32, bound: u32) -> Grid {
-        let most: u32 = std::env::var("IDLE").map_or(512, |v| v.parse().unwrap());
-        if bound <= most { self.grid(bound) } else { queue_grid(work, queue) }
-    }
-}
-
 /// Zeroes words of a work range.
 pub(super) struct Clear {
     pass: usize,

@@ -2,10 +2,12 @@
 
 use super::job::Job;
 use super::shapes::{Shapes, SplitShapes};
-use crate::shader::abi::{BUCKET_WORDS, NODE_WORDS, QUEUE_WORDS, SLOTS_PER_STRETCH, StageParams, TILE_WORDS};
+use crate::shader::abi::{BUCKET_WORDS, NODE_WORDS, QUEUE_WORDS, StageParams, TILE_WORDS};
 
 /// Enough for the most keys on the smallest tiles.
 const MAX_LEVELS: usize = 12;
+/// Samples for each bucket, as far as the sampler's tile holds them.
+const USUAL_SAMPLES: u32 = 48;
 
 /// What the host knows of the runs to split.
 #[derive(Clone, Copy)]
@@ -23,9 +25,11 @@ pub(super) struct Stage {
     pub params: StageParams,
     pub nodes: u32,
     pub tiles: u32,
+    pub is_last: bool,
 }
 
 pub(super) struct Levels {
+    pub shapes: SplitShapes,
     stages: [Stage; MAX_LEVELS],
     count: usize,
     /// For segments that go straight to the last level's buckets.
@@ -44,7 +48,6 @@ pub(super) struct Levels {
 #[derive(Clone, Copy)]
 pub(super) struct Geometry {
     shapes: SplitShapes,
-    on_chip: u32,
     /// A short buffer is split into up to this many buckets, however small, to keep the device busy.
     spread: u32,
 }
@@ -80,7 +83,12 @@ impl Geometry {
     /// Several runs keep the device busy without small buckets.
     pub fn new(shapes: &Shapes, job: &Job, one_run: bool) -> Self {
         let split = shapes.split(job.element_words());
-        Self { shapes: split, on_chip: shapes.largest.slots(), spread: if one_run { split.max_fanout / 2 } else { 0 } }
+        Self { shapes: split, spread: if one_run { split.max_fanout / 2 } else { 0 } }
+    }
+
+    /// The longest run that needs no split.
+    pub fn on_chip(&self) -> u32 {
+        self.shapes.finish.slots()
     }
 
     /// Up to here one level into long buckets serves any runs, and dispatches cost more than idle invocations.
@@ -94,6 +102,19 @@ impl Geometry {
             _ if keys <= self.most_few_keys() => self.shapes.finish.slots() / 2,
             _ if keys <= self.shapes.most_roomy_keys => self.shapes.short_bucket_length / 8 * 7,
             _ => self.shapes.short_bucket_length,
+        }
+    }
+
+    /// The fuller a bucket's tile is on average, the more samples keep it from overflowing.
+    /// `last_length` is the mean length of the buckets, if they are the last level's.
+    fn samples_per_bucket(&self, keys: u32, last_length: Option<u32>) -> u32 {
+        match last_length {
+            Some(length) if keys <= self.most_few_keys() => {
+                (length.div_ceil(self.shapes.finish.slots() / 16).pow(2) / 2).clamp(4, USUAL_SAMPLES)
+            }
+            // Short buckets with room to spare are meant never to overflow.
+            Some(_) if keys <= self.shapes.most_roomy_keys => 2 * USUAL_SAMPLES,
+            _ => USUAL_SAMPLES,
         }
     }
 
@@ -139,7 +160,7 @@ impl Geometry {
         let queues_end = first_word + (2 * count + 3) * QUEUE_WORDS;
         let mut words = Cursor(queues_end);
 
-        let long_segments = extent.runs.min(extent.keys / self.on_chip);
+        let long_segments = extent.runs.min(extent.keys / finish_tile);
         let (trees, mut nodes, shortcut_nodes) = match (extent.segmented, count) {
             (false, _) => (extent.runs, extent.runs, 0),
             (true, 1) => (1, long_segments, 0),
@@ -161,10 +182,11 @@ impl Geometry {
                 sources: previous.buckets,
                 bucket_length: bucket_length.saturating_mul(fanout.pow(count - 1 - level)),
                 max_fanout,
-                max_rows: if is_last { finish_tile / SLOTS_PER_STRETCH } else { u32::MAX },
+                samples_per_bucket: self.samples_per_bucket(extent.keys, is_last.then_some(bucket_length)),
                 ..StageParams::default()
             };
             *stage = self.stage(shared, extent.keys, nodes, &mut queues, &mut words);
+            stage.is_last = is_last;
             stage.params.bucket_queue = queues.next();
             stage.params.buckets = words.take(buckets * BUCKET_WORDS);
             stage.params.table = words.take((extent.keys / tile + 1) * max_fanout.div_ceil(2) + buckets);
@@ -190,6 +212,7 @@ impl Geometry {
             ..StageParams::default()
         };
         Levels {
+            shapes: self.shapes,
             stages,
             count: count as usize,
             shortcut,
@@ -210,7 +233,7 @@ impl Geometry {
             tiles: words.take(tiles * TILE_WORDS),
             ..shared
         };
-        Stage { params, nodes, tiles }
+        Stage { params, nodes, tiles, is_last: true }
     }
 }
 

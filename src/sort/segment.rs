@@ -6,7 +6,7 @@ use super::levels::{Extent, Geometry};
 use super::shapes::Shape;
 use super::split::{SegmentQueue, Split};
 use crate::error::Result;
-use crate::plan::{Dispatch, Profile, Region, Resource, Schedule};
+use crate::plan::{Dispatch, Grid, Profile, Region, Resource, Schedule};
 use crate::shader::Module;
 use crate::shader::abi::{self, BinParams, Constants, FIRST_RUNG, RUNGS, RangeParams, SegmentQueueParams};
 use crate::{Count, CountSource, Segments};
@@ -21,6 +21,11 @@ fn rung_of(length: u32) -> u32 {
     }
     let bit = (length - 1).ilog2();
     2 * bit + ((length - 1) >> (bit - 1) & 1)
+}
+
+/// The longest segment on a rung.
+fn length_of(rung: u32) -> u32 {
+    (3 + rung % 2) << (rung / 2 - 1)
 }
 
 /// Rungs that one dispatch takes. See `setClassQueue` in `bin.comp`.
@@ -66,7 +71,6 @@ pub(super) struct Segmented {
     bin_params: BinParams,
     /// The classes that fit on chip, with their passes.
     classes: Vec<(Class, usize)>,
-    on_chip: u32,
     geometry: Geometry,
     split: Option<Split>,
 }
@@ -90,10 +94,6 @@ fn on_chip_classes(builder: &Builder) -> Vec<(Shape, Class)> {
     classes
 }
 
-fn length_of(rung: u32) -> u32 {
-    (3 + rung % 2) << (rung / 2 - 1)
-}
-
 fn extent(keys: u32, segments: u32) -> Extent {
     Extent { keys, longest: keys, runs: segments, segmented: true }
 }
@@ -107,18 +107,20 @@ fn bin_bindings(job: &Job, segments: Segments, work: Region) -> Bind {
 
 impl Segmented {
     pub fn new(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Self> {
-        let on_chip = builder.shapes.largest.slots();
         let geometry = Geometry::new(&builder.shapes, job, false);
-        let extent = (job.capacity > on_chip).then(|| extent(job.capacity, segments.capacity()));
+        let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, segments.capacity()));
         let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| geometry.most_words(extent, FIRST_SPLIT_WORD));
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
         let listed = segments.capacity().min(job.capacity);
-        let work = builder.region(u64::from(entries) + 2 * u64::from(listed))?;
+        let grids = u64::from(entries) + 2 * u64::from(listed);
+        // The classes' grids come last, so that only the binning binds them.
+        let work_and_grids = builder.region(grids + u64::from(abi::MAX_SEGMENT_CLASSES * abi::GRID_WORDS))?;
+        let work = Region { bytes: 4 * grids, ..work_and_grids };
 
         let clear = builder.clear(work)?;
         let bin_shape = builder.shapes.select();
         let constants = builder.plain_constants(bin_shape);
-        let bin = builder.pass(c"bin", Module::SegmentBin, constants, bin_bindings(job, segments, work))?;
+        let bin = builder.pass(c"bin", Module::SegmentBin, constants, bin_bindings(job, segments, work_and_grids))?;
         builder.profile.check_groups(segments.capacity().div_ceil(bin_shape.slots()))?;
         builder.profile.check_groups(listed.min(job.capacity / (builder.shapes.short_max / 2)) + RUNGS)?;
 
@@ -132,17 +134,23 @@ impl Segmented {
             if class.first_rung <= rung_of(job.capacity) {
                 let longest = if class.shared_slots == 0 { 1 } else { length_of(class.last_rung) };
                 let written_merges = builder.shapes.written_merges(shape, longest);
-                let constants = Constants { written_merges, ..builder.constants(job, shape) };
+                let constants = Constants {
+                    written_merges,
+                    multiplies: builder.profile.has_idle_multipliers.into(),
+                    ..builder.constants(job, shape)
+                };
                 classes.push((class, builder.pass(name, module, constants, bind)?));
             }
         }
-        let serves = |rung| classes.iter().any(|(class, _)| class.rungs().any(|served| served == rung));
-        let unserved = (FIRST_RUNG..rung_of(builder.shapes.short_max)).filter(|&rung| rung % 2 == 0 && !serves(rung));
-        let unserved_rungs = unserved.map(|rung| 1 << rung).sum();
-        let bin_params = BinParams { segments: 0, stride: segments.stride().unwrap_or(1), entries, unserved_rungs };
+        let bin_params =
+            BinParams { segments: 0, stride: segments.stride().unwrap_or(1), entries, grids: grids as u32 };
         let split = extent.map(|extent| Split::new(builder, job, work, &geometry.levels(extent, FIRST_SPLIT_WORD)));
         let (job, profile, bin_tile, split) = (*job, builder.profile, bin_shape.slots(), split.transpose()?);
-        Ok(Self { job, profile, segments, work, clear, bin, bin_tile, bin_params, classes, on_chip, geometry, split })
+        Ok(Self { job, profile, segments, work, clear, bin, bin_tile, bin_params, classes, geometry, split })
+    }
+
+    fn class_grid(&self, class: usize) -> Grid {
+        Grid::Settled(self.work.offset + self.work.bytes + 4 * class as u64 * u64::from(abi::GRID_WORDS))
     }
 
     fn emit_binning(&self, range: RangeParams, segments: u32, long: &[Class], emit: &mut dyn FnMut(Dispatch)) {
@@ -170,10 +178,10 @@ impl Schedule for Segmented {
         }
         let mut range = self.job.range(count.keys());
         range.flags |= abi::READS_SEGMENTS;
-        let split = self.split.as_ref().filter(|_| range.count > self.on_chip);
+        let split = self.split.as_ref().filter(|_| range.count > self.geometry.on_chip());
         let split = split.map(|split| (split, self.geometry.levels(extent(range.count, segments), FIRST_SPLIT_WORD)));
 
-        let last_on_chip = rung_of(self.on_chip);
+        let last_on_chip = rung_of(self.geometry.on_chip());
         let shortcut = split.as_ref().and_then(|(_, levels)| levels.shortcut);
         let last_shortcut =
             shortcut.map_or(0, |stage| rung_of(stage.params.max_fanout * stage.params.bucket_length + 1) - 1);
@@ -188,11 +196,13 @@ impl Schedule for Segmented {
         let entries = self.bin_params.entries;
         for (index, &(class @ Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().enumerate() {
             let queue = SegmentQueueParams { queue: class_queue(index), entries, first_rung, last_rung };
-            let grid = self.profile.queue_grid(self.work, queue.queue, class.most_groups(range.count, segments));
+            let grid = self.profile.cheaper_grid(self.class_grid(index), class.most_groups(range.count, segments));
             emit(Dispatch::new(pass, grid, &self.job.key, &[&range.words(), &queue.words()]));
         }
         if let Some((split, levels)) = split {
-            let queues = [0, 1].map(|long| SegmentQueue { header: class_queue(self.classes.len() + long), entries });
+            let classes = [self.classes.len(), self.classes.len() + 1];
+            let queues =
+                classes.map(|class| SegmentQueue { header: class_queue(class), entries, grid: self.class_grid(class) });
             split.emit(&levels, range, Some(queues), seed, emit);
         }
     }

@@ -1,9 +1,9 @@
 //! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
 
-use super::builder::{Bind, Builder, Clear};
+use super::builder::{Bind, Builder, Clear, queue_grid};
 use super::job::{Job, Pair};
 use super::levels::{Extent, Geometry, Levels, Stage};
-use super::shapes::Shape;
+use super::shapes::{Shape, SplitShapes};
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
@@ -33,15 +33,22 @@ pub(super) struct Split {
     merge: usize,
 }
 
-/// A queue of segments that a stage reads: its header, and the list that it points into.
+/// A queue of segments that a stage reads: its header, the list that it points into, and its grid.
 #[derive(Clone, Copy)]
 pub(super) struct SegmentQueue {
     pub header: u32,
     pub entries: u32,
+    pub grid: Grid,
 }
 
-fn stage_passes(builder: &mut Builder, job: &Job, work: Region, from: Option<Pair>, to: Pair) -> Result<StagePasses> {
-    let shapes = builder.shapes.split(job.element_words());
+fn stage_passes(
+    builder: &mut Builder,
+    job: &Job,
+    shapes: &SplitShapes,
+    work: Region,
+    from: Option<Pair>,
+    to: Pair,
+) -> Result<StagePasses> {
     let (sample, partition) = (shapes.sample, shapes.partition);
     let stage = |constants| Constants { gathers: from.is_some().into(), split_tile: partition.slots(), ..constants };
     let (from, bind) = (from.unwrap_or(job.input), Bind::default().work(work));
@@ -56,18 +63,20 @@ fn stage_passes(builder: &mut Builder, job: &Job, work: Region, from: Option<Pai
 
 impl Split {
     pub fn new(builder: &mut Builder, job: &Job, work: Region, levels: &Levels) -> Result<Self> {
+        let shapes = &levels.shapes;
         let spare = builder.spare_pair(job)?;
         let output = builder.full_output(job, job.capacity.into())?;
         let level_count = levels.stages().len();
         let directions = [(output, spare), (spare, output)];
-        let first = directions.iter().take(level_count).map(|&(_, to)| stage_passes(builder, job, work, None, to));
+        let first =
+            directions.iter().take(level_count).map(|&(_, to)| stage_passes(builder, job, shapes, work, None, to));
         let first = first.collect::<Result<_>>()?;
         let later = directions.iter().take(level_count - 1);
-        let later = later.map(|&(from, to)| stage_passes(builder, job, work, Some(from), to)).collect::<Result<_>>()?;
+        let later =
+            later.map(|&(from, to)| stage_passes(builder, job, shapes, work, Some(from), to)).collect::<Result<_>>()?;
         builder.profile.check_groups(levels.stages().iter().map(|stage| stage.tiles).fold(levels.buckets, u32::max))?;
 
         let bind = Bind::default().work(work).input(spare).output(output);
-        let shapes = builder.shapes.split(job.element_words());
         let split_tile = shapes.partition.slots();
         let mut finisher = |name, module, shape| {
             builder.pass(name, module, Constants { split_tile, ..builder.constants(job, shape) }, bind)
@@ -89,7 +98,7 @@ impl Split {
     fn grid(&self, range: RangeParams, queue: u32, bound: u32) -> Grid {
         match range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) {
             0 => self.profile.grid(bound),
-            _ => self.profile.queue_grid(self.work, queue, bound),
+            _ => self.profile.cheaper_grid(queue_grid(self.work, queue), bound),
         }
     }
 
@@ -101,6 +110,7 @@ impl Split {
         stage: Stage,
         emit: &mut dyn FnMut(Dispatch),
     ) {
+        let range = RangeParams { flags: range.flags | if stage.is_last { abi::LAST_LEVEL } else { 0 }, ..range };
         emit(self.dispatch(passes.sample, nodes, range, stage.params));
         emit(self.dispatch(
             passes.partition,
@@ -119,8 +129,6 @@ impl Split {
         seed: u32,
         emit: &mut dyn FnMut(Dispatch),
     ) {
-        let fills = if levels.finish_short.is_some() { abi::FILLS_BUCKETS } else { 0 };
-        let range = RangeParams { flags: range.flags | fills, ..range };
         let later_range = RangeParams { flags: range.flags & !(abi::ONLY_NODE | abi::GENERATES_INDICES), ..range };
         let stages = levels.stages();
         let entering = |mut stage: Stage, queue: usize| {
@@ -129,7 +137,7 @@ impl Split {
                 return (self.profile.grid(stage.nodes), stage);
             };
             (stage.params.source_queue, stage.params.sources) = (queue.header, queue.entries);
-            (self.profile.queue_grid(self.work, queue.header, stage.nodes), stage)
+            (self.profile.cheaper_grid(queue.grid, stage.nodes), stage)
         };
         let (nodes, stage) = entering(stages[0], 0);
         self.emit_stage(self.first[(stages.len() - 1) % 2], nodes, range, stage, emit);
@@ -144,7 +152,7 @@ impl Split {
         let mut buckets = self.grid(range, levels.finish.source_queue, levels.buckets);
         if let Some((pass, params)) = self.finish_short.zip(levels.finish_short) {
             emit(self.dispatch(pass, self.grid(range, params.source_queue, levels.buckets), later_range, params));
-            buckets = self.profile.queue_grid(self.work, params.bucket_queue, levels.buckets);
+            buckets = queue_grid(self.work, params.bucket_queue);
         }
         emit(self.dispatch(self.finish, buckets, later_range, levels.finish));
         emit(self.dispatch(

@@ -54,10 +54,16 @@ impl<'a> Recorder<'a> {
             }
         };
         let mut recorded = 0;
+        let mut has_settled = false;
         timestamp(0);
         self.program.for_each_dispatch(count, |dispatch| {
+            let needs_arguments = match dispatch.grid {
+                Grid::Direct(_) => false,
+                Grid::Indirect(_) => true,
+                Grid::Settled(_) => !std::mem::replace(&mut has_settled, true),
+            };
             if recorded > 0 {
-                self.wait_for_earlier_dispatches(dispatch.grid);
+                self.wait_for_earlier_dispatches(needs_arguments);
             }
             // SAFETY: the command buffer is recording, and the label ends two lines on.
             unsafe { self.device.debug.begin_label(self.commands, self.program.plan.passes[dispatch.pass].name) };
@@ -72,12 +78,10 @@ impl<'a> Recorder<'a> {
     }
 
     /// A barrier covers every earlier write, so only the one just before an indirect dispatch needs that stage.
-    fn wait_for_earlier_dispatches(&self, next: Grid) {
-        let (stages, access) = match next {
-            Grid::Direct(_) => (STAGES, ACCESS),
-            Grid::Indirect(_) => {
-                (STAGES | vk::PipelineStageFlags::DRAW_INDIRECT, ACCESS | vk::AccessFlags::INDIRECT_COMMAND_READ)
-            }
+    fn wait_for_earlier_dispatches(&self, needs_arguments: bool) {
+        let (stages, access) = match needs_arguments {
+            false => (STAGES, ACCESS),
+            true => (STAGES | vk::PipelineStageFlags::DRAW_INDIRECT, ACCESS | vk::AccessFlags::INDIRECT_COMMAND_READ),
         };
         let memory =
             [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::SHADER_WRITE).dst_access_mask(access)];
@@ -113,7 +117,7 @@ impl<'a> Recorder<'a> {
         match grid {
             // SAFETY: everything is bound, and planners keep grids within the device's limits.
             Grid::Direct([x, y, z]) => unsafe { self.device.raw().cmd_dispatch(self.commands, x, y, z) },
-            Grid::Indirect(offset) => {
+            Grid::Indirect(offset) | Grid::Settled(offset) => {
                 let (buffer, offset) = self.attachment.address(Role::Scratch, offset);
                 // SAFETY: as above. An earlier dispatch wrote the arguments, and scratch has indirect usage.
                 unsafe { self.device.raw().cmd_dispatch_indirect(self.commands, buffer, offset) }
