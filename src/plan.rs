@@ -35,9 +35,9 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    /// Workgroups along the first and second axis. A short first axis keeps spare workgroups few.
+    /// Workgroups along the first and second axis: a power of two. A short first axis keeps spare workgroups few.
     pub fn grid_side(&self) -> u32 {
-        self.max_groups.min(4096)
+        1 << self.max_groups.min(4096).ilog2()
     }
 
     /// A grid of at least `groups` workgroups. `gridOf` in `work.glsl` does the same on the GPU.

@@ -1,10 +1,7 @@
 // Sorts a run in linear time where its words are spread evenly enough. A counting sort into about as
 // many bins as words leaves each word near its place, and merges of neighbouring half blocks finish.
+#include "include/counters.glsl"
 
-#ifndef BINV
-#define BINV 0
-#endif
-const uint UNUSED_BIN = TILE + GROUP_SIZE;
 const uint HALF_BLOCK = ITEMS / 2;
 // Beyond this many merge phases a merge sort is faster.
 const uint MAX_MERGE_PHASES = 12;
@@ -57,39 +54,25 @@ uint binOf(uint word, Binning binning) {
 uint usedBlocks() { return (run_length + ITEMS - 1) / ITEMS; }
 
 // Needs a barrier after.
-void prepareCells() {
-    resetVote();
-    clearBlocks(usedBlocks());
-}
+void prepareCells() { clearCounters(usedBlocks()); }
 
 // Moves the striped words, which lie within `bounds`, into the cells by bin. Ends with a barrier.
 // Returns the length of the longest bin that needs sorting, or 0 if none does. Short ones count as HALF_BLOCK + 1.
 uint scatterIntoBins(uvec2 bounds) {
     uint blocks = usedBlocks();
-    Binning binning = spreadOver(blocks * (ITEMS + 1), bounds);
-    // | rank in the bin: 16 | bin: 16 |, and later the slot.
+    Binning binning = spreadOver(blocks * BLOCK_COUNTERS, bounds);
+    // The vote is on the longest bin, unless none needs sorting.
+    if (binning.is_exact && invocationIndex() == 0) raiseVote(ALL_ONES);
+    // A ticket, and later the slot.
     uint places[ITEMS];
     FOR_ITEMS(i) places[i] = 0;
-    FOR_HELD_ITEMS(i) {
-#if BINV == 1
-        uint bin = binOf(words[i], binning);
-        places[i] = atomicAdd(cells[bin], uint(itemInUse(i))) * 0x10000 + bin;
-#else
-        uint bin = binOf(words[i], binning);
-        bin = itemInUse(i) ? bin : UNUSED_BIN;
-#if BINV == 2
-        if (i == BAND_ITEMS) memoryBarrierShared();
-#endif
-        places[i] = atomicAdd(cells[bin], 1) * 0x10000 + bin;
-#endif
-    }
+    FOR_HELD_ITEMS(i) places[i] = takeTickets(binOf(words[i], binning), uint(itemInUse(i)));
     barrier();
-    uint longest_bin;
-    scanCells(blocks, ITEMS + 1, longest_bin);
-    if (longest_bin > HALF_BLOCK + 1 && !binning.is_exact) raiseVote(longest_bin);
+    uint longest_bin = scanCounters(blocks);
+    if (longest_bin > HALF_BLOCK + 1) raiseVote(longest_bin);
     barrier();
-    longest_bin = binning.is_exact ? 0 : max(workgroup_vote, HALF_BLOCK + 1);
-    FOR_HELD_ITEMS(i) places[i] = cells[places[i] & 0xFFFF] + (places[i] >> 16);
+    longest_bin = workgroup_vote == ALL_ONES ? 0 : max(workgroup_vote, HALF_BLOCK + 1);
+    FOR_HELD_ITEMS(i) places[i] = firstSlotFor(places[i]) + (places[i] >> 16);
     barrier();
     FOR_HELD_ITEMS(i) if (itemInUse(i)) cells[cellOf(places[i])] = words[i];
     uint padding = run_length + invocationIndex();

@@ -1,30 +1,28 @@
-// Groups a striped tile by bucket. There are at most GROUP_SIZE / 2 buckets, and at most LANES * ITEMS.
+// Groups a striped tile by bucket. `most_ranked` in shapes.rs limits the buckets.
 //
 // Ranks come from shared atomics. For a stable result each subgroup has counters of its own, which is
 // enough if colliding lanes are served in lane order. Nothing promises that, so the result is checked,
 // and a tile that fails is ranked by the network.
 #include "include/network.glsl"
+#include "include/counters.glsl"
 
 #define FOR_HELD_ITEMS FOR_ITEMS
 #include "include/permute.glsl"
 
-// On entry, each slot's bucket. After a stable ranking, | bucket: 16 | source slot: 16 | in the new order.
+// On entry, each slot's bucket. After a stable ranking, | counter: 16 | source slot: 16 | in the new order.
 uint tags[ITEMS];
 
 // Each bucket has a counter for every subgroup, and an odd number to spread them over the banks.
 // The slots past the end count as one more bucket.
 const uint COUNTERS = STABLE != 0 ? SUBGROUPS | 1 : 1;
 
-uint counterBlocks(uint buckets) { return ((buckets + 1) * COUNTERS + ITEMS) / (ITEMS + 1); }
+uint counterBlocks(uint buckets) { return ((buckets + 1) * COUNTERS + BLOCK_COUNTERS - 1) / BLOCK_COUNTERS; }
 uint ownCounter(uint bucket) { return bucket * COUNTERS + (STABLE != 0 ? subgroupIndex() : 0); }
 
 // Needs a barrier after.
-void clearCounters(uint buckets) {
-    resetVote();
-    clearBlocks(counterBlocks(buckets));
-}
+void prepareRanking(uint buckets) { clearCounters(counterBlocks(buckets)); }
 
-// Puts each item's rank among its bucket's into the high half of its tag.
+// Exchanges each tag for a ticket.
 void countTags() {
 #ifdef NATIVE_SUBGROUPS
     // Sorted or equal keys put a whole subgroup into one bucket, where its atomics would wait for each other.
@@ -32,24 +30,22 @@ void countTags() {
     uint differences = 0;
     FOR_ITEMS(i) differences |= tags[i] ^ first_tag;
     if (subgroupBallot(differences != 0) == uvec4(0)) {
-        uint first_rank = atomicAdd(cells[ownCounter(first_tag)], laneIndex() == 0 ? LANES * ITEMS : 0);
-        first_rank = laneBroadcastFirst(first_rank) + laneIndex();
-        FOR_ITEMS(i) tags[i] += (first_rank + i * LANES) * 0x10000;
+        uint first = laneBroadcastFirst(takeTickets(ownCounter(first_tag), laneIndex() == 0 ? LANES * ITEMS : 0));
+        FOR_ITEMS(i) tags[i] = first + (laneIndex() + i * LANES) * 0x10000;
         return;
     }
 #endif
-    FOR_ITEMS(i) tags[i] += atomicAdd(cells[ownCounter(tags[i])], 1) * 0x10000;
+    FOR_ITEMS(i) tags[i] = takeTickets(ownCounter(tags[i]), 1);
 }
 
-// Leaves | destination: 16 | bucket: 16 | in the tags.
+// Leaves | destination: 16 | counter: 16 | in the tags.
 void rankByAtomics(uint buckets, uint length) {
     if (length < TILE) FOR_ITEMS(i) tags[i] = itemIsBelow(i, length) ? tags[i] : buckets;
     countTags();
     barrier();
-    uint largest;
-    scanCells(counterBlocks(buckets), ITEMS + 1, largest);
+    scanCounters(counterBlocks(buckets));
     barrier();
-    FOR_ITEMS(i) tags[i] += cells[ownCounter(tags[i] & 0xFFFF)] * 0x10000;
+    FOR_ITEMS(i) tags[i] += firstSlotFor(tags[i]) * 0x10000;
 }
 
 // Known until the ranks are settled.
@@ -77,6 +73,9 @@ void makeStable() {
         FOR_ITEMS(i) tags[i] = cells[stripedCell(i)];
     }
 }
+
+// After a stable ranking.
+uint bucketOf(uint item) { return (tags[item] >> 16) / COUNTERS; }
 
 // Prepares groupElements.
 void settleRanks() {

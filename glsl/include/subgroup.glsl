@@ -29,7 +29,7 @@ uint sumInLastLane(uint value) {
 }
 
 // Whether this subgroup must follow where the workgroup's first `invocations` go.
-bool subgroupIsNeeded(uint invocations) { return invocations >= GROUP_SIZE || subgroupIndex() * LANES < invocations; }
+bool subgroupIsNeeded(uint invocations) { return subgroupIndex() * LANES < invocations; }
 
 #else
 

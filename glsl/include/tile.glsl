@@ -62,26 +62,22 @@ void storeStriped(bool part, uint first, uint length) {
     }
 }
 
-// Zeroes the first `blocks` blocks, with their spare cells.
-void clearBlocks(uint blocks) {
-    if (invocationIndex() < blocks) [[unroll]] for (uint i = 0; i <= ITEMS; ++i) cells[blockedCell(i)] = 0;
-}
-
-// Replaces the first `block_cells` cells of the first `blocks` blocks by their exclusive sums.
-// Needs a barrier before and after.
-void scanCells(uint blocks, const uint block_cells, out uint largest_of_block) {
+// Replaces the first `block_cells` cells of the first `blocks` blocks by the exclusive sums of cell >> shift.
+// Returns the largest term in this invocation's block. Needs a barrier before and after.
+uint scanCells(uint blocks, const uint block_cells, const uint shift) {
     bool in_use = invocationIndex() < blocks;
     uint sum = 0;
-    largest_of_block = 0;
+    uint largest = 0;
     if (in_use) [[unroll]] for (uint i = 0; i < block_cells; ++i) {
-        uint count = cells[blockedCell(i)];
-        sum += count;
-        largest_of_block = max(largest_of_block, count);
+        uint cell = cells[blockedCell(i)];
+        sum += cell >> shift;
+        largest = max(largest, cell);
     }
     uint before = leadingExclusiveAdd(sum, blocks);
     if (in_use) [[unroll]] for (uint i = 0; i < block_cells; ++i) {
-        uint count = cells[blockedCell(i)];
+        uint cell = cells[blockedCell(i)];
         cells[blockedCell(i)] = before;
-        before += count;
+        before += cell >> shift;
     }
+    return largest >> shift;
 }

@@ -21,9 +21,10 @@ const uint QUEUE_EXTRA = 4;
 
 // Each axis only grows with `groups`, so that racing requests end at the largest.
 uvec3 gridOf(uint groups) {
-    uint side = push.range.grid_side;
-    uint rows = divideRoundingUp(groups, side);
-    return uvec3(min(groups, side), min(rows, side), divideRoundingUp(rows, side));
+    uint bits = findMSB(push.range.grid_side);
+    uint rows = groups == 0 ? 0 : ((groups - 1) >> bits) + 1;
+    uint layers = groups == 0 ? 0 : ((groups - 1) >> 2 * bits) + 1;
+    return uvec3(min(uvec2(groups, rows), push.range.grid_side), layers);
 }
 
 void storeGrid(uint first_word, uint groups) {
@@ -70,5 +71,5 @@ Span queuedSegment(uint queue, uint entries, uint item) {
 
 // Lets tests see which branches ran.
 void trace(uint branch) {
-    if (hasFlag(TRACES) && gl_LocalInvocationIndex == 0) atomicOr(WORK(TRACE_WORD), branch);
+    if (TRACES != 0 && gl_LocalInvocationIndex == 0) atomicOr(WORK(TRACE_WORD), branch);
 }

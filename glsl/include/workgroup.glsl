@@ -10,6 +10,12 @@ void publish(bool publishes, uint index, uint result) {
     barrier();
 }
 
+// A barrier after which the latest results are not read. Their set can serve again, which in a loop saves a register.
+void releaseResults() {
+    barrier();
+    first_result ^= 2 * SUBGROUPS;
+}
+
 uint published(uint index) { return subgroup_results[first_result + index]; }
 
 // The sum of the results of the first `subgroups` subgroups.
@@ -38,9 +44,7 @@ uint scannedTotal() {
 #endif
 }
 
-// Only the first `invocations` have a value and get a sum. The other subgroups just wait.
-uint leadingExclusiveAdd(uint value, uint invocations) {
-    bool takes_part = subgroupIsNeeded(invocations);
+uint exclusiveAdd(uint value, bool takes_part) {
     uint inclusive = 0;
     if (takes_part) inclusive = laneInclusiveAdd(value);
     publish(laneIndex() == LANES - 1, subgroupIndex(), inclusive);
@@ -48,7 +52,10 @@ uint leadingExclusiveAdd(uint value, uint invocations) {
     return inclusive - value;
 }
 
-uint workgroupExclusiveAdd(uint value) { return leadingExclusiveAdd(value, GROUP_SIZE); }
+uint workgroupExclusiveAdd(uint value) { return exclusiveAdd(value, true); }
+
+// Only the first `invocations` have a value and get a sum. The other subgroups just wait.
+uint leadingExclusiveAdd(uint value, uint invocations) { return exclusiveAdd(value, subgroupIsNeeded(invocations)); }
 
 uint workgroupSum(uint value) {
     publish(laneIndex() == LANES - 1, subgroupIndex(), sumInLastLane(value));

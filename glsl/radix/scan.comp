@@ -15,8 +15,7 @@ void main() {
         FOR_ITEMS(i) words[i] = first + stripedSlot(i) < tiles ? WORK(tableEntry(digit, first + stripedSlot(i))) : 0;
         writeStriped();
         barrier();
-        uint largest;
-        scanCells(GROUP_SIZE, ITEMS, largest);
+        scanCells(GROUP_SIZE, ITEMS, 0);
         barrier();
         readStriped();
         FOR_ITEMS(i) if (first + stripedSlot(i) < tiles) {

@@ -10,7 +10,7 @@
 // From a grouped slot to the output index, for each digit value.
 shared uint digit_offsets[GROUP_SIZE];
 
-uint outputIndex(uint item) { return digit_offsets[tags[item] >> 16] + stripedSlot(item); }
+uint outputIndex(uint item) { return digit_offsets[bucketOf(item)] + stripedSlot(item); }
 
 void main() {
     Span tile = chunkSpan(workgroupIndex());
@@ -20,7 +20,7 @@ void main() {
 
     uint digit = invocationIndex();
     bool has_digit = digit < digitValues();
-    clearCounters(digitValues());
+    prepareRanking(digitValues());
     uint first_output = leadingExclusiveAdd(has_digit ? WORK(totalEntry(digit)) : 0, digitValues());
     if (has_digit) first_output += WORK(tableEntry(digit, workgroupIndex()));
     rankByAtomics(digitValues(), tile.size);

@@ -50,19 +50,10 @@ void loadTree(Node node, uint row) {
 uvec2 splitterAt(uint branch) { return SORT_WORDS == 1 ? uvec2(tree_keys[branch], 0) : tree_wide_keys[branch]; }
 
 uvec2 batch_keys[BATCH];
-// In bytes, which spares each step a shift.
 uint paths[BATCH];
-#ifdef NOBYTES
-const uint PATH_BITS = 0;
-#else
-const uint PATH_BITS = 1 + SORT_WORDS;
-#endif
 
 void descend(uint level) {
-    FOR_BATCH(i) {
-        uvec2 splitter = splitterAt((1u << level) + (paths[i] >> PATH_BITS));
-        if (!keyLess(batch_keys[i], splitter)) paths[i] += 1u << (level + PATH_BITS);
-    }
+    FOR_BATCH(i) if (!keyLess(batch_keys[i], splitterAt((1u << level) + paths[i]))) paths[i] += 1u << level;
 }
 
 // Bare keys are encoded where they lie, which saves their copies' registers.
@@ -81,8 +72,7 @@ void classifyBatch(uint first_item, Node node) {
     if (treeDepth(node) > MIN_DEPTH) descend(MIN_DEPTH);
     if (treeDepth(node) > MIN_DEPTH + 1) descend(MIN_DEPTH + 1);
     // The last splitter fills the rest of the tree.
-    uint shift = 32 - PATH_BITS - treeDepth(node);
-    FOR_BATCH(i) tags[first_item + i] = min(bitfieldReverse(paths[i]) >> shift, last_bucket);
+    FOR_BATCH(i) tags[first_item + i] = min(mirrored(paths[i], node), last_bucket);
 }
 
 // Sets `tags` from the keys in `elements`.
@@ -90,5 +80,6 @@ void classify(Node node) {
     if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = encodeWord(elements[i].x);
     classifyBatch(0, node);
     if (ITEMS > BATCH) classifyBatch(BATCH, node);
+    if (ITEMS > 2 * BATCH) { classifyBatch(2 * BATCH, node); classifyBatch(3 * BATCH, node); }
     if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = decodeWord(elements[i].x);
 }

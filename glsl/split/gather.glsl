@@ -56,7 +56,7 @@ void mapRows(Column column, uint first_row, uint rows, uvec2 done) {
             if (laneIndex() == LANES - 1) atomicAdd(lower_keys, sum);
         }
     }
-    barrier();
+    releaseResults();
 }
 
 // Maps the keys of the rows from `first_row` to before `end_row`, leaving out the first `skip`.

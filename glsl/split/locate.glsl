@@ -24,8 +24,7 @@ Span indexColumn(Column column) {
         FOR_TOGETHER(i) cells[cellOf(first + i * LANES)] = keys[i];
     }
     keys_before = workgroupSum(keys_before);
-    uint largest;
-    scanCells(blocks, ITEMS, largest);
+    scanCells(blocks, ITEMS, 0);
     barrier();
     return Span(column.begin + keys_before, scannedTotal());
 }

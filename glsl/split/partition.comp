@@ -43,11 +43,14 @@ void loadValues(Span tile) {
     FOR_ITEMS(i) elements[i] = keys[i];
 }
 
-void storeRow(Node node, uint row) {
-    uint pair = invocationIndex();
-    if (2 * pair >= node.fanout) return;
-    uint ends = firstSlotOf(min(2 * pair + 2, node.fanout)) << 16 | firstSlotOf(2 * pair + 1);
-    WORK(node.table + pair * divideRoundingUp(node.span.size, TILE) + row) = ends;
+// Each invocation stores the ends of two buckets.
+uint ownTableEntry(Node node, uint row) {
+    return node.table + invocationIndex() * divideRoundingUp(node.span.size, TILE) + row;
+}
+
+void storeBucketEnds(uint table_entry, uint fanout) {
+    uint bucket = 2 * invocationIndex();
+    if (bucket < fanout) WORK(table_entry) = firstSlotOf(min(bucket + 2, fanout)) << 16 | firstSlotOf(bucket + 1);
 }
 
 #ifndef EARLY
@@ -64,6 +67,7 @@ void main() {
     uint row = workgroupIndex() - node.first_tile;
     uint first_position = row * TILE;
     Span tile = Span(node.span.begin + first_position, min(node.span.size - first_position, TILE));
+    uint table_entry = ownTableEntry(node, row);
 
     if (GATHERS != 0) {
         loadTree(node, row);
@@ -72,13 +76,13 @@ void main() {
     }
     loadElements(KEYS, tile);
     if (GATHERS != 0) barrier(); else loadTree(node, row);
-    clearCounters(node.fanout);
+    prepareRanking(node.fanout);
     barrier();
     FOR_ITEMS(i) tags[i] = 0;
     if (subgroupIndex() * (LANES * ITEMS) < tile.size) classify(node);
     if (EARLY == 1 && VALUE_WORDS > 0) loadValues(tile);
     rankByAtomics(node.fanout, tile.size);
-    storeRow(node, row);
+    storeBucketEnds(table_entry, node.fanout);
     if (EARLY == 2 && VALUE_WORDS > 0) loadValues(tile);
     settleRanks();
 

@@ -47,29 +47,19 @@ uint fanoutOf(Span span) {
 
 bool keepsBooks() { return invocationIndex() == GROUP_SIZE - 1; }
 
-// The first tile, bucket and table word, for the invocation that keeps the books.
-uvec3 reserve(Span span, uint fanout) {
-    if (hasFlag(ONLY_NODE) || !keepsBooks()) return uvec3(0);
-    uint table = atomicAdd(WORK(push.stage.bucket_queue + QUEUE_EXTRA), tilesOf(span) * ((fanout + 1) / 2));
-    uint first_tile = reserveEntries(push.stage.tile_queue, tilesOf(span));
-    return uvec3(first_tile, reserveEntries(push.stage.bucket_queue, fanout), table);
-}
-
-Node openNode(Span span, uint fanout, uvec3 own_reservation) {
-    if (keepsBooks()) reserved = own_reservation;
-    barrier();
-    Node node = Node(span, reserved.x, reserved.y, fanout, push.stage.table + reserved.z);
-    if (keepsBooks()) {
-        storeNode(workgroupIndex(), node);
-        if (hasFlag(ONLY_NODE)) {
-            setQueue(push.stage.tile_queue, tilesOf(span));
-            setQueue(push.stage.bucket_queue, fanout);
-        } else {
-            growGrid(push.stage.tile_queue, node.first_tile, tilesOf(span));
-            growGrid(push.stage.bucket_queue, node.first_bucket, fanout);
-        }
+void reserve(uint tiles, uint buckets) {
+    if (hasFlag(ONLY_NODE)) {
+        setQueue(push.stage.tile_queue, tiles);
+        setQueue(push.stage.bucket_queue, buckets);
+        reserved = uvec3(0);
+        return;
     }
-    return node;
+    uint table = atomicAdd(WORK(push.stage.bucket_queue + QUEUE_EXTRA), tiles * ((buckets + 1) / 2));
+    uint first_tile = reserveEntries(push.stage.tile_queue, tiles);
+    uint first_bucket = reserveEntries(push.stage.bucket_queue, buckets);
+    growGrid(push.stage.tile_queue, first_tile, tiles);
+    growGrid(push.stage.bucket_queue, first_bucket, buckets);
+    reserved = uvec3(first_tile, first_bucket, table);
 }
 
 void queueTilesAndBuckets(Node node, Column source) {
@@ -125,26 +115,21 @@ void main() {
     if (span.size == 0) return;
 
     uint fanout = fanoutOf(span);
-    uvec3 reservation = reserve(span, fanout);
+    if (keepsBooks()) reserve(tilesOf(span), fanout);
     run_length = min(min(fanout * push.stage.samples_per_bucket, TILE), span.size);
     if (hasFlag(SAMPLES_POORLY)) run_length = min(run_length, 2);
     first_key = span.begin;
     stratum = span.size / run_length;
     longer_strata = span.size % run_length;
+    if (GATHERS != 0) locateSamples(source);
+    barrier();
 
-    // Tiles of a column are located through the cells, which the sort needs. Others wait, to give the atomics time.
-    Node node;
-    if (GATHERS != 0) {
-        locateSamples(source);
-        node = openNode(span, fanout, reservation);
-        queueTilesAndBuckets(node, source);
-        barrier();
-    }
+    Node node = Node(span, reserved.x, reserved.y, fanout, push.stage.table + reserved.z);
+    if (keepsBooks()) storeNode(workgroupIndex(), node);
+    queueTilesAndBuckets(node, source);
+    if (fanout == 1) return;
+    if (GATHERS != 0) barrier();
     uint least_key;
-    if (fanout > 1) sortPositions(least_key);
-    if (GATHERS == 0) {
-        node = openNode(span, fanout, reservation);
-        queueTilesAndBuckets(node, source);
-    }
+    sortPositions(least_key);
     storeSplitter(node);
 }

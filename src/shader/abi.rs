@@ -88,6 +88,8 @@ specialization! { specialization_glsl;
     split_tile,
     /// Slots in the tile that finishes a bucket.
     finish_tile,
+    /// 1 if the kernel notes its branches in the trace.
+    traces,
 }
 
 shared_constants! { constants_glsl;
@@ -122,13 +124,12 @@ shared_constants! { constants_glsl;
     /// The split's first level has one node.
     ONLY_NODE = 1 << 6,
     FILLS_LIST = 1 << 7,
-    TRACES = 1 << 8,
     DISTRUSTS_ATOMIC_RANK = 1 << 9,
     SAMPLES_POORLY = 1 << 10,
     /// A segment ends where the next begins.
     SHARES_OFFSETS = 1 << 11,
     /// The buckets are to be finished, not split again.
-    LAST_LEVEL = 1 << 12,
+    LAST_LEVEL = 1 << 8,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,

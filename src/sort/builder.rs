@@ -101,6 +101,7 @@ impl Builder {
         Constants {
             key_words: job.key_words,
             sort_words: job.sort_words,
+            traces: job.traces.into(),
             shuffle_bits: self.shapes.shuffle_bits(shape),
             ..self.plain_constants(shape)
         }

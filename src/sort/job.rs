@@ -29,6 +29,7 @@ pub(super) struct Job {
     pub value_words: u32,
     /// Whether the order of equal keys can show in the result.
     pub stable: bool,
+    pub traces: bool,
     pub input: Pair,
     /// With `SKIPS_KEYS`, its keys are a stand-in that is never written.
     pub output: Pair,
@@ -60,7 +61,6 @@ impl Job {
         let flags = [
             (desc.payload() == Payload::Indices, abi::GENERATES_INDICES),
             (desc.destination() == Destination::PayloadOnly, abi::SKIPS_KEYS),
-            (tuning.trace == Some(1), abi::TRACES),
             (tuning.distrust_atomic_rank == Some(1), abi::DISTRUSTS_ATOMIC_RANK),
             (tuning.sample_poorly == Some(1), abi::SAMPLES_POORLY),
         ];
@@ -75,6 +75,7 @@ impl Job {
             sort_words: desc.key_type().bits() / 32,
             value_words: desc.value_words(),
             stable: desc.payload() != Payload::None || !desc.compares_all_bits() || desc.uses_numpy_order(),
+            traces: tuning.trace == Some(1),
             input,
             output,
             count: (desc.count_source() == CountSource::Gpu).then_some(Resource::Count),

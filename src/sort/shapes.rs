@@ -110,9 +110,11 @@ impl Shapes {
         }
     }
 
-    /// Ranking has a counter for each subgroup and bucket, and a spare one for each bucket.
+    /// Ranking keeps a counter for each subgroup, and a spare, for each bucket and one more. Its user has an
+    /// invocation for each bucket.
     pub fn most_ranked(&self, shape: Shape) -> u32 {
-        (self.lanes * shape.items).min(shape.group / 2)
+        let counters = (shape.slots() + shape.group) / (shape.group / self.lanes | 1);
+        1 << (counters - 1).min(shape.group).ilog2()
     }
 
     /// How many steps of a merge go by shuffle.
