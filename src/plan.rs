@@ -32,6 +32,8 @@ pub(crate) struct Profile {
     pub is_cpu: bool,
     /// Integer multiply-adds run beside comparisons, at the same rate.
     pub has_idle_multipliers: bool,
+    /// The workgroups of a multiprocessor may together take several times `shared_bytes`.
+    pub has_spare_shared: bool,
 }
 
 impl Profile {

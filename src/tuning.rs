@@ -44,6 +44,8 @@ knobs! {
     small_tiles: 0..=1,
     /// 1 uses a GPU's tile shapes on a software driver.
     gpu_tiles: 0..=1,
+    /// 1 splits any number of keys on the tiles meant for millions on a compute queue, and 0 never does.
+    dense_tiles: 0..=1,
     /// 1 sends every whole buffer beyond one tile through the radix sort.
     force_radix: 0..=1,
     /// 1 fails the check of every rank taken from atomics, as on a device that serves lanes out of order.
@@ -82,6 +84,7 @@ impl Tuning {
             max_groups: lower(device.max_groups, self.max_groups),
             max_storage_buffers: lower(device.max_storage_buffers, self.max_storage_buffers),
             max_binding_bytes: device.max_binding_bytes.min(self.max_binding_bytes.map_or(u64::MAX, u64::from)),
+            has_spare_shared: device.has_spare_shared,
             is_cpu: device.is_cpu && self.gpu_tiles != Some(1),
             has_idle_multipliers: device.has_idle_multipliers || self.gpu_tiles == Some(1),
         }

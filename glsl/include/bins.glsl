@@ -1,5 +1,7 @@
 // Sorts a run in linear time where its words are spread evenly enough. A counting sort into about as
 // many bins as words leaves each word near its place, and merges of neighbouring half blocks finish.
+
+const uint BLOCK_COUNTERS = ITEMS + 1;
 #include "include/counters.glsl"
 
 const uint HALF_BLOCK = ITEMS / 2;

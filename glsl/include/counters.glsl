@@ -1,20 +1,45 @@
 // A counting sort in the cells. A counter is | count: 16 | its own cell: 16 |, so that one atomic returns
 // a ticket of the same form, and no register has to remember which counter it came from.
+// The includer defines BLOCK_COUNTERS, an odd number: the counters that one invocation clears and scans.
 
-const uint BLOCK_COUNTERS = ITEMS + 1;
+#define FOR_COUNTERS(i) [[unroll]] for (uint i = 0; i < BLOCK_COUNTERS; ++i)
 
 // Needs a barrier after.
 void clearCounters(uint blocks) {
     resetVote();
-    if (invocationIndex() < blocks) {
-        [[unroll]] for (uint i = 0; i < BLOCK_COUNTERS; ++i) cells[blockedCell(i)] = blockedCell(i);
-    }
+    uint first = invocationIndex() * BLOCK_COUNTERS;
+    if (invocationIndex() < blocks) FOR_COUNTERS(i) cells[first + i] = first + i;
 }
 
 uint takeTickets(uint counter, uint tickets) { return atomicAdd(cells[counter], tickets << 16); }
 
+#ifndef WAITS
+#define WAITS 0
+#endif
+// Always 0, but only known once `sum` is. Half the loads then wait for the others, and can reuse their registers.
+uint afterHalf(uint i, uint sum) { return WAITS != 0 && BLOCK_COUNTERS > 5 && i > 0 && i % max(WAITS, 1) == 0 ? sum >> 15 : 0; }
+
 // Turns each counter into the first slot of its tickets. Returns the largest count in this invocation's block.
 // Needs a barrier before and after.
-uint scanCounters(uint blocks) { return scanCells(blocks, BLOCK_COUNTERS, 16); }
+uint scanCounters(uint blocks) {
+    bool in_use = invocationIndex() < blocks;
+    uint first = invocationIndex() * BLOCK_COUNTERS;
+    uint sum = 0;
+    uint largest = 0;
+    if (in_use) FOR_COUNTERS(i) {
+        first += afterHalf(i, sum);
+        uint counter = cells[first + i];
+        sum += counter >> 16;
+        largest = max(largest, counter);
+    }
+    uint before = leadingExclusiveAdd(sum, blocks);
+    if (in_use) FOR_COUNTERS(i) {
+        first += afterHalf(i, before);
+        uint counter = cells[first + i];
+        cells[first + i] = before;
+        before += counter >> 16;
+    }
+    return largest >> 16;
+}
 
 uint firstSlotFor(uint ticket) { return cells[ticket & 0xFFFF]; }

@@ -4,6 +4,8 @@
 // enough if colliding lanes are served in lane order. Nothing promises that, so the result is checked,
 // and a tile that fails is ranked by the network.
 #include "include/network.glsl"
+
+const uint BLOCK_COUNTERS = STABLE != 0 ? ITEMS + 1 : 3;
 #include "include/counters.glsl"
 
 #define FOR_HELD_ITEMS FOR_ITEMS

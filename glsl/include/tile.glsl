@@ -62,22 +62,15 @@ void storeStriped(bool part, uint first, uint length) {
     }
 }
 
-// Replaces the first `block_cells` cells of the first `blocks` blocks by the exclusive sums of cell >> shift.
-// Returns the largest term in this invocation's block. Needs a barrier before and after.
-uint scanCells(uint blocks, const uint block_cells, const uint shift) {
+// Replaces the cells of the first `blocks` blocks by their exclusive sums. Needs a barrier before and after.
+void scanCells(uint blocks) {
     bool in_use = invocationIndex() < blocks;
     uint sum = 0;
-    uint largest = 0;
-    if (in_use) [[unroll]] for (uint i = 0; i < block_cells; ++i) {
-        uint cell = cells[blockedCell(i)];
-        sum += cell >> shift;
-        largest = max(largest, cell);
-    }
+    if (in_use) FOR_ITEMS(i) sum += cells[blockedCell(i)];
     uint before = leadingExclusiveAdd(sum, blocks);
-    if (in_use) [[unroll]] for (uint i = 0; i < block_cells; ++i) {
-        uint cell = cells[blockedCell(i)];
+    if (in_use) FOR_ITEMS(i) {
+        uint count = cells[blockedCell(i)];
         cells[blockedCell(i)] = before;
-        before += cell >> shift;
+        before += count;
     }
-    return largest >> shift;
 }

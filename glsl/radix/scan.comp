@@ -15,7 +15,7 @@ void main() {
         FOR_ITEMS(i) words[i] = first + stripedSlot(i) < tiles ? WORK(tableEntry(digit, first + stripedSlot(i))) : 0;
         writeStriped();
         barrier();
-        scanCells(GROUP_SIZE, ITEMS, 0);
+        scanCells(GROUP_SIZE);
         barrier();
         readStriped();
         FOR_ITEMS(i) if (first + stripedSlot(i) < tiles) {

@@ -9,10 +9,7 @@ shared uvec2 tree_wide_keys[SORT_WORDS == 2 ? MAX_FANOUT : 1];
 shared uint last_bucket;
 
 // Keys that descend together, to hide each other's latency.
-#ifndef NARROW_BATCH
-#define NARROW_BATCH 8
-#endif
-const uint BATCH = KEY_WORDS == 1 && ITEMS >= 8 ? NARROW_BATCH : 4;
+const uint BATCH = KEY_WORDS * ITEMS > 8 ? ITEMS / 2 : ITEMS;
 #define FOR_BATCH(i) [[unroll]] for (uint i = 0; i < BATCH; ++i)
 
 // A level that always runs costs half as much as one under a condition.
@@ -75,11 +72,12 @@ void classifyBatch(uint first_item, Node node) {
     FOR_BATCH(i) tags[first_item + i] = min(mirrored(paths[i], node), last_bucket);
 }
 
-// Sets `tags` from the keys in `elements`.
-void classify(Node node) {
+// Sets `tags` from the first `length` keys in `elements`.
+void classify(Node node, uint length) {
     if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = encodeWord(elements[i].x);
-    classifyBatch(0, node);
-    if (ITEMS > BATCH) classifyBatch(BATCH, node);
-    if (ITEMS > 2 * BATCH) { classifyBatch(2 * BATCH, node); classifyBatch(3 * BATCH, node); }
+    int held = int(length - subgroupIndex() * (LANES * ITEMS));
+    FOR_ITEMS(i) tags[i] = 0;
+    if (held > 0) classifyBatch(0, node);
+    if (ITEMS > BATCH && held > int(BATCH * LANES)) classifyBatch(BATCH, node);
     if (IS_BARE && encodesWords()) FOR_ITEMS(i) elements[i].x = decodeWord(elements[i].x);
 }

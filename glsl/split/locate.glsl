@@ -24,7 +24,7 @@ Span indexColumn(Column column) {
         FOR_TOGETHER(i) cells[cellOf(first + i * LANES)] = keys[i];
     }
     keys_before = workgroupSum(keys_before);
-    scanCells(blocks, ITEMS, 0);
+    scanCells(blocks);
     barrier();
     return Span(column.begin + keys_before, scannedTotal());
 }

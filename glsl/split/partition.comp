@@ -78,8 +78,7 @@ void main() {
     if (GATHERS != 0) barrier(); else loadTree(node, row);
     prepareRanking(node.fanout);
     barrier();
-    FOR_ITEMS(i) tags[i] = 0;
-    if (subgroupIndex() * (LANES * ITEMS) < tile.size) classify(node);
+    classify(node, tile.size);
     if (EARLY == 1 && VALUE_WORDS > 0) loadValues(tile);
     rankByAtomics(node.fanout, tile.size);
     storeBucketEnds(table_entry, node.fanout);

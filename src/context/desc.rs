@@ -20,6 +20,7 @@ pub struct DeviceDesc<'a> {
     pub(crate) allocation_callbacks: Option<vk::AllocationCallbacks<'static>>,
     pub(crate) subgroups: SubgroupChoice,
     pub(crate) probed_width: Option<ProbedWidth>,
+    pub(crate) compute_queue: bool,
     pub(crate) tuning: Tuning,
     pub(crate) owner: Option<Owner>,
 }
@@ -42,6 +43,7 @@ impl<'a> DeviceDesc<'a> {
             allocation_callbacks: None,
             subgroups: SubgroupChoice::Auto,
             probed_width: None,
+            compute_queue: false,
             tuning: Tuning::default(),
             owner: None,
         }
@@ -73,6 +75,12 @@ impl<'a> DeviceDesc<'a> {
         Self { probed_width: Some(width), ..self }
     }
 
+    /// A hint that the sorts will run on a queue family without graphics. It changes only their speed: on NVIDIA
+    /// GPUs, sorts of millions of 32-bit keys get faster on such a queue, and slower on the others.
+    pub fn with_compute_queue(self, compute_queue: bool) -> Self {
+        Self { compute_queue, ..self }
+    }
+
     /// Overrides limits and algorithm choices, for tests and measurements.
     pub fn with_tuning(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
@@ -85,6 +93,7 @@ impl fmt::Debug for DeviceDesc<'_> {
             .field("device", &self.device.handle())
             .field("features", &self.features)
             .field("subgroups", &self.subgroups)
+            .field("compute_queue", &self.compute_queue)
             .finish_non_exhaustive()
     }
 }

@@ -45,7 +45,7 @@ impl Device {
         let callbacks = desc.allocation_callbacks;
         Ok(Self {
             parent: Arc::new(Parent { device: device.clone(), callbacks, _owner: desc.owner.clone() }),
-            profile: desc.tuning.apply(profile(&capabilities, &path)),
+            profile: desc.tuning.apply(profile(&capabilities, &path, desc.compute_queue)),
             capabilities,
             features,
             path,
@@ -84,7 +84,7 @@ fn check_features(enabled: Features, supported: Features, loads: impl Fn(&CStr) 
 
 const NVIDIA_VENDOR_ID: u32 = 0x10DE;
 
-fn profile(device: &Capabilities, path: &SubgroupPath) -> Profile {
+fn profile(device: &Capabilities, path: &SubgroupPath, compute_queue: bool) -> Profile {
     let pinned_subgroups = device.max_pinned_subgroups().filter(|_| path.pinned);
     let pinned_invocations = pinned_subgroups.map_or(u32::MAX, |subgroups| subgroups.saturating_mul(path.lanes()));
     Profile {
@@ -97,5 +97,6 @@ fn profile(device: &Capabilities, path: &SubgroupPath) -> Profile {
         max_binding_bytes: device.max_binding_bytes(),
         is_cpu: is_cpu(device),
         has_idle_multipliers: device.vendor_id() == NVIDIA_VENDOR_ID,
+        has_spare_shared: device.vendor_id() == NVIDIA_VENDOR_ID && compute_queue,
     }
 }

@@ -16,6 +16,7 @@ pub(super) struct OwnedDevice {
     pub info: DeviceInfo,
     pub features: Features,
     pub queue_family: u32,
+    compute_queue: bool,
     pub timestamp_period: Option<f32>,
     pub instance: Instance,
 }
@@ -55,13 +56,17 @@ impl OwnedDevice {
         // SAFETY: the device has this queue family, and supports the features and extensions.
         let raw = unsafe { create(&instance.raw, physical, queue_family, features, &extensions) }?;
         let timestamp_period = (family.timestamp_valid_bits > 0).then_some(properties.limits.timestamp_period);
-        Ok(Self { raw, physical, info, features, queue_family, timestamp_period, instance })
+        let compute_queue = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        Ok(Self { raw, physical, info, features, queue_family, compute_queue, timestamp_period, instance })
     }
 
     /// A description that keeps this device alive for whatever is made from it.
     pub fn desc(self: &Arc<Self>) -> DeviceDesc<'_> {
         let desc = DeviceDesc::new(&self.instance.raw, self.physical, &self.raw, self.instance.api_version);
-        DeviceDesc { owner: Some(self.clone()), ..desc.with_features(self.features) }
+        DeviceDesc {
+            owner: Some(self.clone()),
+            ..desc.with_features(self.features).with_compute_queue(self.compute_queue)
+        }
     }
 }
 

@@ -34,7 +34,7 @@ fn choose_tile(shapes: &Shapes, job: &Job, group_hint: Option<u32>) -> (Shape, O
         shape.group = hint.min(shapes.largest.slots() / shape.items).min(2 * shapes.min_group).max(shape.group);
         shape.group = shape.group.min(shapes.largest.group);
     }
-    match shapes.three_quarters(shape, slots) {
+    match shapes.three_quarter_chunks(shape, slots, job.is_bare()) {
         Some(shape) if !nearly_full => (shape, Some(slots / 4 * 3)),
         _ => (shape, Some(slots)),
     }

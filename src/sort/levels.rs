@@ -82,7 +82,7 @@ impl Extent {
 impl Geometry {
     /// Several runs keep the device busy without small buckets.
     pub fn new(shapes: &Shapes, job: &Job, one_run: bool) -> Self {
-        let split = shapes.split(job.element_words());
+        let split = shapes.split(job);
         Self { shapes: split, spread: if one_run { split.max_fanout / 2 } else { 0 } }
     }
 
@@ -110,7 +110,7 @@ impl Geometry {
     fn samples_per_bucket(&self, keys: u32, last_length: Option<u32>) -> u32 {
         match last_length {
             Some(length) if keys <= self.most_few_keys() => {
-                (length.div_ceil(self.shapes.finish.slots() / 16).pow(2) / 2).clamp(4, USUAL_SAMPLES)
+                (length.div_ceil(self.shapes.finish.slots() / 16).pow(2) / 2).clamp(8, USUAL_SAMPLES)
             }
             // Short buckets with room to spare are meant never to overflow.
             Some(_) if keys <= self.shapes.most_roomy_keys => 2 * USUAL_SAMPLES,
@@ -146,7 +146,7 @@ impl Geometry {
         let (tile, finish_tile) = (self.shapes.partition.slots(), self.shapes.finish.slots());
         let is_many = extent.keys > self.most_few_keys();
         let usual_length = self.bucket_length(extent.keys);
-        let spread = self.spread.min(extent.longest / (finish_tile / 8));
+        let spread = self.spread.min(extent.longest / (finish_tile / 16));
         let mut leaves = extent.longest.div_ceil(usual_length).max(spread);
         if count == 1 {
             leaves = leaves.min(self.shapes.max_fanout);

@@ -1,5 +1,6 @@
-//! Tile shapes for a device. The times are from an H200, for 2^24 `u32` keys unless they say otherwise.
+//! Tile shapes for a device. The times are from an H100 or H200, for 2^24 `u32` keys unless they say otherwise.
 
+use super::job::Job;
 use crate::Tuning;
 use crate::plan::Profile;
 use crate::shader::abi::KEYS_PER_COLUMN;
@@ -19,7 +20,7 @@ impl Shape {
 
 /// No kernel needs more shared memory than this for each slot of the largest tile.
 const BYTES_PER_SLOT: u32 = 6;
-/// With 16, half as many invocations are resident: partitioning takes 109 us instead of 88.
+/// With 16, half as many invocations fit into 48 KiB: partitioning takes 87 us instead of 76.
 const USUAL_ITEMS: u32 = 8;
 const MOST_ITEMS: u32 = 16;
 /// Longer merges transpose. Chunks of 512 take 8% longer with 1 bit, and 2% with 2.
@@ -55,6 +56,8 @@ pub(super) struct Shapes {
     lane_bits: u32,
     /// Few and small kernels, where compiling them costs more than running them.
     frugal: bool,
+    /// Beyond this many keys, a split takes the most items that still leave room for more workgroups.
+    most_sparse_keys: u32,
 }
 
 impl Shapes {
@@ -78,6 +81,11 @@ impl Shapes {
             short_max: (largest.slots() / 4).min(512),
             lanes: profile.lanes,
             lane_bits: if shuffles { profile.lanes.ilog2() } else { 0 },
+            most_sparse_keys: match tuning.dense_tiles {
+                Some(1) => 0,
+                None if profile.has_spare_shared => largest.slots() * 144,
+                _ => u32::MAX,
+            },
             frugal: small_tiles || profile.is_cpu,
         }
     }
@@ -88,17 +96,30 @@ impl Shapes {
         Shape { group, items: (slots / group).max(2) }
     }
 
-    /// `element_words` are those of a key and its value.
-    pub fn split(&self, element_words: u32) -> SplitShapes {
+    /// The same tile in as few invocations as can hold it.
+    fn dense(&self, shape: Shape) -> Shape {
+        let group = (shape.slots() / MOST_ITEMS).max(self.min_group);
+        Shape { group, items: shape.slots() / group }
+    }
+
+    pub fn split(&self, job: &Job) -> SplitShapes {
         let half = self.tile(self.largest.slots() / 2);
+        // Where shared memory is plentiful, registers limit the workgroups. Narrow elements then fit three or four.
+        let dense_if =
+            |narrow, shape| if narrow && job.capacity > self.most_sparse_keys { self.dense(shape) } else { shape };
         // Two workgroups of half tiles share a multiprocessor's 48 KiB, and hide each other's waits.
-        let partition = if self.frugal { self.largest } else { half };
+        let partition = dense_if(job.is_bare(), if self.frugal { self.largest } else { half });
         let max_fanout = (partition.slots() / KEYS_PER_COLUMN).min(self.most_ranked(partition));
         SplitShapes {
-            sample: half,
+            // Many small nodes take half as long in workgroups that suit them.
+            sample: if !self.frugal && job.chunk_length <= 4 * self.largest.slots() && job.capacity > job.chunk_length {
+                self.tile(half.slots() / 4)
+            } else {
+                half
+            },
             partition,
             // Tiles of a quarter are 10% faster, and lose that again to deeper trees and overflow.
-            finish_short: half,
+            finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, half),
             finish: self.largest,
             // About one bucket in sixty then overflows.
             short_bucket_length: half.slots() * 3 / 4,
@@ -106,7 +127,7 @@ impl Shapes {
             most_roomy_keys: if self.frugal { 0 } else { half.slots() * 1536 },
             max_fanout,
             // The tables have two bytes for each tile and bucket, and must stay under 5% of the elements.
-            deep_fanout: (max_fanout * 27 / 32).min(partition.slots() * element_words * 2 / 55),
+            deep_fanout: (max_fanout * 27 / 32).min(partition.slots() * job.element_words() * 2 / 55),
         }
     }
 
@@ -156,6 +177,16 @@ impl Shapes {
         let items = shape.items.max(USUAL_ITEMS);
         let reaches = slots >= 4 && slots <= items << self.lane_bits;
         reaches.then_some(Shape { items: items / 4 * 3, ..shape })
+    }
+
+    /// The tile for chunks of three quarters of `slots`, if shuffles reach across one.
+    pub fn three_quarter_chunks(&self, shape: Shape, slots: u32, bare: bool) -> Option<Shape> {
+        // Every step between invocations is a shuffle here. Chunks of 257 take 108 us with 12 items, and 99 with 24.
+        let doubles = bare
+            && (256..=self.short_max).contains(&slots)
+            && shape.items == MOST_ITEMS
+            && shape.slots() * 2 <= self.largest.slots();
+        self.three_quarters(Shape { items: shape.items << u32::from(doubles), ..shape }, slots)
     }
 
     /// The tile that short segments of every length share. Segments of 8 take 68 us, and 102 with 16 items.

@@ -14,6 +14,7 @@ const H100: Profile = Profile {
     max_binding_bytes: u32::MAX as u64,
     is_cpu: false,
     has_idle_multipliers: true,
+    has_spare_shared: true,
 };
 
 #[test]
