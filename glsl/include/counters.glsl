@@ -13,12 +13,6 @@ void clearCounters(uint blocks) {
 
 uint takeTickets(uint counter, uint tickets) { return atomicAdd(cells[counter], tickets << 16); }
 
-#ifndef WAITS
-#define WAITS 0
-#endif
-// Always 0, but only known once `sum` is. Half the loads then wait for the others, and can reuse their registers.
-uint afterHalf(uint i, uint sum) { return WAITS != 0 && BLOCK_COUNTERS > 5 && i > 0 && i % max(WAITS, 1) == 0 ? sum >> 15 : 0; }
-
 // Turns each counter into the first slot of its tickets. Returns the largest count in this invocation's block.
 // Needs a barrier before and after.
 uint scanCounters(uint blocks) {
@@ -27,14 +21,12 @@ uint scanCounters(uint blocks) {
     uint sum = 0;
     uint largest = 0;
     if (in_use) FOR_COUNTERS(i) {
-        first += afterHalf(i, sum);
         uint counter = cells[first + i];
         sum += counter >> 16;
         largest = max(largest, counter);
     }
     uint before = leadingExclusiveAdd(sum, blocks);
     if (in_use) FOR_COUNTERS(i) {
-        first += afterHalf(i, before);
         uint counter = cells[first + i];
         cells[first + i] = before;
         before += counter >> 16;

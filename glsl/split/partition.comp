@@ -21,26 +21,23 @@ void findInputs(Column source, uint first_row, uint end_row, uint skip, Span til
     if (tile.size < TILE) FOR_ITEMS(i) input_indices[i] = itemIsBelow(i, tile.size) ? input_indices[i] : tile.begin;
 }
 
-void loadElements(bool part, Span tile) {
+void loadPart(bool part, Span tile, out uvec2 loaded[ITEMS]) {
     if (GATHERS != 0) {
-        FOR_ITEMS(i) elements[i] = loadElement(part, input_indices[i], 0);
+        FOR_ITEMS(i) loaded[i] = loadElement(part, input_indices[i], 0);
     } else if (tile.size == TILE) {
-        FOR_ITEMS(i) elements[i] = loadElement(part, tile.begin + ownSlot(), itemOffset(i));
+        FOR_ITEMS(i) loaded[i] = loadElement(part, tile.begin + ownSlot(), itemOffset(i));
     } else {
-        FOR_ITEMS(i) elements[i] = loadElement(part, tile.begin, itemIsBelow(i, tile.size) ? stripedSlot(i) : 0);
+        FOR_ITEMS(i) loaded[i] = loadElement(part, tile.begin, itemIsBelow(i, tile.size) ? stripedSlot(i) : 0);
     }
 }
 
-// Values wait in registers, which hides the time that they take to arrive.
+// Where there are registers for them, the values arrive while the keys are ranked.
+const bool LOADS_EARLY = VALUE_WORDS > 0 && KEY_WORDS + VALUE_WORDS < 4;
 uvec2 values[ITEMS];
 
 void loadValues(Span tile) {
-    uvec2 keys[ITEMS];
-    FOR_ITEMS(i) keys[i] = elements[i];
-    FOR_ITEMS(i) elements[i] = uvec2(0);
-    if (!hasFlag(GENERATES_INDICES)) loadElements(VALUES, tile);
-    FOR_ITEMS(i) values[i] = elements[i];
-    FOR_ITEMS(i) elements[i] = keys[i];
+    FOR_ITEMS(i) values[i] = uvec2(0);
+    if (!hasFlag(GENERATES_INDICES)) loadPart(VALUES, tile, values);
 }
 
 // Each invocation stores the ends of two buckets.
@@ -52,10 +49,6 @@ void storeBucketEnds(uint table_entry, uint fanout) {
     uint bucket = 2 * invocationIndex();
     if (bucket < fanout) WORK(table_entry) = firstSlotOf(min(bucket + 2, fanout)) << 16 | firstSlotOf(bucket + 1);
 }
-
-#ifndef EARLY
-#define EARLY 1
-#endif
 
 void main() {
     if (workgroupIndex() >= queueLength(push.stage.tile_queue)) return;
@@ -74,15 +67,15 @@ void main() {
         bool is_last = first_position + TILE >= node.span.size;
         findInputs(source, entry.y, is_last ? source.rows : last_row + 1, entry.z, tile);
     }
-    loadElements(KEYS, tile);
+    loadPart(KEYS, tile, elements);
+    // The counters take the cells from the stretches.
     if (GATHERS != 0) barrier(); else loadTree(node, row);
     prepareRanking(node.fanout);
     barrier();
     classify(node, tile.size);
-    if (EARLY == 1 && VALUE_WORDS > 0) loadValues(tile);
+    if (LOADS_EARLY) loadValues(tile);
     rankByAtomics(node.fanout, tile.size);
     storeBucketEnds(table_entry, node.fanout);
-    if (EARLY == 2 && VALUE_WORDS > 0) loadValues(tile);
     settleRanks();
 
     groupElements(KEY_WORDS);
@@ -91,7 +84,8 @@ void main() {
     if (hasFlag(GENERATES_INDICES)) {
         FOR_ITEMS(i) elements[i] = uvec2(first_position + permutation[i], 0);
     } else {
-        if (EARLY == 0) loadElements(VALUES, tile); else FOR_ITEMS(i) elements[i] = values[i];
+        if (!LOADS_EARLY) loadValues(tile);
+        FOR_ITEMS(i) elements[i] = values[i];
         groupElements(VALUE_WORDS);
     }
     storeStriped(VALUES, tile.begin, tile.size);

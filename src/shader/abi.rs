@@ -123,13 +123,15 @@ shared_constants! { constants_glsl;
     SKIPS_KEYS = 1 << 5,
     /// The split's first level has one node.
     ONLY_NODE = 1 << 6,
-    FILLS_LIST = 1 << 7,
+    /// Its nodes are chunks, all but the last full, so each knows where its records go.
+    EVEN_NODES = 1 << 7,
+    FILLS_LIST = 1 << 8,
     DISTRUSTS_ATOMIC_RANK = 1 << 9,
     SAMPLES_POORLY = 1 << 10,
     /// A segment ends where the next begins.
     SHARES_OFFSETS = 1 << 11,
     /// The buckets are to be finished, not split again.
-    LAST_LEVEL = 1 << 8,
+    LAST_LEVEL = 1 << 12,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,

@@ -73,7 +73,8 @@ impl Queues {
 }
 
 impl Extent {
-    fn cut_to(self, keys: u32) -> Self {
+    pub fn cut_to(self, keys: u32) -> Self {
+        let keys = self.keys.min(keys);
         let longest = self.longest.min(keys);
         Self { keys, longest, runs: if self.segmented { self.runs } else { keys.div_ceil(longest) }, ..self }
     }
@@ -82,7 +83,7 @@ impl Extent {
 impl Geometry {
     /// Several runs keep the device busy without small buckets.
     pub fn new(shapes: &Shapes, job: &Job, one_run: bool) -> Self {
-        let split = shapes.split(job);
+        let split = shapes.split(job, one_run);
         Self { shapes: split, spread: if one_run { split.max_fanout / 2 } else { 0 } }
     }
 
@@ -118,23 +119,37 @@ impl Geometry {
         }
     }
 
-    /// The longest run that this many levels split into short buckets.
-    fn reach(&self, levels: u32) -> u64 {
-        let fanout = if levels == 1 { self.shapes.max_fanout } else { self.shapes.deep_fanout };
-        u64::from(self.shapes.short_bucket_length) * u64::from(fanout).pow(levels)
+    pub fn two_level_reach(&self) -> u32 {
+        self.shapes.reach(2) as u32
     }
 
     fn level_count(&self, extent: Extent) -> u32 {
         let mut levels = 1;
-        while extent.keys > self.most_few_keys() && self.reach(levels) < extent.longest.into() {
+        while extent.keys > self.most_few_keys() && self.shapes.reach(levels) < extent.longest.into() {
             levels += 1;
         }
         levels
     }
 
+    /// The mean fanouts of the first level and of the others, which give at least `leaves` buckets.
+    fn fanouts(&self, leaves: u32, levels: u32) -> (u32, u32) {
+        let mut even = f64::from(leaves).powf(f64::from(levels).recip()).floor().max(1.0) as u32;
+        while u64::from(even).pow(levels) < leaves.into() {
+            even += 1;
+        }
+        let most = self.shapes.max_fanout;
+        if levels != 2 || even <= most / 2 {
+            return (even, even);
+        }
+        // The first level keeps its shallower tree while the second has enough to spare, and then grows alone.
+        let roomy = (2 * most).div_ceil(3);
+        let second = leaves.div_ceil(most / 2).min(roomy).max(leaves.div_ceil(most));
+        (leaves.div_ceil(roomy).clamp(most / 2, most), second)
+    }
+
     /// Words that serve every count up to the extent. Fewer levels have wider tables, so those are tried too.
     pub fn most_words(&self, extent: Extent, first_word: u32) -> u32 {
-        let reaches = (1..self.level_count(extent)).map(|levels| self.reach(levels) as u32);
+        let reaches = (1..self.level_count(extent)).map(|levels| self.shapes.reach(levels) as u32);
         let counts = reaches.chain([self.most_few_keys(), self.shapes.most_roomy_keys, extent.keys]);
         let counts = counts.filter(|keys| (1..=extent.keys).contains(keys));
         counts.map(|keys| self.levels(extent.cut_to(keys), first_word).words).fold(0, u32::max)
@@ -152,10 +167,7 @@ impl Geometry {
             leaves = leaves.min(self.shapes.max_fanout);
         }
         let bucket_length = if leaves == spread { extent.longest.div_ceil(leaves) } else { usual_length };
-        let mut fanout = f64::from(leaves).powf(f64::from(count).recip()).floor().max(1.0) as u32;
-        while u64::from(fanout).pow(count) < leaves.into() {
-            fanout += 1;
-        }
+        let (first_fanout, fanout) = self.fanouts(leaves, count);
         let mut queues = Queues(first_word);
         let queues_end = first_word + (2 * count + 3) * QUEUE_WORDS;
         let mut words = Cursor(queues_end);
@@ -165,17 +177,17 @@ impl Geometry {
             (false, _) => (extent.runs, extent.runs, 0),
             (true, 1) => (1, long_segments, 0),
             // The shortcut takes all but the segments that fill half a node of the last level.
-            (true, _) => (1, long_segments.min(2 * fanout.pow(count - 1)), long_segments),
+            (true, _) => (1, long_segments.min(2 * first_fanout * fanout.pow(count - 2)), long_segments),
         };
         let mut stages = [Stage::default(); MAX_LEVELS];
         let mut previous = StageParams::default();
         for (level, stage) in (0..count).zip(&mut stages) {
             let is_last = level + 1 == count;
-            let max_fanout =
-                if level == 0 { fanout } else { (fanout + (3 * fanout).div_ceil(8)).min(self.shapes.max_fanout) };
+            let spare = (3 * (first_fanout + fanout)).div_ceil(16);
+            let max_fanout = if level == 0 { first_fanout } else { (fanout + spare).min(self.shapes.max_fanout) };
             let all_nodes = nodes + if is_last { shortcut_nodes } else { 0 };
             let full_buckets =
-                if is_last { spread.max(extent.keys / usual_length) } else { trees * fanout.pow(level + 1) };
+                if is_last { spread.max(extent.keys / usual_length) } else { trees * first_fanout * fanout.pow(level) };
             let buckets = all_nodes.saturating_mul(max_fanout).min(full_buckets + all_nodes);
             let shared = StageParams {
                 source_queue: previous.bucket_queue,

@@ -29,6 +29,8 @@ const MOST_SHUFFLE_BITS: u32 = 3;
 /// The tiles and bucket sizes of the sample sort.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SplitShapes {
+    /// For the nodes that the input holds, and for later ones.
+    pub first_sample: Shape,
     pub sample: Shape,
     pub partition: Shape,
     pub finish_short: Shape,
@@ -39,8 +41,22 @@ pub(super) struct SplitShapes {
     pub most_roomy_keys: u32,
     /// The most buckets that a node can have.
     pub max_fanout: u32,
-    /// The mean with several levels, where nodes vary in length and need spare fanout.
-    pub deep_fanout: u32,
+    /// Words of a key and its value.
+    element_words: u32,
+}
+
+impl SplitShapes {
+    /// The mean fanout with several levels, where nodes vary in length and need some to spare.
+    fn deep_fanout(&self) -> u32 {
+        // The tables have two bytes for each tile and bucket, and must stay under 5% of the elements.
+        (self.max_fanout * 27 / 32).min(self.partition.slots() * self.element_words * 2 / 55)
+    }
+
+    /// The longest run that this many levels split into short buckets.
+    pub fn reach(&self, levels: u32) -> u64 {
+        let fanout = if levels == 1 { self.max_fanout } else { self.deep_fanout() };
+        u64::from(self.short_bucket_length) * u64::from(fanout).pow(levels)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -102,21 +118,17 @@ impl Shapes {
         Shape { group, items: shape.slots() / group }
     }
 
-    pub fn split(&self, job: &Job) -> SplitShapes {
+    pub fn split(&self, job: &Job, one_run: bool) -> SplitShapes {
         let half = self.tile(self.largest.slots() / 2);
-        // Where shared memory is plentiful, registers limit the workgroups. Narrow elements then fit three or four.
-        let dense_if =
-            |narrow, shape| if narrow && job.capacity > self.most_sparse_keys { self.dense(shape) } else { shape };
+        let dense_if = |narrow: bool, shape| match narrow && job.capacity > self.most_sparse_keys {
+            true => self.dense(shape),
+            false => shape,
+        };
         // Two workgroups of half tiles share a multiprocessor's 48 KiB, and hide each other's waits.
         let partition = dense_if(job.is_bare(), if self.frugal { self.largest } else { half });
-        let max_fanout = (partition.slots() / KEYS_PER_COLUMN).min(self.most_ranked(partition));
-        SplitShapes {
-            // Many small nodes take half as long in workgroups that suit them.
-            sample: if !self.frugal && job.chunk_length <= 4 * self.largest.slots() && job.capacity > job.chunk_length {
-                self.tile(half.slots() / 4)
-            } else {
-                half
-            },
+        let mut shapes = SplitShapes {
+            first_sample: half,
+            sample: half,
             partition,
             // Tiles of a quarter are 10% faster, and lose that again to deeper trees and overflow.
             finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, half),
@@ -125,10 +137,22 @@ impl Shapes {
             short_bucket_length: half.slots() * 3 / 4,
             // Any overflow at all adds 16 us, which below this costs more than emptier tiles do.
             most_roomy_keys: if self.frugal { 0 } else { half.slots() * 1536 },
-            max_fanout,
-            // The tables have two bytes for each tile and bucket, and must stay under 5% of the elements.
-            deep_fanout: (max_fanout * 27 / 32).min(partition.slots() * job.element_words() * 2 / 55),
+            max_fanout: (partition.slots() / KEYS_PER_COLUMN).min(self.most_ranked(partition)),
+            element_words: job.element_words(),
+        };
+        let is_huge = one_run && u64::from(job.capacity) > shapes.reach(2);
+        if is_huge && partition.items == MOST_ITEMS {
+            // Tables half as large allow two levels for longer: 2^27 keys take 2,300 us instead of 2,450.
+            shapes.partition = self.dense(self.largest);
         }
+        if !self.frugal && one_run && job.capacity > shapes.short_bucket_length * (shapes.max_fanout * 5 / 8).pow(2) {
+            // Nodes that vary less need less of the next level's spare fanout.
+            shapes.first_sample = self.largest;
+        } else if !self.frugal && job.capacity > job.chunk_length && job.chunk_length <= 4 * self.largest.slots() {
+            // Many short chunks have few samples each, and take half as long.
+            shapes.first_sample = self.tile(half.slots() / 4);
+        }
+        shapes
     }
 
     /// Ranking keeps a counter for each subgroup, and a spare, for each bucket and one more. Its user has an

@@ -49,7 +49,7 @@ fn stage_passes(
     from: Option<Pair>,
     to: Pair,
 ) -> Result<StagePasses> {
-    let (sample, partition) = (shapes.sample, shapes.partition);
+    let (sample, partition) = (if from.is_none() { shapes.first_sample } else { shapes.sample }, shapes.partition);
     let stage = |constants| Constants { gathers: from.is_some().into(), split_tile: partition.slots(), ..constants };
     let (from, bind) = (from.unwrap_or(job.input), Bind::default().work(work));
     let finish_tile = shapes.finish.slots();
@@ -129,7 +129,8 @@ impl Split {
         seed: u32,
         emit: &mut dyn FnMut(Dispatch),
     ) {
-        let later_range = RangeParams { flags: range.flags & !(abi::ONLY_NODE | abi::GENERATES_INDICES), ..range };
+        let later_range =
+            RangeParams { flags: range.flags & !(abi::ONLY_NODE | abi::EVEN_NODES | abi::GENERATES_INDICES), ..range };
         let stages = levels.stages();
         let entering = |mut stage: Stage, queue: usize| {
             stage.params.seed = seed;
@@ -168,7 +169,7 @@ impl Split {
 pub(super) struct SplitChunks {
     geometry: Geometry,
     split: Split,
-    /// Only several chunks need it.
+    /// Only several chunks whose lengths the GPU decides need it.
     clear: Option<Clear>,
 }
 
@@ -178,11 +179,14 @@ fn extent(job: &Job, count: u32) -> Extent {
 
 impl SplitChunks {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let geometry = Geometry::new(&builder.shapes, job, job.chunk_length == job.capacity);
-        let extent = extent(job, job.capacity);
-        let work = builder.region(geometry.most_words(extent, abi::FIRST_QUEUE).into())?;
+        let one_run = job.chunk_length == job.capacity;
+        let (geometry, extent) = (Geometry::new(&builder.shapes, job, one_run), extent(job, job.capacity));
+        // Wide tiles have smaller tables, but scratch must not shrink as the capacity grows.
+        let narrow = Geometry::new(&builder.shapes, job, false);
+        let narrow_words = narrow.most_words(extent.cut_to(narrow.two_level_reach()), abi::FIRST_QUEUE);
+        let work = builder.region(geometry.most_words(extent, abi::FIRST_QUEUE).max(narrow_words).into())?;
         let split = Split::new(builder, job, work, &geometry.levels(extent, abi::FIRST_QUEUE))?;
-        let clear = (extent.runs > 1).then(|| builder.clear(work)).transpose()?;
+        let clear = (extent.runs > 1 && job.is_counted()).then(|| builder.clear(work)).transpose()?;
         Ok(Self { geometry, split, clear })
     }
 }
@@ -193,7 +197,8 @@ impl Schedule for SplitChunks {
         let mut range = self.split.job.range(count.keys());
         match &self.clear {
             Some(clear) if range.chunks > 1 => emit(clear.dispatch(abi::FIRST_QUEUE, levels.queues_end)),
-            _ => range.flags |= abi::ONLY_NODE,
+            _ if range.chunks > 1 => range.flags |= abi::EVEN_NODES,
+            _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
         }
         self.split.emit(&levels, range, None, seed, emit);
     }
