@@ -6,7 +6,7 @@
 #include "include/one_run.glsl"
 #include "split/records.glsl"
 
-const uint MAX_STRETCHES = TILE / SLOTS_PER_STRETCH;
+const uint MAX_STRETCHES = FINISH_TILE / SLOTS_PER_STRETCH;
 shared uint stretch_offsets[MAX_STRETCHES];
 #define STRETCH_OFFSETS stretch_offsets
 const bool COUNTS_LOWER_KEYS = true;

@@ -5,7 +5,7 @@
 void main() {
     if (workgroupIndex() >= queueLength(push.stage.source_queue)) return;
     Column column = sourceColumn(workgroupIndex());
-    Span bucket = column.rows > MAX_STRETCHES ? Span(0, ALL_ONES) : mapBucket(column, 0);
+    Span bucket = mapBucket(column, 0);
     if (bucket.size > TILE) {
         trace(TRACE_LONG_BUCKET);
         if (invocationIndex() == 0) storeColumn(enqueue(push.stage.bucket_queue), column);

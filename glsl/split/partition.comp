@@ -32,7 +32,8 @@ void loadPart(bool part, Span tile, out uvec2 loaded[ITEMS]) {
 }
 
 // Where there are registers for them, the values arrive while the keys are ranked.
-const bool LOADS_EARLY = VALUE_WORDS > 0 && KEY_WORDS + VALUE_WORDS < 4;
+bool loadsEarly() { return VALUE_WORDS > 0 && KEY_WORDS + VALUE_WORDS < 4; }
+
 uvec2 values[ITEMS];
 
 void loadValues(Span tile) {
@@ -73,7 +74,7 @@ void main() {
     prepareRanking(node.fanout);
     barrier();
     classify(node, tile.size);
-    if (LOADS_EARLY) loadValues(tile);
+    if (loadsEarly()) loadValues(tile);
     rankByAtomics(node.fanout, tile.size);
     storeBucketEnds(table_entry, node.fanout);
     settleRanks();
@@ -84,7 +85,7 @@ void main() {
     if (hasFlag(GENERATES_INDICES)) {
         FOR_ITEMS(i) elements[i] = uvec2(first_position + permutation[i], 0);
     } else {
-        if (!LOADS_EARLY) loadValues(tile);
+        if (!loadsEarly()) loadValues(tile);
         FOR_ITEMS(i) elements[i] = values[i];
         groupElements(VALUE_WORDS);
     }

@@ -86,7 +86,7 @@ specialization! { specialization_glsl;
     gathers,
     /// Keys in a tile of a split.
     split_tile,
-    /// Slots in the tile that finishes a bucket.
+    /// Slots in the largest tile that finishes a bucket.
     finish_tile,
     /// 1 if the kernel notes its branches in the trace.
     traces,
@@ -160,7 +160,7 @@ shared_constants! { constants_glsl;
     NODE_WORDS = 8,
     TILE_WORDS = 4,
     BUCKET_WORDS = 8,
-    /// A bucket's tile can be gathered from one stretch for this many slots.
+    /// A bucket can be gathered from one stretch for this many slots of `finish_tile`.
     SLOTS_PER_STRETCH = 8,
     /// A node has at most one bucket for this many slots of its tiles.
     KEYS_PER_COLUMN = 16,

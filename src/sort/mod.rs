@@ -4,6 +4,7 @@
 mod builder;
 mod chunk;
 pub(crate) mod description;
+mod geometry;
 mod job;
 pub(crate) mod key;
 mod levels;

@@ -1,8 +1,9 @@
 //! Segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
 
 use super::builder::{Bind, Builder, Clear};
+use super::geometry::{Extent, Geometry};
 use super::job::Job;
-use super::levels::{Extent, Geometry};
+use super::levels::Levels;
 use super::shapes::Shape;
 use super::split::{SegmentQueue, Split};
 use crate::error::Result;
@@ -109,7 +110,7 @@ impl Segmented {
     pub fn new(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Self> {
         let geometry = Geometry::new(&builder.shapes, job, false);
         let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, segments.capacity()));
-        let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| geometry.most_words(extent, FIRST_SPLIT_WORD));
+        let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| Levels::most_words(&geometry, extent, FIRST_SPLIT_WORD));
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
         let listed = segments.capacity().min(job.capacity);
         let grids = u64::from(entries) + 2 * u64::from(listed);
@@ -144,7 +145,8 @@ impl Segmented {
         }
         let bin_params =
             BinParams { segments: 0, stride: segments.stride().unwrap_or(1), entries, grids: grids as u32 };
-        let split = extent.map(|extent| Split::new(builder, job, work, &geometry.levels(extent, FIRST_SPLIT_WORD)));
+        let split =
+            extent.map(|extent| Split::new(builder, job, work, &Levels::new(&geometry, extent, FIRST_SPLIT_WORD)));
         let (job, profile, bin_tile, split) = (*job, builder.profile, bin_shape.slots(), split.transpose()?);
         Ok(Self { job, profile, segments, work, clear, bin, bin_tile, bin_params, classes, geometry, split })
     }
@@ -179,7 +181,8 @@ impl Schedule for Segmented {
         let mut range = self.job.range(count.keys());
         range.flags |= abi::READS_SEGMENTS;
         let split = self.split.as_ref().filter(|_| range.count > self.geometry.on_chip());
-        let split = split.map(|split| (split, self.geometry.levels(extent(range.count, segments), FIRST_SPLIT_WORD)));
+        let split =
+            split.map(|split| (split, Levels::new(&self.geometry, extent(range.count, segments), FIRST_SPLIT_WORD)));
 
         let last_on_chip = rung_of(self.geometry.on_chip());
         let shortcut = split.as_ref().and_then(|(_, levels)| levels.shortcut);

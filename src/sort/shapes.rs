@@ -150,7 +150,7 @@ impl Shapes {
             shapes.first_sample = self.largest;
         } else if !self.frugal && job.capacity > job.chunk_length && job.chunk_length <= 4 * self.largest.slots() {
             // Many short chunks have few samples each, and take half as long.
-            shapes.first_sample = self.tile(half.slots() / 4);
+            shapes.first_sample = Shape { group: self.min_group, ..half };
         }
         shapes
     }

@@ -1,8 +1,9 @@
 //! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
 
 use super::builder::{Bind, Builder, Clear, queue_grid};
+use super::geometry::{Extent, Geometry};
 use super::job::{Job, Pair};
-use super::levels::{Extent, Geometry, Levels, Stage};
+use super::levels::{Levels, Stage};
 use super::shapes::{Shape, SplitShapes};
 use crate::Count;
 use crate::error::Result;
@@ -77,9 +78,9 @@ impl Split {
         builder.profile.check_groups(levels.stages().iter().map(|stage| stage.tiles).fold(levels.buckets, u32::max))?;
 
         let bind = Bind::default().work(work).input(spare).output(output);
-        let split_tile = shapes.partition.slots();
+        let (split_tile, finish_tile) = (shapes.partition.slots(), shapes.finish.slots());
         let mut finisher = |name, module, shape| {
-            builder.pass(name, module, Constants { split_tile, ..builder.constants(job, shape) }, bind)
+            builder.pass(name, module, Constants { split_tile, finish_tile, ..builder.constants(job, shape) }, bind)
         };
         let finish_short =
             levels.finish_short.map(|_| finisher(c"finish short", Module::SplitFinishShort, shapes.finish_short));
@@ -183,9 +184,9 @@ impl SplitChunks {
         let (geometry, extent) = (Geometry::new(&builder.shapes, job, one_run), extent(job, job.capacity));
         // Wide tiles have smaller tables, but scratch must not shrink as the capacity grows.
         let narrow = Geometry::new(&builder.shapes, job, false);
-        let narrow_words = narrow.most_words(extent.cut_to(narrow.two_level_reach()), abi::FIRST_QUEUE);
-        let work = builder.region(geometry.most_words(extent, abi::FIRST_QUEUE).max(narrow_words).into())?;
-        let split = Split::new(builder, job, work, &geometry.levels(extent, abi::FIRST_QUEUE))?;
+        let narrow_words = Levels::most_words(&narrow, extent.cut_to(narrow.shapes.reach(2) as u32), abi::FIRST_QUEUE);
+        let work = builder.region(Levels::most_words(&geometry, extent, abi::FIRST_QUEUE).max(narrow_words).into())?;
+        let split = Split::new(builder, job, work, &Levels::new(&geometry, extent, abi::FIRST_QUEUE))?;
         let clear = (extent.runs > 1 && job.is_counted()).then(|| builder.clear(work)).transpose()?;
         Ok(Self { geometry, split, clear })
     }
@@ -193,7 +194,7 @@ impl SplitChunks {
 
 impl Schedule for SplitChunks {
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let levels = self.geometry.levels(extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
+        let levels = Levels::new(&self.geometry, extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
         let mut range = self.split.job.range(count.keys());
         match &self.clear {
             Some(clear) if range.chunks > 1 => emit(clear.dispatch(abi::FIRST_QUEUE, levels.queues_end)),

@@ -99,16 +99,16 @@ fn cluster_with_outliers(desc: SortDesc, low_bits: u32) -> Case {
 }
 
 fn even_keys_take_bins_and_no_fallback(scale: &Scale) {
-    let fallbacks = abi::TRACE_DIGIT_BY_DIGIT | abi::TRACE_UNSPLIT | abi::TRACE_RADIX | abi::TRACE_GATHERED_SPLIT;
+    let fallbacks = abi::TRACE_MERGE_SORT | abi::TRACE_UNSPLIT | abi::TRACE_RADIX | abi::TRACE_GATHERED_SPLIT;
     for desc in shapes(scale.one_level) {
         let branches = trace(scale.usual(), &uniform(desc));
-        assert_eq!(branches & (abi::TRACE_BINS | fallbacks | abi::TRACE_TIED_SPLITTERS), abi::TRACE_BINS, "{desc:?}");
+        assert_eq!(branches & (abi::TRACE_BINS | fallbacks), abi::TRACE_BINS, "{desc:?}");
     }
 }
 
-fn a_crowded_bin_takes_the_network(scale: &Scale) {
+fn crowded_bins_are_merge_sorted(scale: &Scale) {
     for desc in shapes(scale.one_level) {
-        assert_reaches(scale.usual(), &cluster_with_outliers(desc, 4), abi::TRACE_NETWORK);
+        assert_reaches(scale.usual(), &cluster_with_outliers(desc, 4), abi::TRACE_MERGE_SORT);
     }
 }
 
@@ -122,16 +122,27 @@ fn short_chains_of_shared_prefixes_are_repaired(scale: &Scale) {
     }
 }
 
-fn long_chains_go_digit_by_digit(scale: &Scale) {
+fn long_chains_are_sorted_by_whole_keys(scale: &Scale) {
     for (desc, low_bits) in [(pairs(scale.one_level), 5), (wide_pairs(scale.one_level), 30)] {
-        assert_reaches(scale.usual(), &cluster_with_outliers(desc, low_bits), abi::TRACE_DIGIT_BY_DIGIT);
+        let case = cluster_with_outliers(desc, low_bits);
+        assert_reaches(scale.usual(), &case, abi::TRACE_MERGE_SORT);
+        let short_segments: Vec<_> = (0..=scale.one_level).step_by(60).collect();
+        assert_reaches(scale.usual(), &with_offsets(case, &short_segments), abi::TRACE_DIGIT_BY_DIGIT);
     }
 }
 
-fn equal_splitters_divide_by_position(scale: &Scale) {
+/// Keys of all ones are the hard case: no threshold lies above them.
+fn equal_keys_divide_by_tile(scale: &Scale) {
     for desc in shapes(scale.two_levels) {
-        for distribution in [Distribution::AllEqual, Distribution::HeavyValue] {
-            assert_reaches(scale.usual(), &Case::new(desc, distribution, 1), abi::TRACE_TIED_SPLITTERS);
+        for key in [0, 77, u64::MAX >> (64 - desc.key_type().bits())] {
+            let keys = std::iter::repeat_n(key, scale.two_levels as usize);
+            let case = with_keys(desc, keys);
+            let stays_on_chip = |_| trace(scale.usual(), &case) & abi::TRACE_MERGE == 0;
+            assert!((0..40).any(stays_on_chip), "equal keys always overflowed their bucket: {case}");
+
+            let mut rng = Rng::with_seed(key);
+            let keys = (0..scale.two_levels).map(|_| if rng.bool() { key } else { rng.u32(..).into() });
+            trace(scale.usual(), &with_keys(desc, keys));
         }
     }
 }
@@ -212,10 +223,10 @@ macro_rules! at_both_scales {
 
 at_both_scales! {
     even_keys_take_bins_and_no_fallback,
-    a_crowded_bin_takes_the_network,
+    crowded_bins_are_merge_sorted,
     short_chains_of_shared_prefixes_are_repaired,
-    long_chains_go_digit_by_digit,
-    equal_splitters_divide_by_position,
+    long_chains_are_sorted_by_whole_keys,
+    equal_keys_divide_by_tile,
     later_levels_gather_their_input,
     long_buckets_pass_to_the_large_tile,
     distrusted_atomics_rank_by_the_network,
