@@ -13,6 +13,7 @@ pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 /// Push constant words that a plan fills. They follow one word for each binding, which the recorder fills.
 pub(crate) const PARAM_WORDS: usize = 32 - BINDING_COUNT as usize;
 
+/// Up to this many idle workgroups cost less than a barrier for indirect arguments.
 const CHEAP_IDLE_GROUPS: u32 = 512;
 
 /// What a planner may assume of the device, after tuning has lowered it.
@@ -51,7 +52,7 @@ impl Profile {
         Grid::Direct([groups.div_ceil(rows * layers), rows, layers])
     }
 
-    /// Where `bound` idle workgroups cost less than the barrier for `indirect`, a direct grid takes its place.
+    /// `indirect`, or a direct grid if `bound`, the most workgroups that it can have, is small.
     pub fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
         if bound <= CHEAP_IDLE_GROUPS { self.grid(bound) } else { indirect }
     }

@@ -39,11 +39,8 @@ void storeValue(uint index, uint offset, uvec2 value) {
 #endif
 
 // An in-place kernel passes all that it loads through a barrier before it stores.
-#ifndef INPUT_ACCESS
-#define INPUT_ACCESS readonly
-#endif
-ELEMENT_BINDING(INPUT_ACCESS, keys_in, BINDING_LOADED_KEYS, KEY_WORDS)
-ELEMENT_BINDING(INPUT_ACCESS, values_in, BINDING_LOADED_VALUES, VALUE_WORDS)
+ELEMENT_BINDING(readonly, keys_in, BINDING_LOADED_KEYS, KEY_WORDS)
+ELEMENT_BINDING(readonly, values_in, BINDING_LOADED_VALUES, VALUE_WORDS)
 
 uvec2 loadKey(uint index, uint offset) { return load_keys_in(index, offset); }
 uvec2 loadValue(uint index, uint offset) { return load_values_in(index, offset); }

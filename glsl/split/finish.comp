@@ -1,6 +1,8 @@
 #version 450
-// Sorts one bucket on chip. One longer than a tile is sorted piece by piece, and queued for merging.
+// Sorts one bucket on chip. One longer than a tile is sorted piece by piece, and the pieces are merged.
+#define ELEMENT_ACCESS coherent
 #include "split/bucket_tile.glsl"
+#include "split/merge_pieces.glsl"
 
 void main() {
     if (workgroupIndex() >= queueLength(push.stage.source_queue)) return;
@@ -17,7 +19,10 @@ void main() {
         if (done < bucket.size) barrier();
     } while (done < bucket.size);
 
-    if (bucket.size > TILE && invocationIndex() == 0) {
+    if (bucket.size <= TILE) return;
+    if (hasFlag(HAS_MERGE_ROOM)) {
+        mergePieces(bucket, TILE, push.range.count);
+    } else if (invocationIndex() == 0) {
         storeSpan(push.stage.buckets, atomicAdd(WORK(push.stage.bucket_queue + QUEUE_LENGTH), 1), bucket);
     }
 }

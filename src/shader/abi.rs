@@ -132,6 +132,8 @@ shared_constants! { constants_glsl;
     SHARES_OFFSETS = 1 << 11,
     /// The buckets are to be finished, not split again.
     LAST_LEVEL = 1 << 12,
+    /// The spare copy holds twice the count.
+    HAS_MERGE_ROOM = 1 << 13,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
@@ -213,7 +215,7 @@ shared_structs! { structs_glsl;
         bucket_queue,
         buckets,
         table,
-        /// The mean length to aim for. When merging, the length of a sorted piece.
+        /// The mean length to aim for.
         bucket_length,
         max_fanout,
         samples_per_bucket,

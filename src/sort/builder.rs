@@ -67,10 +67,10 @@ impl Builder {
         self.region(keys * u64::from(job.key_words)).map(Resource::Scratch)
     }
 
-    /// A second copy of the keys and values.
-    pub fn spare_pair(&mut self, job: &Job) -> Result<Pair> {
-        let keys = self.spare_keys(job, job.capacity.into())?;
-        let values = match u64::from(job.capacity) * u64::from(job.value_words) {
+    /// Room for this many keys and values.
+    pub fn spare_pair(&mut self, job: &Job, length: u32) -> Result<Pair> {
+        let keys = self.spare_keys(job, length.into())?;
+        let values = match u64::from(length) * u64::from(job.value_words) {
             0 => keys,
             words => Resource::Scratch(self.region(words)?),
         };

@@ -10,7 +10,7 @@ use crate::shader::Module;
 use crate::shader::abi::Constants;
 
 /// Up to this many idle workgroups cost less than a dispatch to size the grid.
-const CHEAP_IDLE_GROUPS: u32 = 1024;
+const MOST_UNSIZED_GROUPS: u32 = 1024;
 
 pub(super) struct OnChip {
     job: Job,
@@ -77,7 +77,7 @@ impl OnChip {
         let mut size_grid = None;
         if job.count.is_some() && job.capacity > job.chunk_length {
             let work = builder.region(SizeGrid::WORDS.into())?;
-            size_grid = (groups > CHEAP_IDLE_GROUPS).then(|| builder.size_grid(job, work)).transpose()?;
+            size_grid = (groups > MOST_UNSIZED_GROUPS).then(|| builder.size_grid(job, work)).transpose()?;
         }
         Ok(Self { job: *job, profile: builder.profile, pass, chunks_per_group, size_grid })
     }
@@ -88,7 +88,7 @@ impl Schedule for OnChip {
         let range = self.job.range(count.keys());
         let groups = range.chunks.div_ceil(self.chunks_per_group);
         let grid = match &self.size_grid {
-            Some(size_grid) if groups > CHEAP_IDLE_GROUPS => {
+            Some(size_grid) if groups > MOST_UNSIZED_GROUPS => {
                 size_grid.emit(&self.job, range.count, self.chunks_per_group * range.chunk_length, emit)
             }
             _ => self.profile.grid(groups),

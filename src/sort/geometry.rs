@@ -82,15 +82,10 @@ impl Geometry {
         self.shapes.finish.slots()
     }
 
-    /// Up to here one level into long buckets serves any runs, and dispatches cost more than idle invocations.
-    fn most_few_keys(&self) -> u32 {
-        self.shapes.finish.slots() * 9 / 16 * self.shapes.max_fanout
-    }
-
     /// The mean length of the last level's buckets.
     fn bucket_length(&self, keys: u32) -> u32 {
         match keys {
-            _ if keys <= self.most_few_keys() => self.shapes.finish.slots() / 2,
+            _ if keys <= self.shapes.most_few_keys => self.shapes.finish.slots() / 2,
             _ if keys <= self.shapes.most_roomy_keys => self.shapes.short_bucket_length / 8 * 7,
             _ => self.shapes.short_bucket_length,
         }
@@ -99,7 +94,7 @@ impl Geometry {
     /// The fuller a bucket's tile is on average, the more samples keep it from overflowing.
     fn samples_per_bucket(&self, keys: u32, bucket_length: u32) -> u32 {
         match keys {
-            _ if keys <= self.most_few_keys() => {
+            _ if keys <= self.shapes.most_few_keys => {
                 (bucket_length.div_ceil(self.on_chip() / 16).pow(2) / 2).clamp(8, USUAL_SAMPLES)
             }
             // Short buckets with room to spare are meant never to overflow.
@@ -110,7 +105,7 @@ impl Geometry {
 
     fn level_count(&self, extent: Extent) -> u32 {
         let mut levels = 1;
-        while extent.keys > self.most_few_keys() && self.shapes.reach(levels) < extent.longest.into() {
+        while extent.keys > self.shapes.most_few_keys && self.shapes.reach(levels) < extent.longest.into() {
             levels += 1;
         }
         levels
@@ -135,7 +130,7 @@ impl Geometry {
     /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
     pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
         let reaches = (1..self.level_count(extent)).map(|levels| self.shapes.reach(levels) as u32);
-        let counts = reaches.chain([self.most_few_keys(), self.shapes.most_roomy_keys, extent.keys]);
+        let counts = reaches.chain([self.shapes.most_few_keys, self.shapes.most_roomy_keys, extent.keys]);
         counts.filter(move |keys| (1..=extent.keys).contains(keys))
     }
 
@@ -156,7 +151,7 @@ impl Geometry {
             bucket_length,
             last_samples_per_bucket: self.samples_per_bucket(extent.keys, bucket_length),
             full_buckets: spread.max(extent.keys / usual_length),
-            is_large: extent.keys > self.most_few_keys(),
+            is_large: extent.keys > self.shapes.most_few_keys,
         }
     }
 }

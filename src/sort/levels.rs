@@ -124,7 +124,6 @@ impl Levels {
         let long_buckets = extent.keys / shapes.finish_short.slots();
         let finish_short = tree.is_large.then(|| cursor.finisher(previous, long_buckets * BUCKET_WORDS));
         let finish = cursor.finisher(finish_short.unwrap_or(previous), 2 * (extent.keys / geometry.on_chip()));
-        let finish = StageParams { bucket_length: geometry.on_chip(), ..finish };
         let (count, words) = (tree.levels as usize, cursor.word);
         Self { shapes, stages, count, shortcut, finish_short, finish, buckets: nodes, queues_end, words }
     }

@@ -50,7 +50,7 @@ impl Radix {
         let tiles = job.chunks(job.capacity);
         builder.profile.check_groups(tiles.max(1 << digit_bits))?;
         let work = builder.region(u64::from(SizeGrid::WORDS) + (u64::from(tiles + 1) << digit_bits))?;
-        let targets = [builder.full_output(&job, job.capacity.into())?, builder.spare_pair(&job)?];
+        let targets = [builder.full_output(&job, job.capacity.into())?, builder.spare_pair(&job, job.capacity)?];
 
         let mut from = job.input;
         let mut digits = Vec::new();

@@ -35,6 +35,8 @@ pub(super) struct SplitShapes {
     pub partition: Shape,
     pub finish_short: Shape,
     pub finish: Shape,
+    /// Up to here one level into long buckets serves any runs, and dispatches cost more than idle invocations.
+    pub most_few_keys: u32,
     /// The mean length of the buckets that `finish_short` gets.
     pub short_bucket_length: u32,
     /// Up to this many keys, those buckets are an eighth shorter.
@@ -118,6 +120,10 @@ impl Shapes {
         Shape { group, items: shape.slots() / group }
     }
 
+    fn max_fanout(&self, partition: Shape) -> u32 {
+        (partition.slots() / KEYS_PER_COLUMN).min(self.most_ranked(partition))
+    }
+
     pub fn split(&self, job: &Job, one_run: bool) -> SplitShapes {
         let half = self.tile(self.largest.slots() / 2);
         let dense_if = |narrow: bool, shape| match narrow && job.capacity > self.most_sparse_keys {
@@ -133,11 +139,12 @@ impl Shapes {
             // Tiles of a quarter are 10% faster, and lose that again to deeper trees and overflow.
             finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, half),
             finish: self.largest,
+            most_few_keys: self.largest.slots() * 9 / 16 * self.max_fanout(partition),
             // About one bucket in sixty then overflows.
             short_bucket_length: half.slots() * 3 / 4,
             // Any overflow at all adds 16 us, which below this costs more than emptier tiles do.
             most_roomy_keys: if self.frugal { 0 } else { half.slots() * 1536 },
-            max_fanout: (partition.slots() / KEYS_PER_COLUMN).min(self.most_ranked(partition)),
+            max_fanout: self.max_fanout(partition),
             element_words: job.element_words(),
         };
         let is_huge = one_run && u64::from(job.capacity) > shapes.reach(2);
@@ -151,6 +158,10 @@ impl Shapes {
         } else if !self.frugal && job.capacity > job.chunk_length && job.chunk_length <= 4 * self.largest.slots() {
             // Many short chunks have few samples each, and take half as long.
             shapes.first_sample = Shape { group: self.min_group, ..half };
+            // They have few buckets too, and a last tile that may be nearly empty. Pairs in chunks of 8,193 take
+            // 327 us instead of 382.
+            shapes.partition = Shape { group: self.min_group, ..partition };
+            shapes.max_fanout = self.max_fanout(shapes.partition);
         }
         shapes
     }

@@ -4,7 +4,7 @@ use super::builder::{Bind, Builder, Clear, queue_grid};
 use super::geometry::{Extent, Geometry};
 use super::job::{Job, Pair};
 use super::levels::{Levels, Stage};
-use super::shapes::{Shape, SplitShapes};
+use super::shapes::SplitShapes;
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
@@ -31,7 +31,9 @@ pub(super) struct Split {
     later: Vec<StagePasses>,
     finish_short: Option<usize>,
     finish: usize,
-    merge: usize,
+    /// Up to this count, the spare copy has room for `finish` to merge in, which saves a dispatch.
+    most_merged_at_once: u32,
+    merge: Option<usize>,
 }
 
 /// A queue of segments that a stage reads: its header, the list that it points into, and its grid.
@@ -65,7 +67,9 @@ fn stage_passes(
 impl Split {
     pub fn new(builder: &mut Builder, job: &Job, work: Region, levels: &Levels) -> Result<Self> {
         let shapes = &levels.shapes;
-        let spare = builder.spare_pair(job)?;
+        let most_bound = builder.profile.max_binding_bytes / u64::from(4 * job.key_words.max(job.value_words));
+        let most_merged_at_once = job.capacity.min(shapes.most_few_keys).min((most_bound / 2) as u32);
+        let spare = builder.spare_pair(job, job.capacity.max(2 * most_merged_at_once))?;
         let output = builder.full_output(job, job.capacity.into())?;
         let level_count = levels.stages().len();
         let directions = [(output, spare), (spare, output)];
@@ -86,9 +90,9 @@ impl Split {
             levels.finish_short.map(|_| finisher(c"finish short", Module::SplitFinishShort, shapes.finish_short));
         let finish_short = finish_short.transpose()?;
         let finish = finisher(c"finish", Module::SplitFinish, shapes.finish)?;
-        let shape = Shape { items: 4, ..shapes.finish };
-        let merge = builder.pass(c"merge", Module::SplitMerge, builder.constants(job, shape), bind)?;
-        Ok(Self { job: *job, profile: builder.profile, work, first, later, finish_short, finish, merge })
+        let merge = (job.capacity > most_merged_at_once).then(|| finisher(c"merge", Module::SplitMerge, shapes.finish));
+        let (job, profile, merge) = (*job, builder.profile, merge.transpose()?);
+        Ok(Self { job, profile, work, first, later, finish_short, finish, most_merged_at_once, merge })
     }
 
     fn dispatch(&self, pass: usize, grid: Grid, range: RangeParams, stage: StageParams) -> Dispatch {
@@ -156,13 +160,12 @@ impl Split {
             emit(self.dispatch(pass, self.grid(range, params.source_queue, levels.buckets), later_range, params));
             buckets = queue_grid(self.work, params.bucket_queue);
         }
-        emit(self.dispatch(self.finish, buckets, later_range, levels.finish));
-        emit(self.dispatch(
-            self.merge,
-            self.profile.grid(levels.buckets.min(MERGE_GROUPS)),
-            later_range,
-            levels.finish,
-        ));
+        let merge = self.merge.filter(|_| range.count > self.most_merged_at_once);
+        let flags = later_range.flags | if merge.is_none() { abi::HAS_MERGE_ROOM } else { 0 };
+        emit(self.dispatch(self.finish, buckets, RangeParams { flags, ..later_range }, levels.finish));
+        if let Some(pass) = merge {
+            emit(self.dispatch(pass, self.profile.grid(levels.buckets.min(MERGE_GROUPS)), later_range, levels.finish));
+        }
     }
 }
 

@@ -59,7 +59,8 @@ fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
                 let bytes =
                     plan(&desc, &Profile { has_spare_shared, ..H100 }, &Tuning::default()).unwrap().scratch_bytes;
                 let data = u64::from(capacity) * element_bytes;
-                let bound = data + data / 20 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
+                let copies = if capacity <= 1 << 22 { 2 } else { 1 };
+                let bound = copies * data + data / 20 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
                 assert!((previous..=bound).contains(&bytes), "{bytes} bytes, not in {previous}..={bound}: {desc:?}");
                 previous = bytes;
             }

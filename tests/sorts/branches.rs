@@ -180,6 +180,17 @@ fn overflowing_buckets_are_merged(scale: &Scale) {
     assert_reaches(scale.unlucky(), &segments, abi::TRACE_MERGE);
 }
 
+fn few_keys_are_merged_without_another_dispatch(scale: &Scale) {
+    for desc in shapes(scale.two_levels).map(one_chunk) {
+        let prepared = scale.unlucky().sorter().prepare(&desc).unwrap();
+        for (count, has_dispatch) in [(scale.one_level, false), (scale.two_levels, true)] {
+            assert_eq!(prepared.phases(count).contains(&"merge"), has_dispatch, "{count} keys");
+            let case = Case { count: count.into(), ..uniform(desc) };
+            assert_reaches(scale.unlucky(), &case, abi::TRACE_MERGE);
+        }
+    }
+}
+
 /// Rows just past whole tiles fill the split's table the most, while the list that follows it is in use.
 fn many_rows_overflow_at_once(scale: &Scale) {
     for length in [2 * scale.tile + 1, 4 * scale.tile + 1] {
@@ -231,6 +242,7 @@ at_both_scales! {
     long_buckets_pass_to_the_large_tile,
     distrusted_atomics_rank_by_the_network,
     overflowing_buckets_are_merged,
+    few_keys_are_merged_without_another_dispatch,
     many_rows_overflow_at_once,
     an_oversized_node_stays_unsplit,
     the_radix_sort_takes_few_bits_or_any_when_forced,
