@@ -73,6 +73,9 @@ typedef struct {
     uint32_t value;
 } VksortTuning;
 
+// A mask of `VKSORT_HINT_*`. Hints change only the speed.
+typedef uint64_t VksortHints;
+
 // A device that vksort borrows, and how it was created.
 typedef struct {
     uint32_t struct_size;
@@ -94,6 +97,8 @@ typedef struct {
     const VksortTuning *tunings;
     // Optional. Not externally synchronized, if several threads prepare sorts.
     VkPipelineCache pipeline_cache;
+    // Those that this version does not know are ignored.
+    VksortHints hints;
 } VksortDeviceDesc;
 
 // What is worth enabling on a device.
@@ -308,6 +313,9 @@ typedef struct {
 
 // Shared memory.
 #define VKSORT_SUBGROUPS_SHARED_MEMORY 2
+
+// The sorts will run on a queue family without graphics.
+#define VKSORT_HINT_COMPUTE_QUEUE (1 << 0)
 
 // The call did what was asked.
 #define VKSORT_SUCCESS 0
