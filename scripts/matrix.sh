@@ -3,6 +3,7 @@
 
 sorts=(cargo test --locked --test sorts --)
 small=VKSORT_TEST_TUNING=small_tiles=1
+minimum_limits=max_invocations=128,shared_bytes=16384
 swiftshader=$PWD/.deps/swiftshader/vk_swiftshader_icd.json
 
 # device NAME SUBGROUP_PATH TESTS [VARIABLE=VALUE]...: those tests of tests/sorts/cover.rs, or all of them.
@@ -17,7 +18,8 @@ row sorts "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" --skip options:: --
 row options "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" options::every_combination
 
 device gpu-tiles shared:32 few_pipelines VKSORT_TEST_TUNING=gpu_tiles=1,emulated_lanes=32
-device minimum-limits native:8 few_pipelines VKSORT_TEST_TUNING=gpu_tiles=1,max_invocations=128,shared_bytes=16384
+device minimum-limits native:8 few_pipelines "VKSORT_TEST_TUNING=gpu_tiles=1,$minimum_limits"
+device dense-tiles native:8 many_buckets VKSORT_TEST_TUNING=gpu_tiles=1,dense_tiles=1
 # Ubuntu has no package that holds SwiftShader.
 if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
     device swiftshader native:4 key32_value32:: VK_ICD_FILENAMES="$swiftshader"
@@ -27,13 +29,14 @@ fi
 device gpu-assisted native:8 few_pipelines VKSORT_TEST_LAYER=gpu-assisted
 device 4-lanes native:4 key64:: LP_NATIVE_VECTOR_WIDTH=128
 device 16-lanes native:16 key64_value32:: LP_NATIVE_VECTOR_WIDTH=512
+device 32-lanes shared:32 key32_value32:: "$small,emulated_lanes=32"
 device 64-lanes shared:64 key32_value64:: "$small,emulated_lanes=64"
 device 128-lanes shared:128 record:: "$small,emulated_lanes=128"
 device no-subgroups shared:8 key64_value64:: VKSORT_TEST_SUBGROUPS=shared
 # At this width lavapipe reports 32 lanes and runs 16.
 device misreported shared key32:: LP_NATIVE_VECTOR_WIDTH=1024
 device one-thread native:8 key32_value32:: LP_NUM_THREADS=1
-device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none
+device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
 
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases
 row gpu-scratch VKSORT_TEST_TUNING=gpu_tiles=1,emulated_lanes=32 "${sorts[@]}" scratch::

@@ -38,7 +38,9 @@ fn top_k(shape: SortDesc) {
 fn fallbacks(shape: SortDesc) {
     let unlucky = context_with(&[("distrust_atomic_rank", 1), ("sample_poorly", 1)]);
     for distribution in [Distribution::Reversed, Distribution::FewDistinct, Distribution::Clusters] {
-        check_on(&unlucky, &Case::new(shape.with_capacity(9000), distribution, 1));
+        for length in [2000, 9000] {
+            check_on(&unlucky, &Case::new(shape.with_capacity(length), distribution, 1));
+        }
     }
 }
 
@@ -71,6 +73,14 @@ fn few_pipelines() {
     basic_cases(pairs(5000).with_layout(Layout::Chunks(64))).iter().for_each(check);
     let offsets = offsets_of(boundaries(0..=65));
     check(&with_offsets(uniform(keys(offsets[offsets.len() - 1])), &offsets));
+}
+
+/// Enough keys that a GPU's tiles split twice, and finish in the small tile.
+#[test]
+fn many_buckets() {
+    for distribution in [Distribution::Uniform, Distribution::FewDistinct, Distribution::Clusters] {
+        check(&Case::new(keys(400_000), distribution, 1));
+    }
 }
 
 macro_rules! for_each_kind {
