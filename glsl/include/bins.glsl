@@ -6,7 +6,7 @@ const uint BLOCK_COUNTERS = ITEMS + 1;
 
 const uint HALF_BLOCK = ITEMS / 2;
 // Beyond this many merge phases a merge sort is faster.
-const uint MAX_MERGE_PHASES = 12;
+const uint MAX_MERGE_PHASES = 20;
 
 // Brings the block at this slot into order, given sorted halves unless it is the first phase.
 void sortBlockAt(uint first, bool first_phase) {
