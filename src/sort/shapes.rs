@@ -169,7 +169,7 @@ impl Shapes {
     /// Ranking keeps a counter for each subgroup, and a spare, for each bucket and one more. Its user has an
     /// invocation for each bucket.
     pub fn most_ranked(&self, shape: Shape) -> u32 {
-        let counters = (shape.slots() + shape.group) / (shape.group / self.lanes | 1);
+        let counters = (shape.slots() + shape.group) / ((shape.group / self.lanes) | 1);
         1 << (counters - 1).min(shape.group).ilog2()
     }
 
