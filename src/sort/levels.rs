@@ -51,16 +51,17 @@ impl Cursor {
         first
     }
 
-    /// Gives a stage its own nodes and tiles. The first stage's nodes directly follow the queue headers.
+    /// Gives a stage its own nodes and queue of tiles. The first stage's nodes directly follow the queue headers.
     fn stage(&mut self, shared: StageParams, nodes: u32, full_tiles: u32, is_last: bool) -> Stage {
-        let tiles = full_tiles + nodes;
-        let params = StageParams {
-            nodes: self.array(nodes * NODE_WORDS),
-            tile_queue: self.queue(),
-            tiles: self.array(tiles * TILE_WORDS),
-            ..shared
-        };
-        Stage { params, nodes, tiles, is_last }
+        let params = StageParams { nodes: self.array(nodes * NODE_WORDS), tile_queue: self.queue(), ..shared };
+        Stage { params, nodes, tiles: full_tiles + nodes, is_last }
+    }
+
+    /// Only a stage's own partition reads its tiles, so all share one list. It looks one entry ahead.
+    fn share_tiles(&mut self, stages: &mut [Stage], shortcut: Option<&mut Stage>) {
+        let most = stages.iter().chain(shortcut.as_deref()).map(|stage| stage.tiles).fold(0, u32::max);
+        let tiles = self.array((most + 1) * TILE_WORDS);
+        stages.iter_mut().chain(shortcut).for_each(|stage| stage.params.tiles = tiles);
     }
 
     /// A kernel that reads the buckets of `source`, and passes some on in an array of `words`.
@@ -119,7 +120,8 @@ impl Levels {
             stage.params.table = cursor.array((full_tiles + 1) * max_fanout.div_ceil(2) + buckets);
             (previous, nodes) = (stage.params, buckets);
         }
-        let shortcut = (shortcut_nodes > 0).then(|| cursor.stage(previous, shortcut_nodes, full_tiles, true));
+        let mut shortcut = (shortcut_nodes > 0).then(|| cursor.stage(previous, shortcut_nodes, full_tiles, true));
+        cursor.share_tiles(&mut stages, shortcut.as_mut());
         // It passes on long buckets, and those of nodes so long that they average more than its tile.
         let long_buckets = extent.keys / shapes.finish_short.slots();
         let finish_short = tree.is_large.then(|| cursor.finisher(previous, long_buckets * BUCKET_WORDS));
