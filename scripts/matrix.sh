@@ -22,7 +22,8 @@ device minimum-limits native:8 few_pipelines "VKSORT_TEST_TUNING=gpu_tiles=1,$mi
 device dense-tiles native:8 many_buckets VKSORT_TEST_TUNING=gpu_tiles=1,dense_tiles=1
 # Ubuntu has no package that holds SwiftShader.
 if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
-    device swiftshader native:4 key32_value32:: VK_ICD_FILENAMES="$swiftshader"
+    # Some control flow makes its compiler take all memory. That should fail the row, not the machine.
+    device swiftshader native:4 key32_value32:: VK_ICD_FILENAMES="$swiftshader" prlimit --as=$((12 << 30))
 else
     not_run swiftshader "install Chromium or Chrome, which bring it, then run \`make setup\`"
 fi

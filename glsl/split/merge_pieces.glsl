@@ -6,7 +6,8 @@ ELEMENT_BINDING(coherent, spare_keys, BINDING_KEYS_IN, KEY_WORDS)
 ELEMENT_BINDING(coherent, spare_values, BINDING_VALUES_IN, VALUE_WORDS)
 
 // One invocation moves several keys at a time, so that their searches wait for memory together.
-const uint KEYS_AT_ONCE = 4;
+// A literal would unroll the loops in the SPIR-V, and SwiftShader needs exponential time for so many branches in a row.
+const uint KEYS_AT_ONCE = ITEMS < 4 ? ITEMS : 4;
 #define FOR_KEYS_AT_ONCE(i) [[unroll]] for (uint i = 0; i < KEYS_AT_ONCE; ++i)
 
 // From an index in the output to the same one in the second buffer.
