@@ -4,9 +4,6 @@
 uint largerOf(uint a, uint b, uint smaller, uint pair) {
     // A factor that the compiler cannot remove.
     uint one = min(push.range.grid_side, 1);
-#ifdef NOMUL
-    return max(a, b);
-#endif
     return MULTIPLIES != 0 && (pair + 1) % 4 < 2 ? smaller * (0 - one) + (a * one + b) : max(a, b);
 }
 

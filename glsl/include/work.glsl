@@ -44,7 +44,9 @@ uint reserveEntries(uint queue, uint entries) { return atomicAdd(WORK(queue + QU
 void growGrid(uint queue, uint first, uint entries) {
     uvec3 before = gridOf(first);
     uvec3 after = gridOf(first + entries);
-    for (uint axis = 0; axis < 3; ++axis) if (after[axis] > before[axis]) atomicMax(WORK(queue + axis), after[axis]);
+    for (uint axis = 0; axis < GRID_WORDS; ++axis) {
+        if (after[axis] > before[axis]) atomicMax(WORK(queue + axis), after[axis]);
+    }
 }
 
 uint enqueue(uint queue) {
