@@ -107,6 +107,11 @@ impl Job {
         self.key_words + self.value_words
     }
 
+    /// Bytes of a key or of a value, whichever is wider. That one's binding reaches the device's limit first.
+    pub fn widest_bytes(&self) -> u64 {
+        4 * u64::from(self.key_words.max(self.value_words))
+    }
+
     pub fn chunks(&self, count: u32) -> u32 {
         count.div_ceil(self.chunk_length)
     }

@@ -98,8 +98,8 @@ fn build(
 ) -> Result<Plan> {
     desc.check()?;
     let job = Job::new(desc, profile, tuning);
-    let widest_bytes = u64::from(job.capacity) * 4 * u64::from(job.key_words.max(job.value_words));
-    check_limit("bytes in one binding", widest_bytes, "maxStorageBufferRange", profile.max_binding_bytes)?;
+    let binding_bytes = u64::from(job.capacity) * job.widest_bytes();
+    check_limit("bytes in one binding", binding_bytes, "maxStorageBufferRange", profile.max_binding_bytes)?;
     if changes_nothing(desc, &job) {
         return Ok(Plan { passes: Vec::new(), scratch_bytes: 0, max_dispatches: 0, schedule: Box::new(Nothing) });
     }

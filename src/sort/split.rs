@@ -67,7 +67,7 @@ fn stage_passes(
 impl Split {
     pub fn new(builder: &mut Builder, job: &Job, work: Region, levels: &Levels) -> Result<Self> {
         let shapes = &levels.shapes;
-        let most_bound = builder.profile.max_binding_bytes / u64::from(4 * job.key_words.max(job.value_words));
+        let most_bound = builder.profile.max_binding_bytes / job.widest_bytes();
         let most_merged_at_once = job.capacity.min(shapes.most_few_keys).min((most_bound / 2) as u32);
         let spare = builder.spare_pair(job, job.capacity.max(2 * most_merged_at_once))?;
         let output = builder.full_output(job, job.capacity.into())?;
