@@ -104,6 +104,7 @@ fn build(
         return Ok(Plan { passes: Vec::new(), scratch_bytes: 0, max_dispatches: 0, schedule: Box::new(Nothing) });
     }
     let mut builder = Builder::new(*profile, Shapes::new(profile, tuning));
+    // No algorithm then has to handle a count of 0.
     let schedule = ByCount { most_short: 0, short: Box::new(Nothing), long: schedule(&mut builder, &job)? };
     let mut max_dispatches = 0;
     schedule.dispatches(Count::new(job.capacity), 0, &mut |_| max_dispatches += 1);

@@ -101,6 +101,7 @@ impl Shapes {
             lane_bits: if shuffles { profile.lanes.ilog2() } else { 0 },
             most_sparse_keys: match tuning.dense_tiles {
                 Some(1) => 0,
+                // An H100's `most_few_keys`, which itself depends on the tiles that this picks.
                 None if profile.has_spare_shared => largest.slots() * 144,
                 _ => u32::MAX,
             },
