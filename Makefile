@@ -2,15 +2,15 @@
 
 # Installs what is missing, builds, probes the device, sorts a file and checks the result.
 demo:
-	scripts/setup/run.sh build
-	scripts/demo.sh
+	tools/setup/run.sh build
+	tools/demo.sh
 
 # Runs every test that needs no GPU, on software drivers. See docs/testing.md.
 test: setup
-	scripts/test.sh
+	tools/test.sh
 
 setup:
-	scripts/setup/run.sh test
+	tools/setup/run.sh test
 
 # Renews the shipped SPIR-V after a change to the shaders.
 spirv:
@@ -18,4 +18,4 @@ spirv:
 
 # Renews the listings of the public API after an addition.
 api:
-	scripts/check-api.sh --renew
+	tools/check-api.sh --renew

@@ -1,5 +1,5 @@
 //! Gives the library the SPIR-V of every module of `src/shader/modules.rs`: compiled from GLSL with the feature
-//! `compile-shaders`, and taken from `spirv/` without it.
+//! `compile-shaders`, and taken from `glsl/spirv/` without it.
 
 use anyhow::Result;
 use std::{env, fs, path::Path};
@@ -8,12 +8,12 @@ use std::{env, fs, path::Path};
 #[path = "src/shader/abi.rs"]
 mod abi;
 #[cfg(feature = "compile-shaders")]
-#[path = "buildscript/compile.rs"]
+#[path = "src/shader/build/compile.rs"]
 mod compile;
 #[allow(dead_code, reason = "only the table is needed")]
 #[path = "src/shader/modules.rs"]
 mod modules;
-#[path = "buildscript/shipped.rs"]
+#[path = "src/shader/build/shipped.rs"]
 mod shipped;
 
 fn main() -> Result<()> {

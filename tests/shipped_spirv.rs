@@ -1,4 +1,4 @@
-//! Users without `compile-shaders` run the modules in `spirv/`. The build script compares them with their sources.
+//! Users without `compile-shaders` run the modules in `glsl/spirv/`. The build script compares them with their sources.
 #![cfg(feature = "compile-shaders")]
 
 #[test]

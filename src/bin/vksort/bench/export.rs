@@ -1,4 +1,4 @@
-//! Writes cases and their inputs as files, so that the programs in `bench/` time the peers on the same bytes.
+//! Writes cases and their inputs as files, so that the programs in `tools/bench/` time the peers on the same bytes.
 //!
 //! `cases.txt` has one line for each case that a peer can run:
 //! `name keys parameter layout key_type has_values top_k key_file offset_file`. The layout is `copy`, `whole`,

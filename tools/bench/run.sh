@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs vksort, CUB and PyTorch on the same inputs, one after another, and reports ratios and targets.
 #
-#   bench/run.sh RESULTS [--filter REGEX] [--data DIR] [--max-keys N]
+#   tools/bench/run.sh RESULTS [--filter REGEX] [--data DIR] [--max-keys N]
 #
 # RESULTS receives vksort.csv, sweep.csv, cub.csv, torch.csv and report.md. A program that fails does not stop
 # the others, and makes the exit status 1. Settings, from the environment:
@@ -19,7 +19,7 @@ fi
 here=$(dirname "$0")
 results=$1
 shift
-vksort=${VKSORT:-$here/../target/release/vksort}
+vksort=${VKSORT:-$here/../../target/release/vksort}
 parts=${PARTS:-vksort sweep cub torch}
 seconds=${CASE_SECONDS:-0.3}
 python=${PYTHON:-python3}

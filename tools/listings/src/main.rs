@@ -1,4 +1,4 @@
-//! Prints the C header or the public Rust API. `scripts/check-api.sh` compares them with the committed ones.
+//! Prints the C header or the public Rust API. `tools/check-api.sh` compares them with the committed ones.
 
 use anyhow::{Context, Result, bail};
 use std::{io::Write, path::Path};
@@ -29,7 +29,7 @@ fn print_rust_api(json: &str) -> Result<()> {
     let api = public_api::Builder::from_rustdoc_json(json)
         .omit_blanket_impls(true)
         .build()
-        .context("reading rustdoc's JSON; another toolchain may need another public-api in listings/Cargo.toml")?;
+        .context("reading rustdoc's JSON; another toolchain may need another public-api in tools/listings/Cargo.toml")?;
     for item in api.items().map(ToString::to_string) {
         if !INTERNAL_TRAITS.iter().any(|name| item.contains(name)) {
             writeln!(std::io::stdout(), "{item}")?;

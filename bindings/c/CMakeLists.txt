@@ -67,4 +67,4 @@ install(PROGRAMS "${built}/${shared_library}" DESTINATION "${shared_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/vksort-config.cmake" "${PROJECT_BINARY_DIR}/vksort-config-version.cmake"
   DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/vksort.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
-install(FILES ../LICENSE-APACHE ../LICENSE-MIT TYPE DOC)
+install(FILES ../../LICENSE-APACHE ../../LICENSE-MIT TYPE DOC)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Formatting and lints of the Rust, shell and Python code. `scripts/setup/run.sh ci` installs the tools.
+# Formatting and lints of the Rust, shell and Python code. `tools/setup/run.sh ci` installs the tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/.deps/python/bin:$PATH

@@ -48,5 +48,5 @@ for path in tests/*.rs tests/*/main.rs; do
     if [[ $target != sorts ]]; then row "$target" cargo test --locked --test "$target"; fi
 done
 for check in examples capi; do
-    row "$check" "scripts/check-$check.sh"
+    row "$check" "tools/check-$check.sh"
 done

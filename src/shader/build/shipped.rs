@@ -1,4 +1,4 @@
-//! The SPIR-V that ships in `spirv/`, and the fingerprint that ties it to its sources.
+//! The SPIR-V that ships in `glsl/spirv/`, and the fingerprint that ties it to its sources.
 //!
 //! The fingerprint covers the inputs and the stored modules, so checking it needs no compiler and does not depend on
 //! the version of one.
@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub const FOLDER: &str = "spirv";
-const FINGERPRINT: &str = "spirv/fingerprint";
+pub const FOLDER: &str = "glsl/spirv";
+const FINGERPRINT: &str = "glsl/spirv/fingerprint";
 
 /// Fails unless the shipped modules were made from today's sources.
 pub fn check() -> Result<()> {
@@ -17,7 +17,7 @@ pub fn check() -> Result<()> {
         ensure!(stored.trim_ascii() == fingerprint()?.as_bytes(), "it was made from other sources");
         Ok(())
     };
-    compare().context("the SPIR-V in spirv/ is stale: run `make spirv`, or enable the feature `compile-shaders`")
+    compare().context("the SPIR-V in glsl/spirv/ is stale: run `make spirv`, or enable the feature `compile-shaders`")
 }
 
 /// Replaces the shipped modules with those in `compiled`.
@@ -45,7 +45,7 @@ fn fingerprint() -> Result<String> {
     hash.add(crate::abi::glsl().as_bytes());
     let mut texts = files_with_extension(Path::new("glsl"), &["comp", "glsl"])?;
     // It holds the compiler's options.
-    texts.push("buildscript/compile.rs".into());
+    texts.push("src/shader/build/compile.rs".into());
     for path in texts {
         let mut text = read(&path)?;
         // Git may convert line endings.

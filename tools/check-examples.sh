@@ -3,6 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/with-validation.sh cargo run --locked --quiet --example embed
-scripts/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
+tools/with-validation.sh cargo run --locked --quiet --example embed
+tools/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
 cargo test --locked --quiet --example splats

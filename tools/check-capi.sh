@@ -18,19 +18,19 @@ vksort_symbols() {
 }
 
 cargo test --locked --quiet --package vksort-capi
-build library capi -DCMAKE_INSTALL_LIBDIR=lib "${cargo_options[@]}"
+build library bindings/c -DCMAKE_INSTALL_LIBDIR=lib "${cargo_options[@]}"
 cmake --install "$work/build/library" --prefix "$work/installed" >/dev/null
 # The installed tree must work from any place, and without the checkout.
 prefix=$work/moved
 mv "$work/installed" "$prefix"
-cp -r capi/example capi/tests "$work"
+cp -r bindings/c/example bindings/c/tests "$work"
 cd "$work"
 
 for project in example tests; do
     build "$project" "$project" -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
 done
-"$root/scripts/with-validation.sh" build/example/sort
-"$root/scripts/with-validation.sh" build/tests/api
+"$root/tools/with-validation.sh" build/example/sort
+"$root/tools/with-validation.sh" build/tests/api
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 version=$(pkg-config --modversion vksort)
@@ -39,9 +39,9 @@ cc -std=c99 -Wall -Wextra -Wpedantic -Werror tests/version.c "${flags[@]}" -o ve
 LD_LIBRARY_PATH=$prefix/lib ./version "$version"
 
 exported=$(vksort_symbols --defined-only "$prefix/lib/libvksort_c.so")
-diff -U0 --label exported --label "called by capi/tests" - <(vksort_symbols -u build/tests/api version) <<<"$exported"
+diff -U0 --label exported --label "called by bindings/c/tests" - <(vksort_symbols -u build/tests/api version) <<<"$exported"
 
-build subdirectory "$root/capi/tests/subdirectory" "${cargo_options[@]}"
+build subdirectory "$root/bindings/c/tests/subdirectory" "${cargo_options[@]}"
 build/subdirectory/version_static "$version"
 build/subdirectory/version_shared "$version"
 echo "The C API works through find_package, pkg-config and add_subdirectory."

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian or Ubuntu. Each level includes the ones before it.
-# Usage: scripts/setup/run.sh build|test|ci
+# Usage: tools/setup/run.sh build|test|ci
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-# shellcheck source=scripts/setup/apt.sh
-source scripts/setup/apt.sh
+# shellcheck source=tools/setup/apt.sh
+source tools/setup/apt.sh
 
 deps=$PWD/.deps
 trap 'rm -rf "$deps/unpacked"' EXIT

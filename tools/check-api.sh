@@ -16,7 +16,7 @@ rust_api() {
 }
 
 c_header() {
-    cargo run --locked --quiet --package vksort-listings -- c capi
+    cargo run --locked --quiet --package vksort-listings -- c bindings/c
 }
 
 # The usage, flags, defaults and allowed values of one command, without the prose.
@@ -37,7 +37,7 @@ cli_flags() {
 rust=$(rust_api)
 header=$(c_header)
 flags=$(cli_flags)
-declare -A current=([api/rust.txt]=$rust [capi/include/vksort.h]=$header [api/cli.txt]=$flags)
+declare -A current=([tools/listings/rust.txt]=$rust [bindings/c/include/vksort.h]=$header [tools/listings/cli.txt]=$flags)
 status=0
 for file in "${!current[@]}"; do
     if [[ ${1:-} == --renew ]]; then

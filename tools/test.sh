@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the rows of scripts/matrix.sh, one for each core at a time. See docs/testing.md.
-# Usage: scripts/test.sh [--thorough] [ROW]...
+# Runs the rows of tools/matrix.sh, one for each core at a time. See docs/testing.md.
+# Usage: tools/test.sh [--thorough] [ROW]...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -46,8 +46,8 @@ mkdir -p "$logs"
 cargo test --locked --no-run
 # Background jobs ignore an interrupt, so pass it on to the whole process group.
 trap 'trap - INT; kill -TERM 0' INT
-# shellcheck source=scripts/matrix.sh
-source scripts/matrix.sh
+# shellcheck source=tools/matrix.sh
+source tools/matrix.sh
 wait
 
 if ((${#left_out[@]})); then printf '%s\n' "${left_out[@]}" >&2; fi
@@ -59,10 +59,10 @@ for name in "${started[@]}"; do
     tail -n 200 "$logs/$name.log" >&2
 done
 if ((${#failed[@]})); then
-    echo "FAILED. To run these rows again: scripts/test.sh ${thorough:+--thorough }${failed[*]}" >&2
+    echo "FAILED. To run these rows again: tools/test.sh ${thorough:+--thorough }${failed[*]}" >&2
     exit 1
 elif ((${#started[@]} < ${#wanted[@]})); then
-    echo "Of the rows ${wanted[*]}, only these are in scripts/matrix.sh: ${started[*]}" >&2
+    echo "Of the rows ${wanted[*]}, only these are in tools/matrix.sh: ${started[*]}" >&2
     exit 2
 fi
 echo "All ${#started[@]} rows passed in $SECONDS s."

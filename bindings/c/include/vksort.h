@@ -1,5 +1,5 @@
 /* vksort: stable GPU sorting through Vulkan. MIT OR Apache-2.0.
- * Made by cbindgen from capi/src; `make api` renews it.
+ * Made by cbindgen from bindings/c/src; `make api` renews it.
  *
  * - Zero every struct, then set `struct_size` to its sizeof. Zero is each field's default.
  * - Pointers and Vulkan handles must be valid, and of one device. A NULL that is needed gives an error.
