@@ -56,6 +56,9 @@ mod context;
 mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
+#[cfg(feature = "oracle")]
+#[doc(hidden)]
+pub mod oracle;
 mod plan;
 mod probe;
 mod shader;

@@ -12,6 +12,16 @@ fn csv_has_a_row_for_each_selected_case() {
     assert!(rows.iter().all(|row| row[3].parse::<f64>().unwrap() > 0.0), "{csv}");
 }
 
+/// The benchmark checks each result itself, and fails on a wrong one.
+#[test]
+fn bit_ranges_and_host_counts_run() {
+    let filter = "^(app_tiles/|host_count_u32/1000/)";
+    let options = "--csv --costs --compile-ahead --compute-queue --seconds 0 --max-keys 1024";
+    let (csv, _) = Folder::with(&[]).succeeds(&format!("bench {options} --filter {filter}"));
+    let cases: Vec<_> = csv.lines().skip(2).map(|line| line.split(',').take(3).collect::<Vec<_>>().join("/")).collect();
+    assert_eq!(cases, ["host_count_u32/1000/1024", "app_tiles/1024/0"]);
+}
+
 #[test]
 fn a_filter_that_matches_nothing() {
     Folder::with(&[]).refuses("bench --filter no_such_case", &["no case matches", "--list"]);

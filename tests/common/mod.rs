@@ -1,8 +1,8 @@
 //! The device under test, and checks of sorts on it. `docs/testing.md` lists the settings.
 
-#[path = "../../src/bin/vksort/oracle/mod.rs"]
-pub mod oracle;
 pub mod settings;
+
+pub use vksort::oracle;
 
 use oracle::case::Case;
 use oracle::stage::{self, Placement};

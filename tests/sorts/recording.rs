@@ -95,7 +95,7 @@ fn recorded_once_for_every_frame() {
     for desc in algorithms(LONG) {
         let desc = desc.with_count_source(CountSource::Gpu);
         let counts = [LONG, 3, 0, LONG + 1, 5000, 200, LONG - 1].into_iter().cycle();
-        let frames = Distribution::ALL.into_iter().zip(counts);
+        let frames = Distribution::BASIC.into_iter().zip(counts);
         let frames = frames.map(|(keys, count)| with(Case::new(desc, keys, count.into()), Role::Count, &[count]));
         test(|context| replay(context, &frames.collect::<Vec<_>>()));
     }

@@ -26,8 +26,9 @@ pub fn uniform(desc: SortDesc) -> Case {
 
 /// Keys without ties, keys with many, keys that tie with padding, and keys that nearly tie.
 pub fn basic_cases(desc: SortDesc) -> [Case; 4] {
-    let [even, few, extremes] = [Distribution::Uniform, Distribution::FewDistinct, Distribution::Extremes]
-        .map(|distribution| Case::new(desc, distribution, u64::from(desc.capacity()) * 2 + distribution as u64));
+    let [even, few, extremes] =
+        [(Distribution::Uniform, 0), (Distribution::FewDistinct, 1), (Distribution::Extremes, 2)]
+            .map(|(distribution, number)| Case::new(desc, distribution, u64::from(desc.capacity()) * 3 + number));
     [even, few, extremes, near_ties(desc)]
 }
 
@@ -47,7 +48,7 @@ fn near_ties(desc: SortDesc) -> Case {
 }
 
 pub fn every_distribution(desc: SortDesc) -> impl Iterator<Item = Case> {
-    Distribution::ALL.into_iter().zip(0..).map(move |(distribution, seed)| Case::new(desc, distribution, seed))
+    Distribution::BASIC.into_iter().zip(0..).map(move |(distribution, seed)| Case::new(desc, distribution, seed))
 }
 
 /// A case of exactly these keys.

@@ -1,5 +1,6 @@
 //! Whole buffers.
 
+use crate::common::oracle::applications::Application;
 use crate::common::oracle::case::{Case, Role};
 use crate::common::oracle::keys::Distribution;
 use crate::common::oracle::random::KEY_TYPES;
@@ -28,6 +29,15 @@ fn bit_ranges(shape: SortDesc) {
     for bits in ranges.into_iter().chain(wide_ranges).filter(|bits| bits.end <= shape.key_type().bits()) {
         for length in [200, 5000] {
             check(&uniform(shape.with_capacity(length).with_bits(bits.clone())));
+        }
+    }
+}
+
+#[test]
+fn application_keys() {
+    for application in Application::ALL {
+        for length in [3000, LONG] {
+            check(&Case::new(application.desc(length), Distribution::Application(application), 1));
         }
     }
 }

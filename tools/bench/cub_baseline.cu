@@ -2,16 +2,26 @@
 //   nvcc -O3 -std=c++17 -arch=native cub_baseline.cu -o cub_baseline && ./cub_baseline FOLDER [SECONDS]
 // Method: input restored on the device before each run, CUDA events around the sort alone, runs queued ahead of
 // the GPU so that launch cost is hidden, median of the later half. Where vksort generates indices, CUB is given them.
+// CUB gets the case's bit range, and the better time of plain launches and of a replayed CUDA graph counts.
+// -DWHOLE_BUFFERS_ONLY leaves out chunks and segments, and their compile time.
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cub/cub.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/version.cuh>
 #include <fstream>
 #include <numeric>
 #include <string>
 #include <vector>
+#ifndef WHOLE_BUFFERS_ONLY
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_store.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+#include <cub/warp/warp_merge_sort.cuh>
+#endif
 
 using u32 = uint32_t;
 using u64 = uint64_t;
@@ -22,7 +32,7 @@ constexpr int kRunsPerRound = 11;
 struct Case {
   std::string name, layout, key_type, key_file, offset_file;
   size_t keys = 0, parameter = 0, top_k = 0;
-  int has_values = 0;
+  int has_values = 0, begin_bit = 0, end_bit = 0;
 
   size_t key_bytes() const { return keys * (key_type.substr(1) == "64" ? 8 : 4); }
 };
@@ -30,6 +40,7 @@ struct Case {
 static std::string folder;
 static double seconds = 0.3;
 static void *pristine_keys, *pristine_values, *keys[2], *values[2], *scratch;
+static cudaStream_t stream;
 static cudaEvent_t started[kRunsPerRound], stopped[kRunsPerRound];
 
 [[noreturn]] static void fail(const std::string& message) {
@@ -46,7 +57,7 @@ static std::vector<Case> read_cases() {
   std::vector<Case> cases;
   Case c;
   while (list >> c.name >> c.keys >> c.parameter >> c.layout >> c.key_type >> c.has_values >> c.top_k >> c.key_file >>
-         c.offset_file) {
+         c.offset_file >> c.begin_bit >> c.end_bit) {
     cases.push_back(c);
   }
   if (!list.eof()) fail("cannot read " + folder + "/cases.txt");
@@ -75,25 +86,29 @@ static void load_keys(const Case& c) {
   loaded_bytes = c.key_bytes();
 }
 
+static cudaError_t copy_on_device(void* target, const void* source, size_t bytes) {
+  return cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
 // Keeps the GPU busy while the host queues the timed runs.
 __global__ void hold(long long cycles) {
   for (long long start = clock64(); clock64() - start < cycles;) {}
 }
 
 template <class Sort>
-static void report(const std::string& name, const Case& c, Sort sort) {
+static double microseconds(const Case& c, double duration, Sort sort) {
   using Clock = std::chrono::steady_clock;
   std::vector<float> ms;
   const Clock::time_point begin = Clock::now();
   // The first round also loads the kernels, so there are at least two.
-  while (ms.size() < size_t{2 * kRunsPerRound} || std::chrono::duration<double>(Clock::now() - begin).count() < seconds) {
-    hold<<<1, 1>>>(5000000);
+  while (ms.size() < size_t{2 * kRunsPerRound} || std::chrono::duration<double>(Clock::now() - begin).count() < duration) {
+    hold<<<1, 1, 0, stream>>>(5000000);
     for (int i = 0; i < kRunsPerRound; ++i) {
-      if (c.has_values) check(cudaMemcpyAsync(values[0], pristine_values, c.keys * 4, cudaMemcpyDeviceToDevice));
-      check(cudaMemcpyAsync(keys[0], pristine_keys, c.key_bytes(), cudaMemcpyDeviceToDevice));
-      check(cudaEventRecord(started[i]));
+      if (c.has_values) check(copy_on_device(values[0], pristine_values, c.keys * 4));
+      check(copy_on_device(keys[0], pristine_keys, c.key_bytes()));
+      check(cudaEventRecord(started[i], stream));
       check(sort());
-      check(cudaEventRecord(stopped[i]));
+      check(cudaEventRecord(stopped[i], stream));
     }
     check(cudaDeviceSynchronize());
     for (int i = 0; i < kRunsPerRound; ++i) {
@@ -104,7 +119,28 @@ static void report(const std::string& name, const Case& c, Sort sort) {
   }
   const size_t half = ms.size() / 2;
   std::sort(ms.begin() + half, ms.end());
-  const double us = ms[half + half / 2] * 1e3;
+  return ms[half + half / 2] * 1e3;
+}
+
+template <class Sort>
+static double microseconds_from_graph(const Case& c, double duration, Sort sort) {
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+  check(sort());
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiateWithFlags(&replay, graph, 0));
+  const double us = microseconds(c, duration, [&] { return cudaGraphLaunch(replay, stream); });
+  check(cudaGraphExecDestroy(replay));
+  check(cudaGraphDestroy(graph));
+  return us;
+}
+
+template <class Sort>
+static void report(const std::string& name, const Case& c, Sort sort) {
+  double us = microseconds(c, seconds / 2, sort);
+  // The segmented sort waits for the GPU half way, which a graph cannot hold.
+  if (c.layout != "segments") us = std::min(us, microseconds_from_graph(c, seconds / 2, sort));
   printf("%s,%zu,%zu,%.1f,%.3f\n", name.c_str(), c.keys, c.parameter, us, c.keys / us / 1e3);
   fflush(stdout);
 }
@@ -115,11 +151,13 @@ static void time_whole_buffer(const Case& c) {
     size_t bytes = kScratchBytes;
     cub::DoubleBuffer<Key> k((Key*)keys[0], (Key*)keys[1]);
     cub::DoubleBuffer<u32> v((u32*)values[0], (u32*)values[1]);
-    if (c.has_values) return cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, int(c.keys));
-    return cub::DeviceRadixSort::SortKeys(scratch, bytes, k, int(c.keys));
+    const int n = int(c.keys);
+    if (c.has_values) return cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, n, c.begin_bit, c.end_bit, stream);
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, k, n, c.begin_bit, c.end_bit, stream);
   });
 }
 
+#ifndef WHOLE_BUFFERS_ONLY
 static void time_segments(const Case& c) {
   const size_t offset_bytes = file_bytes(c.offset_file);
   const int count = int(offset_bytes / sizeof(int)) - 1;
@@ -131,9 +169,9 @@ static void time_segments(const Case& c) {
     size_t bytes = kScratchBytes;
     cub::DoubleBuffer<u32> k((u32*)keys[0], (u32*)keys[1]), v((u32*)values[0], (u32*)values[1]);
     if (c.has_values) {
-      return cub::DeviceSegmentedSort::StableSortPairs(scratch, bytes, k, v, n, count, offsets, offsets + 1);
+      return cub::DeviceSegmentedSort::StableSortPairs(scratch, bytes, k, v, n, count, offsets, offsets + 1, stream);
     }
-    return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, k, n, count, offsets, offsets + 1);
+    return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, k, n, count, offsets, offsets + 1, stream);
   });
   check(cudaFree(offsets));
 }
@@ -171,7 +209,7 @@ static void time_warp_chunks(const Case& c) {
   const size_t n = c.keys;
   if (c.parameter != size_t{Lanes * Items} || n % (128 * Items) != 0) return;
   report("chunks_warp_merge_u32", c, [&] {
-    warp_chunks<Lanes, Items><<<n / (128 * Items), 128>>>((u32*)keys[0]);
+    warp_chunks<Lanes, Items><<<n / (128 * Items), 128, 0, stream>>>((u32*)keys[0]);
     return cudaGetLastError();
   });
 }
@@ -181,7 +219,7 @@ static void time_block_chunks(const Case& c) {
   const size_t n = c.keys;
   if (c.parameter != size_t{Threads * Items} || n % (Threads * Items) != 0) return;
   report("chunks_block_radix_u32", c, [&] {
-    block_chunks<Threads, Items, Bits><<<n / (Threads * Items), Threads>>>((u32*)keys[0]);
+    block_chunks<Threads, Items, Bits><<<n / (Threads * Items), Threads, 0, stream>>>((u32*)keys[0]);
     return cudaGetLastError();
   });
 }
@@ -196,11 +234,15 @@ static void time_chunks(const Case& c) {
   time_block_chunks<256, 16, 4>(c);
   time_block_chunks<128, 32, 5>(c);
 }
+#else
+static void time_segments(const Case& c) { fail(c.name + " needs a build without WHOLE_BUFFERS_ONLY"); }
+static void time_chunks(const Case& c) { time_segments(c); }
+#endif
 
 static void time_case(const Case& c) {
   load_keys(c);
   if (c.layout == "copy") {
-    report(c.name, c, [&] { return cudaMemcpyAsync(keys[1], keys[0], c.key_bytes(), cudaMemcpyDeviceToDevice); });
+    report(c.name, c, [&] { return copy_on_device(keys[1], keys[0], c.key_bytes()); });
   } else if (c.layout == "chunks") {
     time_chunks(c);
   } else if (c.layout == "segments") {
@@ -217,6 +259,7 @@ static void time_case(const Case& c) {
 }
 
 static void allocate(size_t max_keys) {
+  check(cudaStreamCreate(&stream));
   for (void** buffer : {&pristine_keys, &keys[0], &keys[1]}) check(cudaMalloc(buffer, max_keys * 8));
   for (void** buffer : {&pristine_values, &values[0], &values[1]}) check(cudaMalloc(buffer, max_keys * 4));
   check(cudaMalloc(&scratch, kScratchBytes));

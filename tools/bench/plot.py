@@ -1,17 +1,18 @@
-"""Plots the results of run.sh: speed.png, whole buffers against CUB by size, and sweep.png, the length sweep.
+"""Plots the results of run.sh: speed.png, application keys against CUB, and sweep.png, the sweeps that were run.
 
 Usage: plot.py RESULTS PICTURES
 """
 
+import statistics
 import sys
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from results import SWEEP_CASES, WHOLE_BUFFER_CASES, Results
+from results import COUNT_SWEEP_CASES, SWEEP_CASES, Case, Results
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
-WHOLE_BUFFER_LABELS = ("u32", "u32 with values", "u64", "u64 with values")
+COUNT_SWEEP_LABELS = ("keys", "with values")
 SWEEP_LABELS = ("chunks", "segments", "chunks with values", "segments with values")
 
 
@@ -23,39 +24,62 @@ def finish(axes: Axes, title: str, x_label: str, y_label: str) -> None:
     axes.legend(frameon=False)
 
 
+def application_speedups(results: Results) -> dict[Case, float]:
+    cases = results.vksort.starting("app_")
+    return {case: speedup for case in cases if (speedup := results.speedup(case, results.cub))}
+
+
+def label_of(case: Case) -> str:
+    count = f"{case.keys / 1e6:g} M" if case.keys >= 500_000 else f"{case.keys:,}"
+    return f"{case.name.removeprefix('app_').replace('_', ' ')}, {count}"
+
+
 def plot_speed(results: Results) -> Figure:
-    figure = Figure(figsize=(11, 4.2), layout="constrained")
-    rates, ratios = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
-    for name, label, colour in zip(WHOLE_BUFFER_CASES, WHOLE_BUFFER_LABELS, COLOURS):
-        cases = [case for case in results.vksort.named(name) if case in results.cub.rows]
-        sizes = [case.keys for case in cases]
-        rates.plot(sizes, [results.vksort.rate(case) or 0 for case in cases], "o-", color=colour, label=label)
-        rates.plot(sizes, [results.cub.rate(case) or 0 for case in cases], ":", color=colour)
-        ratios.plot(sizes, [results.speedup(case, results.cub) or 0 for case in cases], "o-", color=colour, label=label)
-    ratios.axhline(1, color="black", linestyle=":", label="CUB")
-    finish(rates, "vksort (solid) and CUB (dotted)", "Keys", "G keys/s")
-    finish(ratios, "vksort's speed as a multiple of CUB's", "Keys", "Times CUB")
-    figure.suptitle(f"Whole buffers of uniform random keys. {results.cub.title}")
+    speedups = application_speedups(results)
+    figure = Figure(figsize=(9, 1.4 + 0.22 * len(speedups)), layout="constrained")
+    axes = figure.add_subplot()
+    colours = [COLOURS[0] if speedup >= 1 else COLOURS[1] for speedup in speedups.values()]
+    bars = axes.barh([label_of(case) for case in speedups], list(speedups.values()), color=colours)
+    axes.bar_label(bars, fmt="%.2f", padding=3)
+    axes.axvline(1, color="black", linestyle=":")
+    axes.invert_yaxis()
+    axes.margins(x=0.08, y=0.01)
+    mean, losses = statistics.geometric_mean(speedups.values()), sum(speedup < 1 for speedup in speedups.values())
+    axes.set_xlabel(f"Times CUB's speed. Geometric mean {mean:.2f}; slower in {losses} of {len(speedups)}")
+    figure.suptitle(f"Application keys, on the graphics queue. {results.cub.title}")
     return figure
 
 
-def plot_sweep(results: Results) -> Figure:
-    figure = Figure(figsize=(11, 4.2), layout="constrained")
-    axes = figure.add_subplot()
+def plot_lengths(results: Results, axes: Axes) -> None:
     for name, label, colour in zip(SWEEP_CASES, SWEEP_LABELS, COLOURS):
         cases = results.sweep.named(name)
         picoseconds = [results.sweep.microseconds[case] * 1e6 / case.keys for case in cases]
         axes.plot([case.parameter for case in cases], picoseconds, ".-", color=colour, label=label)
     finish(axes, f"u32 keys by the length of each run. {results.sweep.title}", "Length", "Picoseconds per key")
+
+
+def plot_counts(results: Results, axes: Axes) -> None:
+    for name, label, colour in zip(COUNT_SWEEP_CASES, COUNT_SWEEP_LABELS, COLOURS):
+        cases = results.counts.named(name)
+        rates = [results.counts.rate(case) or 0 for case in cases]
+        axes.plot([case.keys for case in cases], rates, ".-", color=colour, label=label)
+    finish(axes, f"Whole buffers of u32 keys. {results.counts.title}", "Keys", "G keys/s")
+
+
+def plot_sweeps(results: Results) -> Figure:
+    plots = [plot for plot, table in [(plot_lengths, results.sweep), (plot_counts, results.counts)] if table.rows]
+    figure = Figure(figsize=(11, 4.2 * len(plots)), layout="constrained")
+    for row, plot in enumerate(plots, start=1):
+        plot(results, figure.add_subplot(len(plots), 1, row))
     return figure
 
 
 def main(folder: Path, pictures: Path) -> None:
     results = Results.read(folder)
     pictures.mkdir(parents=True, exist_ok=True)
-    has_speed = any(results.speedup(case, results.cub) for case in results.vksort.starting("sort_"))
+    has_speed, has_sweep = bool(application_speedups(results)), bool(results.sweep.rows or results.counts.rows)
     missing = []
-    for name, plot, has_data in [("speed.png", plot_speed, has_speed), ("sweep.png", plot_sweep, results.sweep.rows)]:
+    for name, plot, has_data in [("speed.png", plot_speed, has_speed), ("sweep.png", plot_sweeps, has_sweep)]:
         if has_data:
             plot(results).savefig(pictures / name, dpi=110)
         else:

@@ -69,17 +69,18 @@ def print_ratios(results: Results, title: str, cases: Iterable[Case], peer_name:
 def main(folder: Path) -> None:
     results = Results.read(folder)
     ours, cub, torch = results.vksort, results.cub, results.torch
-    if not ours.rows and not results.sweep.rows:
-        sys.exit(f"{folder} holds no results in vksort.csv or sweep.csv")
+    if not any(table.rows for table in vars(results).values()):
+        sys.exit(f"{folder} holds no results")
     print("# Benchmark\n", *(f"- {table.title}" for table in (ours, cub, torch) if table.title), sep="\n")
     print_targets(results)
     print_chunks(results)
     for title, prefixes in [
+        ("Application keys", ["app_"]),
         ("Whole buffers", ["sort_"]),
         ("Ordinary data", ["ordinary_", "file_sort_", "file_argsort_"]),
         ("Awkward data", ["awkward_"]),
         ("Segments", ["segments_", "file_segments_"]),
-        ("Records, GPU-side counts and odd lengths", ["records_", "gpu_count_", "cliff_"]),
+        ("Records, GPU-side counts and odd lengths", ["records_", "gpu_count_", "host_count_", "cliff_"]),
     ]:
         print_ratios(results, title, sorted(ours.starting(*prefixes)), "CUB", cub)
     print_ratios(results, "Rows and top-k", ours.starting("rows_", "top_"), "PyTorch", torch)

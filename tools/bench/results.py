@@ -1,7 +1,7 @@
 """Reads the CSV files that run.sh writes."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +24,9 @@ class Table:
         self.rows: dict[Case, dict[str, str]] = {}
         self.microseconds: dict[Case, float] = {}
         for row in csv.DictReader(line for line in lines if not line.startswith("#")):
+            # The output of several runs repeats the header.
+            if row["case"] == "case":
+                continue
             case = Case(row["case"], int(row["keys"]), int(row["parameter"]))
             # Times have one decimal, and a sort with nothing to do can print as 0.
             time = max(float(row["microseconds"]), 0.05)
@@ -44,19 +47,22 @@ class Table:
 @dataclass
 class Results:
     vksort: Table
-    sweep: Table
+    compute: Table
     cub: Table
     torch: Table
+    sweep: Table
+    counts: Table
+    compile: Table
 
     @staticmethod
     def read(folder: Path) -> "Results":
-        return Results(*(Table(folder / f"{name}.csv") for name in ("vksort", "sweep", "cub", "torch")))
+        return Results(*(Table(folder / f"{part.name}.csv") for part in fields(Results)))
 
     def speedup(self, case: Case, peer: Table) -> float | None:
         return ratio(self.vksort.rate(case), peer.rate(case))
 
 
-WHOLE_BUFFER_CASES = ("sort_u32", "sort_u32_u32", "sort_u64", "sort_u64_u32")
+COUNT_SWEEP_CASES = ("sweep_count_u32", "sweep_count_u32_u32")
 SWEEP_CASES = ("sweep_chunks_u32", "sweep_segments_u32", "sweep_chunks_u32_u32", "sweep_segments_u32_u32")
 
 

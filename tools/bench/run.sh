@@ -3,12 +3,18 @@
 #
 #   tools/bench/run.sh RESULTS [--filter REGEX] [--data DIR] [--max-keys N]
 #
-# RESULTS receives vksort.csv, sweep.csv, cub.csv, torch.csv and report.md. A program that fails does not stop
-# the others, and makes the exit status 1. Settings, from the environment:
+# RESULTS receives report.md, and a CSV file for each part. A part that fails does not stop the others, and makes the
+# exit status 1. The options reach the first four parts:
+#   vksort         the usual cases, on the graphics queue
+#   compute        the whole buffers among them, on a compute queue
+#   cub, torch     the peers
+#   sweep, counts  the sweeps over the length of runs and the count of a whole buffer
+#   compile        compile times, with the driver's cache off
+# Settings, from the environment:
 #   VKSORT         the binary (target/release/vksort)
-#   PARTS          what to run ("vksort sweep cub torch")
+#   PARTS          what to run (all of them)
 #   CASE_SECONDS   time for each case (0.3)
-#   SWEEP_SECONDS  time for each length of the sweep (0.05)
+#   SWEEP_SECONDS  time for each step of the sweeps (0.05)
 #   NVCC, PYTHON   the tools (nvcc, python3)
 set -uo pipefail
 
@@ -20,7 +26,7 @@ here=$(dirname "$0")
 results=$1
 shift
 vksort=${VKSORT:-$here/../../target/release/vksort}
-parts=${PARTS:-vksort sweep cub torch}
+parts=${PARTS:-vksort compute cub torch sweep counts compile}
 seconds=${CASE_SECONDS:-0.3}
 python=${PYTHON:-python3}
 status=0
@@ -46,16 +52,31 @@ part() {
 # shellcheck disable=SC2317,SC2329  # called through `part`
 cub() { wait "$compiler" && "$work/cub_baseline" "$work/inputs" "$seconds"; }
 
-# The compiler needs no GPU time, so it works while vksort runs.
-if wanted cub; then
-    "${NVCC:-nvcc}" -O3 -std=c++17 -arch=native "$here/cub_baseline.cu" -o "$work/cub_baseline" &
-    compiler=$!
-fi
+# Each filter has a process of its own, so that it finds nothing compiled.
+# shellcheck disable=SC2317,SC2329  # called through `part`
+compile_times() {
+    for filter in '^sort_u32_u32/16777216/' '^chunks_u32_u32/.*/1024$' '^chunks_u32/.*/(32|1024)$'; do
+        __GL_SHADER_DISK_CACHE=0 MESA_SHADER_CACHE_DISABLE=true \
+            "$vksort" bench --csv --costs --seconds 0 --filter "$filter" || return
+    done
+}
+
 if wanted cub || wanted torch; then
     "$vksort" bench --export "$work/inputs" "$@" || status=1
 fi
-part vksort "$vksort" bench --csv --costs --seconds "$seconds" "$@"
+# The compiler needs no GPU time, so it works while vksort runs.
+if wanted cub; then
+    flags=(-O3 -std=c++17 -arch=native)
+    grep -qE ' (chunks|segments) ' "$work/inputs/cases.txt" || flags+=(-DWHOLE_BUFFERS_ONLY)
+    "${NVCC:-nvcc}" "${flags[@]}" "$here/cub_baseline.cu" -o "$work/cub_baseline" &
+    compiler=$!
+fi
+part vksort "$vksort" bench --csv --costs --compile-ahead --seconds "$seconds" "$@"
+part compute "$vksort" bench --csv --compute-queue --seconds "$seconds" \
+    --filter '^(app|sort|awkward|gpu_count|host_count)_' "$@"
 part sweep "$vksort" bench --csv --sweep --seconds "${SWEEP_SECONDS:-0.05}"
+part counts "$vksort" bench --csv --sweep-counts --seconds "${SWEEP_SECONDS:-0.05}"
+part compile compile_times
 part torch "$python" "$here/torch_baseline.py" "$work/inputs" "$seconds"
 part cub cub
 "$python" "$here/report.py" "$results" >"$results/report.md" || status=1

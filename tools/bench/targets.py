@@ -6,16 +6,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from results import SWEEP_CASES, WHOLE_BUFFER_CASES, Case, Results, Table, ratio
+from results import COUNT_SWEEP_CASES, SWEEP_CASES, Case, Results, Table, ratio
 
 MANY_KEYS = 1 << 26
 COPY = Case("copy_u32", MANY_KEYS, 0)
 COPY_SHARES = {**{1 << log: 0.95 for log in range(1, 8)}, 256: 0.88, 512: 0.72, 1024: 0.60, 4096: 0.36}
-SMALL_SIZES, LARGE_SIZES = (14, 16, 18, 20), (22, 24, 26, 27)
-# Times CUB's speed: at every size, at the small sizes, and at the large ones.
-WHOLE_BUFFER_GOALS = dict(
-    zip(WHOLE_BUFFER_CASES, [(0.75, 1.8, 1.4), (0.75, 1.5, 1.1), (0.6, 2.5, 2.0), (0.6, 2.2, 1.5)])
-)
+# Microseconds for 2^14, 2^16, ... 2^26 uniform keys on an H100 80GB HBM3 with driver 580. These programs do not run
+# here: the figures are quoted from one earlier run, at the better of plain launches and a graph.
+QUOTED_PEERS = "the best of CUB 3.6 (radix and merge sort) and libcusort, quoted"
+QUOTED_MICROSECONDS = {
+    "sort_u32": (24, 38, 45, 56, 113, 367, 1320),
+    "sort_u32_u32": (32, 48, 55, 68, 191, 607, 2177),
+}
+# Times CUB's speed for 64-bit keys: from 2^14 to 2^20 keys, and from 2^22 on.
+WIDE_KEY_GOALS = {"sort_u64": (2.5, 2.0), "sort_u64_u32": (2.2, 1.5)}
+CAPACITY = 1 << 24
 MIB = 1 << 20
 
 Figures = dict[str, float | None]
@@ -44,7 +49,7 @@ class Target:
 
 
 def all_targets(results: Results) -> list[Target]:
-    groups = (chunks, whole_buffers, distributions, segments_and_rows, cliffs, costs)
+    groups = (applications, uniform_keys, distributions, gpu_counts, queues, chunks, segments_and_rows, cliffs, compile_times, costs)
     return [target for group in groups for target in group(results)]
 
 
@@ -76,9 +81,27 @@ def family(results: Results, peer: Table, *prefixes: str) -> Figures:
     return speedups(results, peer, results.vksort.starting(*prefixes) + peer.starting(*prefixes))
 
 
-def whole_buffers(results: Results) -> Iterator[Target]:
-    for name, goals in WHOLE_BUFFER_GOALS.items():
-        for goal, logs in zip(goals, [(10, *SMALL_SIZES, *LARGE_SIZES), SMALL_SIZES, LARGE_SIZES]):
+def never_slower(what: str, figures: Figures, mean_goal: float) -> Iterator[Target]:
+    values = [value for value in figures.values() if value is not None]
+    mean = statistics.geometric_mean(values) if values and len(values) == len(figures) else None
+    yield Target(what, 1.0, figures)
+    yield Target(f"{what}, geometric mean", mean_goal, {f"{len(values)} cases": mean})
+
+
+def applications(results: Results) -> Iterator[Target]:
+    yield from never_slower("Application keys, times CUB", family(results, results.cub, "app_"), 1.5)
+    yield Target("Float depths with indices, times CUB", 1.5, family(results, results.cub, "app_depths"))
+
+
+def uniform_keys(results: Results) -> Iterator[Target]:
+    for name, quoted in QUOTED_MICROSECONDS.items():
+        times = {Case(name, 1 << log, 0): time for log, time in zip(range(14, 27, 2), quoted, strict=True)}
+        figures = {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
+        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, figures)
+    smallest = [Case(name, 1 << 10, 0) for name in (*QUOTED_MICROSECONDS, *WIDE_KEY_GOALS)]
+    yield Target("2^10 keys, times CUB", 1.0, speedups(results, results.cub, smallest))
+    for name, goals in WIDE_KEY_GOALS.items():
+        for goal, logs in zip(goals, [(14, 16, 18, 20), (22, 24, 26, 27)]):
             figures = speedups(results, results.cub, [Case(name, 1 << log, 0) for log in logs])
             yield Target(f"`{name}`, 2^{logs[0]} to 2^{logs[-1]}, times CUB", goal, figures)
 
@@ -86,18 +109,35 @@ def whole_buffers(results: Results) -> Iterator[Target]:
 def distributions(results: Results) -> Iterator[Target]:
     yield Target("Ordinary data, times CUB", 1.0, family(results, results.cub, "ordinary_"))
     yield Target("Keys from files, times CUB", 1.0, family(results, results.cub, "file_sort_", "file_argsort_"))
-    yield Target("Awkward data, times CUB", 0.6, family(results, results.cub, "awkward_"))
+    yield Target("Awkward data, times CUB", 0.9, family(results, results.cub, "awkward_"))
+
+
+def gpu_counts(results: Results) -> Iterator[Target]:
+    def time(source: str, suffix: str, keys: int) -> float | None:
+        return results.vksort.microseconds.get(Case(f"{source}_count_{suffix}", keys, CAPACITY))
+
+    def extra(suffix: str) -> float | None:
+        on_gpu, on_host = time("gpu", suffix, 1_000_000), time("host", suffix, 1_000_000)
+        return None if on_gpu is None or on_host is None else on_gpu - on_host
+
+    suffixes = ("u32", "u32_u32")
+    million = {suffix: extra(suffix) for suffix in suffixes}
+    thousand = {suffix: time("gpu", suffix, 1000) for suffix in suffixes}
+    yield Target("A GPU-side count of a million in 2^24, us more than a host count", 10, million, at_most=True)
+    yield Target("A GPU-side count of a thousand in 2^24, us", 25, thousand, at_most=True)
+
+
+def queues(results: Results) -> Iterator[Target]:
+    graphics, compute = results.vksort, results.compute
+    families = ("app_", "sort_", "awkward_", "gpu_count_", "host_count_")
+    cases = graphics.starting(*families) + compute.starting(*families)
+    figures = {str(case): ratio(compute.rate(case), graphics.rate(case)) for case in cases}
+    yield Target("Time on the graphics queue, as a multiple of a compute queue's", 1.1, figures, at_most=True)
 
 
 def segments_and_rows(results: Results) -> Iterator[Target]:
-    for what, figures, mean_goal in [
-        ("Segments, times CUB", family(results, results.cub, "segments_"), 4.0),
-        ("Rows and top-k, times PyTorch", family(results, results.torch, "rows_", "top_"), 2.0),
-    ]:
-        values = [value for value in figures.values() if value is not None]
-        mean = statistics.geometric_mean(values) if values and len(values) == len(figures) else None
-        yield Target(what, 1.0, figures)
-        yield Target(f"{what}, geometric mean", mean_goal, {f"{len(values)} cases": mean})
+    yield from never_slower("Segments, times CUB", family(results, results.cub, "segments_"), 4.0)
+    yield from never_slower("Rows and top-k, times PyTorch", family(results, results.torch, "rows_", "top_"), 2.0)
 
 
 def cliffs(results: Results) -> Iterator[Target]:
@@ -106,6 +146,22 @@ def cliffs(results: Results) -> Iterator[Target]:
         steps = [(a, b) for a, b in pairwise(sweep.named(name)) if 4 <= a.parameter == b.parameter - 1]
         figures = {f"length {a.parameter} to {b.parameter}": ratio(sweep.rate(a), sweep.rate(b)) for a, b in steps}
         yield Target(f"`{name}`, growth of the time per key with one more key", 2.0, figures, at_most=True)
+    counts = results.counts
+    for name in COUNT_SWEEP_CASES:
+        steps = list(pairwise(counts.named(name)))
+        figures = {f"{a.keys} to {b.keys} keys": ratio(counts.rate(a), counts.rate(b)) for a, b in steps}
+        yield Target(f"`{name}`, growth of the time per key with 15% more keys", 1.25, figures, at_most=True)
+
+
+def compile_times(results: Results) -> Iterator[Target]:
+    table = results.compile
+    for what, name, bound in [
+        ("2^24 pairs", "sort_u32_u32", 1500),
+        ("chunks of pairs", "chunks_u32_u32", 700),
+        ("chunks of keys", "chunks_u32", 500),
+    ]:
+        figures: Figures = {str(case): float(table.rows[case]["compile_ms"]) for case in table.named(name)}
+        yield Target(f"Compile time of {what}, with no cache, ms", bound, figures, at_most=True)
 
 
 def costs(results: Results) -> Iterator[Target]:
@@ -115,9 +171,6 @@ def costs(results: Results) -> Iterator[Target]:
         return {str(case): float(rows[case][name]) for case in cases if rows[case].get(name)}
 
     on_chip = results.vksort.starting("chunks_", "execute_")
-    keys_alone = [case for case in on_chip if case.parameter <= 1024 and case.name != "chunks_u32_u32"]
-    compile_times = column("compile_ms", keys_alone)
-    yield Target("Compile time of chunks of keys up to 1024, ms", 500, compile_times, at_most=True)
     yield Target("Host time of `record`, us", 20, column("record_us", rows), at_most=True)
     yield Target("Host time of `rebind`, us", 20, column("rebind_us", rows), at_most=True)
     yield Target("Scratch of chunks up to 4096, bytes", 0, column("scratch_bytes", on_chip), at_most=True)
@@ -129,11 +182,11 @@ def costs(results: Results) -> Iterator[Target]:
 
 def scratch_bound(case: Case) -> float | None:
     """One copy of the data, plus 5% and 1 MiB; twice that up to 2^22 keys; and 16 bytes a segment."""
-    match = re.fullmatch(r"(sort|records|gpu_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name)
+    match = re.fullmatch(r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name)
     if not match:
         return None
     kind, key_bits, values = match.groups()
-    capacity = case.parameter if kind == "gpu_count" else case.keys
+    capacity = case.parameter if kind.endswith("_count") else case.keys
     element_bytes = int(key_bits) // 8 + (4 if values or kind.startswith(("rows", "top")) else 0)
     bound = (capacity * element_bytes * 1.05 + MIB) * (2 if capacity <= 1 << 22 else 1)
     return bound + (16 * -(-case.keys // case.parameter) if kind == "segments_fixed" else 0)

@@ -42,7 +42,7 @@ def main(folder: Path, seconds: float) -> None:
     print(f"# torch {torch.__version__}, {torch.cuda.get_device_name()}")
     print("case,keys,parameter,microseconds,gkeys_per_s")
     for line in (folder / "cases.txt").read_text().splitlines():
-        name, keys, length, layout, _, _, top_k, key_file, _ = line.split()
+        name, keys, length, layout, _, _, top_k, key_file, *_ = line.split()
         if layout != "rows":
             continue
         if int(keys) % int(length):

@@ -3,8 +3,6 @@
 mod bench;
 mod device;
 mod npy;
-#[allow(dead_code, reason = "the library's tests include this too, and use the rest")]
-mod oracle;
 mod probe;
 mod sort;
 

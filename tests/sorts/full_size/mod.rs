@@ -2,12 +2,12 @@
 
 mod proof;
 
+use crate::common::oracle::draw::mix;
 use crate::common::oracle::keys::Distribution;
-use crate::common::oracle::reference::total_order;
 use crate::common::oracle::{random, stage};
 use crate::common::{boundaries, check, context, expect_right, placement, settings};
 use crate::shapes::{basic_cases, keys, pairs, uniform, wide_pairs, with_ranges};
-use proof::{mix, prove};
+use proof::prove;
 use rayon::prelude::*;
 use vksort::{CountSource, Destination, KeyType, Layout, MAX_CAPACITY, Order, Payload, Segments, SortDesc};
 
@@ -18,14 +18,7 @@ fn at_most(keys: u32) -> u32 {
 
 fn prove_on(desc: SortDesc, distribution: Distribution) {
     let (key_type, len) = (desc.key_type(), at_most(desc.capacity()));
-    let is_ordered = matches!(distribution, Distribution::Sorted | Distribution::Reversed);
-    let drawn = if is_ordered { Distribution::Uniform } else { distribution };
-    let mut keys = drawn.keys(key_type, len as usize, &mut fastrand::Rng::with_seed(len.into()));
-    match distribution {
-        Distribution::Sorted => keys.par_sort_unstable_by(|&a, &b| total_order(key_type, a, b)),
-        Distribution::Reversed => keys.par_sort_unstable_by(|&a, &b| total_order(key_type, b, a)),
-        _ => {}
-    }
+    let keys = distribution.keys(key_type, len as usize, &mut fastrand::Rng::with_seed(len.into()));
     let outcome = prove(desc.with_capacity(len), |position| keys[position]);
     expect_right(context(), outcome.map_err(|error| error.context(format!("{distribution:?}"))));
 }
@@ -57,17 +50,17 @@ fn segments(count: u32) -> Layout {
     Layout::Segments(Segments::offsets(count))
 }
 
-use Distribution::{Clusters, FewDistinct, LogUniform, NearZero, Reversed, SparseBits, Uniform};
+use Distribution::{And, Clusters, FewDistinct, LogUniform, NearZero, Reversed, Uniform};
 full_size_tests! {
-    millions_of_keys: keys(MILLIONS), Distribution::ALL;
-    millions_of_depths: depths(MILLIONS), Distribution::ALL;
-    millions_of_wide_pairs: wide_pairs(MILLIONS), Distribution::ALL;
-    millions_by_16_bits: pairs(MILLIONS).with_bits(0..16), Distribution::ALL;
-    millions_in_long_rows: pairs(MILLIONS).with_layout(Layout::Chunks(150_000)), Distribution::ALL;
-    millions_in_segments: pairs(MILLIONS).with_layout(segments(700)), Distribution::ALL;
-    top_of_millions: top(depths(MILLIONS), 50_000), Distribution::ALL;
-    top_of_rows: top(depths(MILLIONS).with_layout(Layout::Chunks(128_256)), 50), Distribution::ALL;
-    large_keys: keys(LARGE), [Uniform, SparseBits, Clusters];
+    millions_of_keys: keys(MILLIONS), Distribution::all();
+    millions_of_depths: depths(MILLIONS), Distribution::all();
+    millions_of_wide_pairs: wide_pairs(MILLIONS), Distribution::all();
+    millions_by_16_bits: pairs(MILLIONS).with_bits(0..16), Distribution::BASIC;
+    millions_in_long_rows: pairs(MILLIONS).with_layout(Layout::Chunks(150_000)), Distribution::BASIC;
+    millions_in_segments: pairs(MILLIONS).with_layout(segments(700)), Distribution::BASIC;
+    top_of_millions: top(depths(MILLIONS), 50_000), Distribution::BASIC;
+    top_of_rows: top(depths(MILLIONS).with_layout(Layout::Chunks(128_256)), 50), Distribution::BASIC;
+    large_keys: keys(LARGE), [Uniform, And(3), Clusters];
     large_pairs: pairs(LARGE - 1), [Uniform, LogUniform, Reversed];
     large_depths: depths(LARGE + 1), [NearZero, FewDistinct];
     large_wide_keys: SortDesc::new(LARGE, KeyType::I64), [Uniform, LogUniform];

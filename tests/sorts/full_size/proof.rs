@@ -4,17 +4,13 @@
 //! position strictly increase, the result is the stable sort. Keys alone must be in order and have the input's checksum.
 
 use crate::common::context;
+use crate::common::oracle::draw::mix;
 use crate::common::oracle::reference::compare;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::ops::Range;
 use vksort::headless::Buffer;
 use vksort::{Buffers, CountSource, Layout, Payload, SortDesc};
-
-/// Spreads consecutive numbers over all 64 bits.
-pub fn mix(number: u64) -> u64 {
-    fastrand::Rng::with_seed(number).u64(..)
-}
 
 /// Sorts `key(0..capacity)` in place, or for top-k, into outputs with indices. Segments get equal lengths.
 pub fn prove(desc: SortDesc, key: impl Fn(usize) -> u64 + Sync) -> Result<()> {

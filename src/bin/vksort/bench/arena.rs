@@ -2,8 +2,7 @@
 
 use super::case::Case;
 use super::check::Outcome;
-use super::distribution::Input;
-use super::lengths::Lengths;
+use super::input::{Bounds, Input};
 use super::mapped::Mapped;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -47,7 +46,7 @@ pub struct Arena<'a> {
     /// What `host_input` and `pristine_keys` hold.
     input: Option<Input>,
     /// What `host_offsets` and `offsets` were drawn from, and for how many keys.
-    segments: Option<(Lengths, u32)>,
+    segments: Option<(Bounds, u32)>,
     desc: SortDesc,
     key_count: usize,
     host_input: Mapped<'a>,
@@ -97,8 +96,8 @@ impl<'a> Arena<'a> {
         if case.desc.payload() == Payload::Values32 {
             self.load_values()?;
         }
-        if let Some(lengths) = &case.segments {
-            self.load_offsets(lengths, case.keys)?;
+        if let Some(bounds) = &case.segments {
+            self.load_offsets(bounds, case.keys)?;
             self.desc = case.desc.with_layout(Layout::Segments(Segments::offsets(self.host_offsets.len() as u32 - 1)));
         }
         self.count = match case.desc.count_source() {
@@ -116,7 +115,7 @@ impl<'a> Arena<'a> {
 
     fn load_keys(&mut self, input: Input) -> Result<()> {
         if self.input.take().as_ref() != Some(&input) {
-            let words = input.buffer_words();
+            let words = input.words();
             self.pristine_keys.resize(self.context, words)?;
             self.host_input.reserve(words)?;
             input.fill(&mut self.host_input.words_mut()[..words]);
@@ -136,10 +135,10 @@ impl<'a> Arena<'a> {
         Ok(())
     }
 
-    fn load_offsets(&mut self, lengths: &Lengths, keys: u32) -> Result<()> {
-        let wanted = Some((lengths.clone(), keys));
+    fn load_offsets(&mut self, bounds: &Bounds, keys: u32) -> Result<()> {
+        let wanted = Some((bounds.clone(), keys));
         if self.segments.take() != wanted {
-            self.host_offsets = lengths.offsets(keys);
+            self.host_offsets = bounds.offsets(keys);
             self.offsets = Some(self.context.upload(&self.host_offsets)?);
         }
         self.segments = wanted;

@@ -1,9 +1,10 @@
 //! One row of the benchmark.
 
-use super::distribution::{Distribution, Input};
-use super::lengths::Lengths;
+use super::input::{Bounds, Input, Keys};
 use std::fmt;
-use vksort::{CountSource, KeyType, Layout, Payload, SortDesc};
+use vksort::oracle::keys::Distribution;
+use vksort::oracle::lengths::Lengths;
+use vksort::{BitonicSort, KeyType, Layout, Payload, SortDesc};
 
 /// The code that is timed.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,12 +21,12 @@ pub enum Method {
 pub struct Case {
     pub name: String,
     pub keys: u32,
-    /// A length that tells cases of one name apart, or 0.
+    /// A length or capacity that tells cases of one name apart, or 0.
     pub parameter: u32,
     /// The result that is due, whatever the method. With `segments`, the layout is set once they are drawn.
     pub desc: SortDesc,
-    pub distribution: Distribution,
-    pub segments: Option<Lengths>,
+    pub source: Keys,
+    pub segments: Option<Bounds>,
     pub method: Method,
 }
 
@@ -37,7 +38,7 @@ impl Case {
             keys,
             parameter: 0,
             desc: SortDesc::new(keys, key_type),
-            distribution: Distribution::Uniform,
+            source: Keys::Drawn(Distribution::Uniform),
             segments: None,
             method: Method::Sort,
         }
@@ -52,11 +53,11 @@ impl Case {
     }
 
     pub fn in_segments(self, parameter: u32, lengths: Lengths) -> Self {
-        Self { parameter, segments: Some(lengths), ..self }
+        Self { parameter, segments: Some(Bounds::Drawn(lengths)), ..self }
     }
 
     pub fn of(self, distribution: Distribution) -> Self {
-        Self { distribution, ..self }
+        Self { source: Keys::Drawn(distribution), ..self }
     }
 
     pub fn by(self, method: Method) -> Self {
@@ -72,14 +73,21 @@ impl Case {
 
     pub fn shrunk_to(self, max_keys: u32) -> Self {
         let desc = self.desc.with_capacity(self.desc.capacity().min(max_keys));
-        let parameter = if desc.count_source() == CountSource::Gpu { desc.capacity() } else { self.parameter };
+        let names_capacity = desc.layout() == Layout::Whole && self.segments.is_none() && self.parameter > 0;
+        let parameter = if names_capacity { desc.capacity() } else { self.parameter };
         Self { keys: self.keys.min(max_keys), parameter, desc, ..self }
+    }
+
+    /// What `Method::Execute` passes as its group size.
+    pub fn group_size(&self) -> u32 {
+        self.parameter.max(BitonicSort::DEFAULT_GROUP_SIZE)
     }
 
     pub fn input(&self) -> Input {
         Input {
-            distribution: self.distribution.clone(),
-            words: self.keys as usize * (self.desc.key_type().bits() / 32) as usize,
+            keys: self.source.clone(),
+            key_type: self.desc.key_type(),
+            len: self.keys as usize,
             as_records: matches!(self.desc.payload(), Payload::Record(_)),
         }
     }

@@ -1,13 +1,15 @@
 //! The lists of cases. Neighbours share an input where they can, so that it is made once.
 
 use super::case::{Case, Method};
-use super::distribution::Distribution;
-use super::lengths::Lengths;
+use super::input::{Bounds, Keys};
 use crate::npy::Source;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use vksort::KeyType::{F32, U32, U64};
+use vksort::oracle::applications::Application;
+use vksort::oracle::keys::Distribution;
+use vksort::oracle::lengths::Lengths;
 use vksort::{CountSource, Destination, KeyType, KeyWord, MAX_CAPACITY, Order, Payload};
 
 /// Keys in the cases of chunks and segments.
@@ -15,7 +17,7 @@ const MANY_KEYS: u32 = 1 << 26;
 const SWEEP_KEYS: u32 = 1 << 24;
 
 pub fn standard() -> Vec<Case> {
-    [chunks(), segments(), whole_buffers(), distributions(), rows()].concat()
+    [chunks(), segments(), whole_buffers(), counts_below_capacity(), applications(), distributions(), rows()].concat()
 }
 
 fn chunks() -> Vec<Case> {
@@ -34,8 +36,9 @@ fn segments() -> Vec<Case> {
         Case::new(format!("segments_{kind}_u32"), MANY_KEYS, U32).in_segments(parameter, lengths)
     };
     let fixed = [8, 32, 100, 256, 1024, 4096, 65536].map(|length| case("fixed", length, Lengths::Fixed(length)));
-    let random = Lengths::RANDOM.map(|law| case(law.name(), law.longest(), Lengths::Random(law)));
-    fixed.into_iter().chain(random).flat_map(Case::and_with_values).collect()
+    let uniform = [32, 512, 8192].map(|longest| case("uniform", longest, Lengths::Uniform(longest)));
+    let power_law = case("power_law", 1 << 20, Lengths::PowerLaw(1 << 20));
+    fixed.into_iter().chain(uniform).chain([power_law]).flat_map(Case::and_with_values).collect()
 }
 
 fn whole_buffers() -> Vec<Case> {
@@ -50,30 +53,85 @@ fn whole_buffers() -> Vec<Case> {
         let records = Payload::Record(KeyWord::First);
         cases.push(Case::new("records_u32_u32", keys, U32).with_desc(|desc| desc.with_payload(records)));
     }
-    for keys in [1 << 10, 1 << 16, 1 << 20, 1 << 24] {
-        let case = Case::new("gpu_count_u32", keys, U32)
-            .with_desc(|desc| desc.with_capacity(1 << 24).with_count_source(CountSource::Gpu));
-        cases.extend(Case { parameter: 1 << 24, ..case }.and_with_values());
+    cases
+}
+
+/// Counts that the GPU holds, and for two of them the same sort with a count from the host.
+fn counts_below_capacity() -> Vec<Case> {
+    const CAPACITY: u32 = 1 << 24;
+    let case = |name, keys, source| {
+        let case = Case::new(name, keys, U32).with_desc(|desc| desc.with_capacity(CAPACITY).with_count_source(source));
+        Case { parameter: CAPACITY, ..case }.and_with_values()
+    };
+    let on_gpu = |keys| case("gpu_count_u32", keys, CountSource::Gpu);
+    let twins = [1000, 1_000_000].map(|keys| [on_gpu(keys), case("host_count_u32", keys, CountSource::Host)].concat());
+    [[1 << 10, 1 << 16, 1 << 20, CAPACITY].map(on_gpu).concat(), twins.concat()].concat()
+}
+
+fn applications() -> Vec<Case> {
+    use Application::*;
+    const K: u32 = 1000;
+    const M: u32 = 1000 * K;
+    let workloads: [(_, _, &[u32]); 16] = [
+        ("depths", Depths, &[500 * K, M, 1500 * K, 2 * M, 3 * M, 4 * M, 6 * M, 8 * M]),
+        ("half_depths", HalfDepths, &[6 * M]),
+        ("quantized_depths", QuantizedDepths, &[6 * M]),
+        ("culled_depths", CulledDepths, &[3 * M]),
+        ("last_frame_depths", LastFrameDepths, &[3 * M]),
+        ("tiles_and_depths", TilesAndDepths, &[10 * M]),
+        ("tiles", Tiles, &[10 * M]),
+        ("particles", Particles, &[300, 2 * K, 10 * K, 50 * K]),
+        ("grid_cells", GridCells, &[250 * K, 4 * M]),
+        ("morton_30", Morton30, &[2 * M, 12 * M]),
+        ("morton_63", Morton63, &[4 * M]),
+        ("edges", Edges, &[12 * M]),
+        ("tokens", Tokens, &[M]),
+        ("experts", Experts, &[65_536]),
+        ("prices", Prices, &[10 * M]),
+        ("timestamps", Timestamps, &[8 * M]),
+    ];
+    let mut cases = Vec::new();
+    for (name, application, counts) in workloads {
+        cases.extend(counts.iter().map(|&keys| {
+            let desc = application.desc(keys);
+            let case = Case::new(format!("app_{name}"), keys, desc.key_type());
+            Case { desc, ..case.of(Distribution::Application(application)) }
+        }));
     }
     cases
 }
 
 fn distributions() -> Vec<Case> {
     use Distribution::*;
-    let ordinary = [Normal, Exponential, Sorted, Reversed, NearlySorted, Distinct16, AllEqual, Low20Bits];
-    let awkward = [Zipf, And(2), And(3), And(4), And(5), Outlier, TwoClusters, RaggedClusters];
+    let kinds = [
+        ("ordinary_normal", Normal, F32),
+        ("ordinary_exponential", Exponential, F32),
+        ("ordinary_sorted", Sorted, U32),
+        ("ordinary_reversed", Reversed, U32),
+        ("ordinary_nearly_sorted", NearlySorted, U32),
+        ("ordinary_16_distinct", Distinct16, U32),
+        ("ordinary_all_equal", AllEqual, U32),
+        ("ordinary_low_20_bits", Low20Bits, U32),
+        ("awkward_zipf", Zipf, U32),
+        ("awkward_and_2", And(2), U32),
+        ("awkward_and_3", And(3), U32),
+        ("awkward_and_4", And(4), U32),
+        ("awkward_and_5", And(5), U32),
+        ("awkward_outlier", Outlier, U32),
+        ("awkward_two_clusters", TwoClusters, U32),
+        ("awkward_ragged_clusters", RaggedClusters, U32),
+        ("awkward_crowded_buckets", CrowdedBuckets, U32),
+        ("awkward_crowded_buckets", CrowdedBuckets, U64),
+    ];
     let mut cases = Vec::new();
-    for (family, distributions) in [("ordinary", ordinary), ("awkward", awkward)] {
-        for distribution in distributions {
-            let key_type = if matches!(distribution, Normal | Exponential) { F32 } else { U32 };
-            let name = format!("{family}_{}_{}", distribution.name(), type_name(key_type));
-            for keys in [1 << 20, 1 << 24] {
-                cases.extend(Case::new(&name, keys, key_type).of(distribution.clone()).and_with_values());
-            }
+    for (name, distribution, key_type) in kinds {
+        let name = format!("{name}_{}", type_name(key_type));
+        for keys in [1 << 20, 1 << 24] {
+            cases.extend(Case::new(&name, keys, key_type).of(distribution).and_with_values());
         }
     }
     for log in [19, 20, 22, 24] {
-        cases.push(with_indices(Case::new("ordinary_depth_argsort_f32", 1 << log, F32).of(Depth)));
+        cases.push(with_indices(Case::new("ordinary_depth_argsort_f32", 1 << log, F32).of(LogNormal)));
     }
     cases
 }
@@ -93,7 +151,7 @@ fn rows() -> Vec<Case> {
 }
 
 /// Lengths on both sides of each power of two, and of one and a half times each.
-pub fn sweep() -> Vec<Case> {
+pub fn length_sweep() -> Vec<Case> {
     let edges = (0..=20).flat_map(|log| [1 << log, 3 << log]).filter(|&length| length <= 1 << 20);
     let lengths: BTreeSet<u32> = edges.flat_map(|length| [length, length + 1]).collect();
     let both_layouts = |length| {
@@ -101,6 +159,14 @@ pub fn sweep() -> Vec<Case> {
         [Case::new("sweep_chunks_u32", SWEEP_KEYS, U32).in_chunks(length), segments]
     };
     lengths.into_iter().flat_map(both_layouts).flat_map(Case::and_with_values).collect()
+}
+
+/// Whole buffers from 2^27 keys down to 2^10, in steps of 15%. The largest is first, so that no buffer must grow.
+pub fn count_sweep() -> Vec<Case> {
+    const STEPS_PER_DOUBLING: u32 = 5;
+    let steps = (10 * STEPS_PER_DOUBLING..=27 * STEPS_PER_DOUBLING).rev();
+    let counts = steps.map(|step| (f64::from(step) / f64::from(STEPS_PER_DOUBLING)).exp2().round() as u32);
+    counts.flat_map(|keys| Case::new("sweep_count_u32", keys, U32).and_with_values()).collect()
 }
 
 pub fn files(folder: &Path) -> Result<Vec<Case>> {
@@ -121,15 +187,17 @@ fn file(path: &Path) -> Result<Vec<Case>> {
         ensure!(keys > 0, "the segments of {} are all empty", path.display());
         let longest = offsets.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
         let case = Case::new(format!("file_segments_{stem}"), keys, U32);
-        return Ok(case.in_segments(longest, Lengths::Offsets(offsets.into())).and_with_values().into());
+        return Ok(Case { parameter: longest, segments: Some(Bounds::File(offsets.into())), ..case }
+            .and_with_values()
+            .into());
     }
     let key_type = source.key_type()?;
     if source.form.shape.len() != 1 || source.len == 0 {
         eprintln!("note: {} is left out: its shape {:?} is not a list of keys", path.display(), source.form.shape);
         return Ok(Vec::new());
     }
-    let words = Distribution::File { name: stem.clone(), words: source.read()?.into() };
-    let case = |name| Case::new(name, source.len, key_type).of(words.clone());
+    let words = Keys::File(source.read()?.into());
+    let case = |name| Case { source: words.clone(), ..Case::new(name, source.len, key_type) };
     let mut cases = Vec::from(case(format!("file_sort_{stem}")).and_with_values());
     cases.push(with_indices(case(format!("file_argsort_{stem}"))));
     Ok(cases)

@@ -2,11 +2,12 @@
 //!
 //! Values are input positions. If (key, position) rises strictly and each key is the input's at its position,
 //! the output is the stable sort. Keys alone must not fall, and must give the input's sum of 64-bit hashes.
+//! Whole keys are compared, so a case with a bit range must have no bits set outside it.
 
-use super::distribution::mix;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use std::ops::Range;
+use vksort::oracle::draw::mix;
 use vksort::{KeyType, Layout, Order, Payload, SortDesc};
 
 /// A run longer than this is checked by several threads.

@@ -1,46 +1,62 @@
 //! Writes cases and their inputs as files, so that the programs in `tools/bench/` time the peers on the same bytes.
 //!
 //! `cases.txt` has one line for each case that a peer can run:
-//! `name keys parameter layout key_type has_values top_k key_file offset_file`. The layout is `copy`, `whole`,
-//! `segments`, `chunks` or `rows` (descending, with indices), and `-` stands for no file. The files hold plain words.
+//! `name keys parameter layout key_type has_values top_k key_file offset_file begin_bit end_bit`.
+//! The layout is `copy`, `whole`, `segments`, `chunks` or `rows` (descending, with indices).
+//! `-` stands for no file. The files hold plain words.
 
 use super::case::{Case, Method};
 use super::catalog::type_name;
-use super::distribution::{Distribution, Input};
+use super::input::{Input, Keys};
 use anyhow::Result;
-use std::collections::HashSet;
+use rayon::prelude::*;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
+use vksort::oracle::keys::Distribution;
 use vksort::{CountSource, Destination, Layout, Payload};
 
 pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
     fs::create_dir_all(folder)?;
-    let cases: Vec<_> = cases.iter().filter_map(|case| Some((case, peer_layout(case)?))).collect();
-    // Shorter uniform inputs are the start of the longest.
-    let is_uniform = |input: &Input| input.distribution == Distribution::Uniform;
-    let longest_uniform = cases.iter().map(|(case, _)| case.input()).filter(is_uniform).max_by_key(|input| input.words);
-    let mut written = HashSet::new();
+    let mut inputs = Vec::new();
     let mut list = String::new();
-    for (case, layout) in cases {
-        let input = longest_uniform.clone().filter(|_| is_uniform(&case.input())).unwrap_or_else(|| case.input());
-        let key_file = format!("{}_{}.keys", input.distribution.name(), input.words);
-        if written.insert(key_file.clone()) {
-            let mut words = vec![0; input.words];
-            input.fill(&mut words);
-            fs::write(folder.join(&key_file), bytemuck::cast_slice(&words))?;
-        }
+    for (case, layout) in cases.iter().filter_map(|case| Some((case, peer_layout(case)?))) {
+        let key_file = key_file(include(&mut inputs, case.input()));
         let Case { name, keys, parameter, desc, .. } = case;
         let mut offset_file = "-".to_owned();
-        if let Some(lengths) = &case.segments {
+        if let Some(bounds) = &case.segments {
             offset_file = format!("{name}_{keys}_{parameter}.offsets");
-            fs::write(folder.join(&offset_file), bytemuck::cast_slice(&lengths.offsets(*keys)))?;
+            fs::write(folder.join(&offset_file), bytemuck::cast_slice(&bounds.offsets(*keys)))?;
         }
-        let (key_type, top_k) = (type_name(desc.key_type()), desc.top_k().unwrap_or(0));
+        let (key_type, top_k, bits) = (type_name(desc.key_type()), desc.top_k().unwrap_or(0), desc.bits());
         let has_values = u8::from(desc.payload() != Payload::None);
-        writeln!(list, "{name} {keys} {parameter} {layout} {key_type} {has_values} {top_k} {key_file} {offset_file}")?;
+        write!(list, "{name} {keys} {parameter} {layout} {key_type} {has_values} {top_k} {key_file} {offset_file}")?;
+        writeln!(list, " {} {}", bits.start, bits.end)?;
     }
+    inputs.par_iter().enumerate().try_for_each(|(number, input)| {
+        let mut words = vec![0; input.words()];
+        input.fill(&mut words);
+        fs::write(folder.join(key_file(number)), bytemuck::cast_slice(&words))
+    })?;
     Ok(fs::write(folder.join("cases.txt"), list)?)
+}
+
+fn key_file(number: usize) -> String {
+    format!("{number}.keys")
+}
+
+/// Returns the number of an input that starts with `wanted`, and adds or lengthens one if it must.
+fn include(inputs: &mut Vec<Input>, wanted: Input) -> usize {
+    // Shorter uniform inputs are the start of longer ones.
+    let any_length = wanted.keys == Keys::Drawn(Distribution::Uniform);
+    let serves =
+        |input: &Input| *input == Input { len: if any_length { input.len } else { wanted.len }, ..wanted.clone() };
+    let number = inputs.iter().position(serves).unwrap_or(inputs.len());
+    match inputs.get_mut(number) {
+        Some(input) => input.len = input.len.max(wanted.len),
+        None => inputs.push(wanted),
+    }
+    number
 }
 
 fn peer_layout(case: &Case) -> Option<&'static str> {

@@ -4,9 +4,8 @@ mod arena;
 mod case;
 mod catalog;
 mod check;
-mod distribution;
 mod export;
-mod lengths;
+mod input;
 mod mapped;
 mod pacer;
 mod report;
@@ -30,7 +29,7 @@ use std::time::Duration;
 use subject::Subject;
 use timer::{Timer, Timing};
 use vksort::headless::Context;
-use vksort::{Layout, Segments, Sorter};
+use vksort::{BitonicSort, Layout, Segments, Sorter};
 
 #[derive(Args)]
 pub struct BenchArgs {
@@ -39,7 +38,7 @@ pub struct BenchArgs {
     csv: bool,
 
     /// Run only the cases whose "case/keys/parameter" matches
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", overrides_with = "filter")]
     filter: Option<Regex>,
 
     /// Time to spend repeating each case
@@ -58,6 +57,10 @@ pub struct BenchArgs {
     #[arg(long, conflicts_with = "data")]
     sweep: bool,
 
+    /// Run the sweep over the count of a whole buffer instead of the usual cases
+    #[arg(long, conflicts_with_all = ["data", "sweep"])]
+    sweep_counts: bool,
+
     /// Add a column with the time of each dispatch, from further runs
     #[arg(long)]
     phases: bool,
@@ -66,9 +69,17 @@ pub struct BenchArgs {
     #[arg(long)]
     costs: bool,
 
-    /// Run on the graphics queue, even if the device has one for compute alone
+    /// With --costs, compile on all cores beforehand as other runs do, and leave the compile times out
+    #[arg(long, requires = "costs")]
+    compile_ahead: bool,
+
+    /// Run on the graphics queue, which is the default
     #[arg(long)]
     graphics_queue: bool,
+
+    /// Run on a queue for compute alone, if the device has one
+    #[arg(long, conflicts_with = "graphics_queue")]
+    compute_queue: bool,
 
     /// List the selected cases, and run nothing
     #[arg(long)]
@@ -77,6 +88,12 @@ pub struct BenchArgs {
     /// Write the selected cases and their inputs to this folder for other programs, and run nothing
     #[arg(long, value_name = "DIR", conflicts_with = "list")]
     export: Option<PathBuf>,
+}
+
+impl BenchArgs {
+    fn times_compiling(&self) -> bool {
+        self.costs && !self.compile_ahead
+    }
 }
 
 /// What one case cost.
@@ -95,7 +112,7 @@ pub fn run(device: &DeviceArgs, args: &BenchArgs) -> Result<()> {
         return export::write(folder, &cases).with_context(|| format!("cannot export to {}", folder.display()));
     }
 
-    let context = device::open(&device.untuned_options().with_compute_queue(!args.graphics_queue))?;
+    let context = device::open(&device.untuned_options().with_compute_queue(args.compute_queue))?;
     Pacer::during(&context, |pacer| run_cases(&context, pacer, device, args, &cases))
 }
 
@@ -104,7 +121,7 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
     let sorters: Result<Vec<_>, _> =
         variants.iter().map(|variant| context.sorter_with_tuning(variant.tuning.clone())).collect();
     let sorters = sorters?;
-    if !args.costs {
+    if !args.times_compiling() {
         compile_ahead(cases, &sorters);
     }
     let mut bench = Bench { context, pacer, args, arena: Arena::new(context), timer: Timer::new(context)? };
@@ -128,7 +145,11 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
 }
 
 fn select(args: &BenchArgs) -> Result<Vec<Case>> {
-    let mut cases = if args.sweep { catalog::sweep() } else { catalog::standard() };
+    let mut cases = match (args.sweep, args.sweep_counts) {
+        (true, _) => catalog::length_sweep(),
+        (_, true) => catalog::count_sweep(),
+        _ => catalog::standard(),
+    };
     if let Some(folder) = &args.data {
         cases.extend(catalog::files(folder)?);
     }
@@ -145,10 +166,14 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
 
 /// Compiles on all cores what the cases would compile one by one. An error shows again when its case runs.
 fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
-    cases.par_iter().filter(|case| case.method == Method::Sort).for_each(|case| {
+    cases.par_iter().with_max_len(1).for_each(|case| {
         let segments = Layout::Segments(Segments::offsets(case.keys.div_ceil(case.parameter.max(1))));
         let desc = if case.segments.is_some() { case.desc.with_layout(segments) } else { case.desc };
-        sorters.par_iter().for_each(|sorter| _ = sorter.prepare(&desc));
+        sorters.par_iter().for_each(|sorter| match case.method {
+            Method::Sort => _ = sorter.prepare(&desc),
+            Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
+            Method::Baseline | Method::Copy => {}
+        });
     });
 }
 

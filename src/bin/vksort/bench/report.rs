@@ -40,7 +40,11 @@ impl<'a> Report<'a> {
         let (keys, parameter) = (case.keys.to_string(), case.parameter.to_string());
         let main = [case.name.clone(), keys, parameter, format!("{time:.1}"), format!("{rate:.3}")];
         let costs = [
-            format!("{:.1}", costs.compile.as_secs_f64() * 1e3),
+            if self.args.times_compiling() {
+                format!("{:.1}", costs.compile.as_secs_f64() * 1e3)
+            } else {
+                String::new()
+            },
             format!("{:.1}", timing.record_microseconds),
             costs.rebind_microseconds.map_or(String::new(), |time| format!("{time:.1}")),
             costs.scratch_bytes.to_string(),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use std::time::{Duration, Instant};
 use vksort::ash::vk;
 use vksort::headless::Context;
-use vksort::{BitonicData, BitonicSort, Bound, Prepared, SortDesc, Sorter, bench_spirv};
+use vksort::{BitonicData, BitonicSort, Bound, CountSource, Prepared, SortDesc, Sorter, bench_spirv};
 
 const REBINDS: usize = 32;
 
@@ -45,11 +45,11 @@ impl<'a> Subject<'a> {
         };
         let start = Instant::now();
         let subject = match case.method {
-            Method::Sort => return Self::sort(sorter, desc, arena),
+            Method::Sort => return Self::sort(sorter, desc, count, arena),
             Method::Copy => yardstick(bench_spirv::copy(), 1, 4)?,
             Method::Baseline => yardstick(bench_spirv::baseline(sorter.subgroup_path().is_native()), chunk_size, 1)?,
             Method::Execute => {
-                let group_size = chunk_size.max(BitonicSort::DEFAULT_GROUP_SIZE);
+                let group_size = case.group_size();
                 let sort = BitonicSort::new(sorter);
                 sort.warm_up(chunk_size, group_size)?;
                 // SAFETY: the range is a storage buffer of the sorter's device.
@@ -60,7 +60,7 @@ impl<'a> Subject<'a> {
         Ok((subject, Costs { compile: start.elapsed(), ..Costs::default() }))
     }
 
-    fn sort(sorter: &Sorter, desc: &SortDesc, arena: &mut Arena) -> Result<(Self, Costs)> {
+    fn sort(sorter: &Sorter, desc: &SortDesc, keys: u32, arena: &mut Arena) -> Result<(Self, Costs)> {
         let scratch_bytes = sorter.scratch(desc)?.size();
         let start = Instant::now();
         let prepared = sorter.prepare(desc)?;
@@ -76,7 +76,9 @@ impl<'a> Subject<'a> {
             *microseconds = start.elapsed().as_secs_f64() * 1e6;
         }
         let costs = Costs { compile, rebind_microseconds: Some(median(&mut rebinds)), scratch_bytes };
-        Ok((Self::Sort { prepared, bound, count: desc.capacity() }, costs))
+        // A host that does not know the count records for the whole capacity.
+        let count = if desc.count_source() == CountSource::Gpu { desc.capacity() } else { keys };
+        Ok((Self::Sort { prepared, bound, count }, costs))
     }
 
     /// # Safety

@@ -2,12 +2,12 @@
 
 use super::Verdict;
 use super::facts::Facts;
-use crate::oracle::case::Case;
-use crate::oracle::keys::Distribution;
-use crate::oracle::stage::{self, Placement};
 use rayon::prelude::*;
 use vksort::KeyType::{F32, I32, U32, U64};
 use vksort::headless::Context;
+use vksort::oracle::case::Case;
+use vksort::oracle::keys::Distribution;
+use vksort::oracle::stage::{self, Placement};
 use vksort::{CountSource, Destination, Layout, Order, Payload, Segments, SortDesc};
 
 /// Too many for any device to sort on chip.

@@ -1,11 +1,11 @@
 //! Competing work for the GPU.
 
-use crate::oracle::case::Case;
-use crate::oracle::keys::Distribution;
-use crate::oracle::stage::{Placement, Stage};
 use anyhow::{Context as _, Result};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use vksort::headless::Context;
+use vksort::oracle::case::Case;
+use vksort::oracle::keys::Distribution;
+use vksort::oracle::stage::{Placement, Stage};
 use vksort::{Destination, KeyType, SortDesc};
 
 const MOST_KEYS: u32 = 1 << 22;

@@ -1,12 +1,12 @@
 //! One sort of the soak. Its seed and the size limit decide everything about it.
 
-use crate::oracle::case::{Case, Role};
-use crate::oracle::random;
-use crate::oracle::stage::{self, Placement, Stage};
 use anyhow::{Context as _, Result, ensure};
 use fastrand::Rng;
 use std::fmt;
 use vksort::headless::Context;
+use vksort::oracle::case::{Case, Role};
+use vksort::oracle::random;
+use vksort::oracle::stage::{self, Placement, Stage};
 use vksort::{BitonicSort, KeyType, Layout, SortDesc};
 
 pub struct Trial {

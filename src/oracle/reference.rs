@@ -2,9 +2,9 @@
 
 use super::case::{Arrays, Case, Role};
 use super::runs::ends_start;
+use crate::{Destination, FloatOrder, KeyType, Layout, Order, SortDesc};
 use std::cmp::Ordering;
 use std::ops::Range;
-use vksort::{Destination, FloatOrder, KeyType, Layout, Order, SortDesc};
 
 /// Every buffer as it must be after the sort.
 pub struct Expected {

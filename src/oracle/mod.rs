@@ -1,10 +1,15 @@
 //! Seeded sort cases, their right results from a stable CPU sort, and a run on a device that compares the two.
 //!
-//! It uses only the public API and nothing else of the binary, because the library's tests include it by path.
+//! The tests, the soak and the benchmark share it. It uses only the public API, and is no part of that API.
 
+pub mod applications;
 pub mod case;
+pub mod draw;
 pub mod keys;
+pub mod lengths;
 pub mod random;
 pub mod reference;
 pub mod runs;
 pub mod stage;
+#[cfg(test)]
+mod tests;

@@ -3,12 +3,12 @@
 use super::case::{Case, Role};
 use super::reference::{self, Expected};
 use super::runs::ends_start;
+use crate::headless::{Buffer, Context};
+use crate::{BufferRange, Buffers, Layout};
 use anyhow::{Context as _, Result, bail, ensure};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use vksort::headless::{Buffer, Context};
-use vksort::{BufferRange, Buffers, Layout};
 
 const GUARD: u32 = 0x6A6A_6A6A;
 
@@ -182,7 +182,7 @@ fn describe_difference(case: &Case, role: Role, wrong: &[usize], arrays: [&[u32]
 
 /// Garbage that passes for counts and positions as well as garbage that does not.
 fn dirt(words: usize, rng: &mut Rng) -> Vec<u32> {
-    let mask = super::keys::pick(&[u32::MAX, u32::MAX, 0xFF, 1], rng);
+    let mask = super::draw::pick(&[u32::MAX, u32::MAX, 0xFF, 1], rng);
     let pattern: Vec<_> = (0..words.min(1021)).map(|_| rng.u32(..) & mask | 1).collect();
     let mut dirt = pattern.repeat(words.div_ceil(1021));
     dirt.truncate(words);

@@ -1,11 +1,12 @@
 //! Random cases over every feature. One seed and size limit always give the same case.
 
 use super::case::{Case, Role};
-use super::keys::{Distribution, pick};
-use fastrand::Rng;
-use vksort::{
+use super::draw::pick;
+use super::keys::Distribution;
+use crate::{
     Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments, SortDesc,
 };
+use fastrand::Rng;
 
 pub const KEY_TYPES: [KeyType; 6] =
     [KeyType::U32, KeyType::I32, KeyType::F32, KeyType::U64, KeyType::I64, KeyType::F64];
@@ -35,7 +36,8 @@ pub fn case(seed: u64, max_keys: u32) -> Case {
 /// A case of this description, with random keys and counts.
 pub fn case_of(desc: SortDesc, seed: u64) -> Case {
     let rng = &mut Rng::with_seed(!seed);
-    let mut case = Case::new(desc, pick(&Distribution::ALL, rng), seed);
+    let distribution = if rng.bool() { pick(&Distribution::BASIC, rng) } else { pick(&Distribution::all(), rng) };
+    let mut case = Case::new(desc, distribution, seed);
     case.count = Count::new(recorded_count(&mut case, Role::Count, desc.capacity(), rng));
     if let Layout::Segments(segments) = desc.layout() {
         let recorded = recorded_count(&mut case, Role::SegmentCount, segments.capacity(), rng);

@@ -1,11 +1,11 @@
 //! One sort with the contents of all its buffers.
 
 use super::keys::Distribution;
-use super::runs::{self, Lengths};
+use super::runs;
+use crate::{Count, CountSource, Destination, KeyWord, Layout, Payload, SortDesc};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::fmt;
-use vksort::{Count, CountSource, Destination, KeyWord, Layout, Payload, SortDesc};
 
 /// The value at position `i` is `FIRST_VALUE + i`, so that a generated index cannot pass for a carried value.
 pub const FIRST_VALUE: u32 = 0xA000_0000;
@@ -57,7 +57,7 @@ impl Case {
                 case.arrays.insert(Role::ChunkCounts, runs::chunk_counts(capacity, length, rng));
             }
             Layout::Segments(segments) => {
-                let bounds = Lengths::pick(rng).bounds(segments, capacity, rng);
+                let bounds = runs::segment_bounds(segments, capacity, rng);
                 case.arrays.insert(Role::SegmentBounds, bounds);
                 if segments.count_source() == CountSource::Gpu {
                     case.arrays.insert(Role::SegmentCount, vec![segments.capacity()]);

@@ -1,0 +1,59 @@
+//! What a case sorts: keys and segments that are drawn, or read from a file.
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use std::sync::Arc;
+use vksort::KeyType;
+use vksort::oracle::keys::Distribution;
+use vksort::oracle::lengths::Lengths;
+
+const SEED: u64 = 1;
+
+#[derive(Clone, PartialEq)]
+pub enum Keys {
+    Drawn(Distribution),
+    File(Arc<[u32]>),
+}
+
+/// The contents of a key buffer.
+#[derive(Clone, PartialEq)]
+pub struct Input {
+    pub keys: Keys,
+    pub key_type: KeyType,
+    pub len: usize,
+    /// Whether each key is followed by its position.
+    pub as_records: bool,
+}
+
+impl Input {
+    pub fn words(&self) -> usize {
+        self.len << usize::from(self.as_records || self.key_type.bits() == 64)
+    }
+
+    /// Writes all `words()` words.
+    pub fn fill(&self, words: &mut [u32]) {
+        match &self.keys {
+            Keys::File(file) => words.par_iter_mut().zip(&file[..]).for_each(|(word, read)| *word = *read),
+            Keys::Drawn(keys) if self.words() == self.len => keys.fill(self.key_type, SEED, words, |_, key| key as u32),
+            Keys::Drawn(keys) => keys.fill(self.key_type, SEED, words.as_chunks_mut().0, |position, key| {
+                [key as u32, if self.as_records { position } else { key >> 32 } as u32]
+            }),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Bounds {
+    Drawn(Lengths),
+    File(Arc<[u32]>),
+}
+
+impl Bounds {
+    /// The offsets of segments that end at `keys`.
+    pub fn offsets(&self, keys: u32) -> Vec<u32> {
+        match self {
+            Self::Drawn(lengths) => lengths.cut(keys, &mut Rng::with_seed(SEED)),
+            Self::File(offsets) => offsets.iter().map(|&offset| offset.min(keys)).collect(),
+        }
+    }
+}
