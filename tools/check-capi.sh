@@ -18,7 +18,8 @@ vksort_symbols() {
 }
 
 cargo test --locked --quiet --package vksort-capi
-build library bindings/c -DCMAKE_INSTALL_LIBDIR=lib "${cargo_options[@]}"
+# capi/ forwards to bindings/c, so a build through it checks both.
+build library capi -DCMAKE_INSTALL_LIBDIR=lib "${cargo_options[@]}"
 cmake --install "$work/build/library" --prefix "$work/installed" >/dev/null
 # The installed tree must work from any place, and without the checkout.
 prefix=$work/moved
@@ -26,8 +27,8 @@ mv "$work/installed" "$prefix"
 cp -r bindings/c/example bindings/c/tests "$work"
 cd "$work"
 
-for project in example tests; do
-    build "$project" "$project" -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
+for project in "$root/capi/example" tests; do
+    build "${project##*/}" "$project" -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
 done
 "$root/tools/with-validation.sh" build/example/sort
 "$root/tools/with-validation.sh" build/tests/api
@@ -37,6 +38,7 @@ version=$(pkg-config --modversion vksort)
 read -ra flags <<<"$(pkg-config --cflags --libs vksort)"
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror tests/version.c "${flags[@]}" -o version
 LD_LIBRARY_PATH=$prefix/lib ./version "$version"
+cc -fsyntax-only -Wall -Werror -I"$root/capi/include" tests/version.c
 
 exported=$(vksort_symbols --defined-only "$prefix/lib/libvksort_c.so")
 diff -U0 --label exported --label "called by bindings/c/tests" - <(vksort_symbols -u build/tests/api version) <<<"$exported"

@@ -49,7 +49,18 @@ class Target:
 
 
 def all_targets(results: Results) -> list[Target]:
-    groups = (applications, uniform_keys, distributions, gpu_counts, queues, chunks, segments_and_rows, cliffs, compile_times, costs)
+    groups = (
+        applications,
+        uniform_keys,
+        distributions,
+        gpu_counts,
+        queues,
+        chunks,
+        segments_and_rows,
+        cliffs,
+        compile_times,
+        costs,
+    )
     return [target for group in groups for target in group(results)]
 
 
@@ -182,7 +193,9 @@ def costs(results: Results) -> Iterator[Target]:
 
 def scratch_bound(case: Case) -> float | None:
     """One copy of the data, plus 5% and 1 MiB; twice that up to 2^22 keys; and 16 bytes a segment."""
-    match = re.fullmatch(r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name)
+    match = re.fullmatch(
+        r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name
+    )
     if not match:
         return None
     kind, key_bits, values = match.groups()

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(vksort_subdirectory C)
 
-add_subdirectory(../.. vksort)
+add_subdirectory(../../../../capi vksort)
 foreach(kind static shared)
   add_executable(version_${kind} ../version.c)
   target_link_libraries(version_${kind} PRIVATE vksort::${kind})
