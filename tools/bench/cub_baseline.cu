@@ -64,12 +64,6 @@ static std::vector<Case> read_cases() {
   return cases;
 }
 
-static size_t file_bytes(const std::string& name) {
-  std::ifstream file(folder + "/" + name, std::ios::binary | std::ios::ate);
-  if (!file) fail("cannot open " + name);
-  return size_t(std::streamoff(file.tellg()));
-}
-
 static void upload(const std::string& name, size_t bytes, void* target) {
   std::vector<char> host(bytes);
   std::ifstream file(folder + "/" + name, std::ios::binary);
@@ -158,6 +152,12 @@ static void time_whole_buffer(const Case& c) {
 }
 
 #ifndef WHOLE_BUFFERS_ONLY
+static size_t file_bytes(const std::string& name) {
+  std::ifstream file(folder + "/" + name, std::ios::binary | std::ios::ate);
+  if (!file) fail("cannot open " + name);
+  return size_t(std::streamoff(file.tellg()));
+}
+
 static void time_segments(const Case& c) {
   const size_t offset_bytes = file_bytes(c.offset_file);
   const int count = int(offset_bytes / sizeof(int)) - 1;

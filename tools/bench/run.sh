@@ -15,6 +15,7 @@
 #   PARTS          what to run (all of them)
 #   CASE_SECONDS   time for each case (0.3)
 #   SWEEP_SECONDS  time for each step of the sweeps (0.05)
+#   CUB_BASELINE   cub_baseline.cu, already built (compiled here)
 #   NVCC, PYTHON   the tools (nvcc, python3)
 set -uo pipefail
 
@@ -50,7 +51,7 @@ part() {
 }
 
 # shellcheck disable=SC2317,SC2329  # called through `part`
-cub() { wait "$compiler" && "$work/cub_baseline" "$work/inputs" "$seconds"; }
+cub() { wait && "${CUB_BASELINE:-$work/cub_baseline}" "$work/inputs" "$seconds"; }
 
 # Each filter has a process of its own, so that it finds nothing compiled.
 # shellcheck disable=SC2317,SC2329  # called through `part`
@@ -65,11 +66,10 @@ if wanted cub || wanted torch; then
     "$vksort" bench --export "$work/inputs" "$@" || status=1
 fi
 # The compiler needs no GPU time, so it works while vksort runs.
-if wanted cub; then
+if wanted cub && [ -z "${CUB_BASELINE:-}" ]; then
     flags=(-O3 -std=c++17 -arch=native)
     grep -qE ' (chunks|segments) ' "$work/inputs/cases.txt" || flags+=(-DWHOLE_BUFFERS_ONLY)
     "${NVCC:-nvcc}" "${flags[@]}" "$here/cub_baseline.cu" -o "$work/cub_baseline" &
-    compiler=$!
 fi
 part vksort "$vksort" bench --csv --costs --compile-ahead --seconds "$seconds" "$@"
 part compute "$vksort" bench --csv --compute-queue --seconds "$seconds" \
