@@ -3,6 +3,7 @@
 pub(crate) mod abi;
 pub mod bench;
 mod modules;
+pub(crate) mod shared_memory;
 
 pub(crate) use modules::Module;
 
