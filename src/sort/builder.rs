@@ -6,6 +6,7 @@ use crate::error::{Result, check_limit};
 use crate::plan::{Bindings, Dispatch, Grid, Kernel, Pass, Profile, Region, Resource, SCRATCH_ALIGNMENT};
 use crate::shader::Module;
 use crate::shader::abi::{self, ClearParams, Constants, KeyParams};
+use crate::shader::shared_memory::shared_bytes;
 use std::ffi::CStr;
 
 /// Chooses the resource at each binding of a pass.
@@ -115,6 +116,9 @@ impl Builder {
         let buffers = bind.0.iter().flatten().count() as u64;
         let limit = self.profile.max_storage_buffers.into();
         check_limit("storage buffers in one kernel", buffers, "maxPerStageDescriptorStorageBuffers", limit)?;
+        let (shared, limit) =
+            (shared_bytes(module, self.profile.native_subgroups, &constants), self.profile.shared_bytes);
+        check_limit("bytes of shared memory", shared.into(), "maxComputeSharedMemorySize", limit.into())?;
         self.passes.push(Pass { name, kernel: Kernel { module, constants }, bindings: bind.0 });
         Ok(self.passes.len() - 1)
     }
