@@ -1,4 +1,4 @@
-.PHONY: demo test setup spirv api
+.PHONY: demo test compilers setup spirv api
 
 # Installs what is missing, builds, probes the device, sorts a file and checks the result.
 demo:
@@ -8,6 +8,10 @@ demo:
 # Runs every test that needs no GPU, on software drivers. See docs/testing.md.
 test: setup
 	tools/test.sh
+
+# Compiles the kernels with other vendors' drivers, without their GPUs. See docs/compilers.md.
+compilers:
+	tools/compilers/run.sh
 
 setup:
 	tools/setup/run.sh test
