@@ -11,6 +11,8 @@ macro_rules! capabilities {
         #[derive(Clone, Debug)]
         pub struct Capabilities {
             name: String,
+            /// 0 where the driver does not tell.
+            pub(crate) driver_id: vk::DriverId,
             $(pub(super) $field: $type,)*
         }
 
@@ -81,11 +83,15 @@ impl Capabilities {
         let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
         let mut size_features = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
         let mut atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut property_chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
         let mut feature_chain = vk::PhysicalDeviceFeatures2::default();
         if has_size_control {
             property_chain = property_chain.push_next(&mut sizes);
             feature_chain = feature_chain.push_next(&mut size_features);
+        }
+        if api_version >= vk::API_VERSION_1_2 || has(khr::driver_properties::NAME) {
+            property_chain = property_chain.push_next(&mut driver);
         }
         if has(ext::shader_atomic_float::NAME) {
             feature_chain = feature_chain.push_next(&mut atomics);
@@ -100,6 +106,7 @@ impl Capabilities {
         let in_compute = |stages: vk::ShaderStageFlags| stages.contains(vk::ShaderStageFlags::COMPUTE);
         Ok(Self {
             name,
+            driver_id: driver.driver_id,
             device_type: properties.device_type,
             vendor_id: properties.vendor_id,
             api_version,
@@ -136,6 +143,7 @@ impl Capabilities {
         Self {
             vendor_id: 0,
             name: "an imagined GPU".into(),
+            driver_id: vk::DriverId::default(),
             device_type: vk::PhysicalDeviceType::DISCRETE_GPU,
             api_version: vk::API_VERSION_1_1,
             driver_version: 0,

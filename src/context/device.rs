@@ -38,6 +38,7 @@ impl Device {
         }
         // SAFETY: the handles are valid, by the caller's obligation.
         let capabilities = unsafe { Capabilities::query(instance, desc.physical_device, desc.api_version) }?;
+        super::drivers::refuse_if_faulty(&capabilities)?;
         // SAFETY: as above.
         let loads = |name: &CStr| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) }.is_some();
         check_features(features, capabilities.supported_features(), loads)?;

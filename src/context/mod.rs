@@ -5,6 +5,7 @@ pub(crate) mod debug;
 pub(crate) mod desc;
 pub(crate) mod descriptors;
 pub(crate) mod device;
+pub(crate) mod drivers;
 pub(crate) mod features;
 pub(crate) mod owned;
 pub(crate) mod pipelines;

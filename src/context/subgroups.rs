@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 use super::capabilities::Capabilities;
+use super::drivers::picks_width_for_each_kernel;
 use super::features::Features;
 use crate::error::{Error, Result, invalid};
 use ash::vk::{self, SubgroupFeatureFlags as Operations};
@@ -136,13 +137,26 @@ impl SubgroupPath {
             _ if self.pinned => Ok(format!("the width is pinned to {lanes}")),
             (_, Some(range)) if range == (lanes, lanes) => Ok(format!("the width can only be {lanes}")),
             // Such a driver picks a width for each kernel, so the probe's says nothing about the others.
+            _ if picks_width_for_each_kernel(device) => Err("MoltenVK cannot fix the width on this GPU".into()),
             (_, Some((least, most))) if !self.full => {
-                Err(format!("the width varies from {least} to {most} lanes, and is not pinned"))
+                Err(format!("the width varies from {least} to {most} lanes, and is not pinned{}", self.remedy(device)))
             }
             (Some(_), _) => Ok(format!("the width probe confirmed {lanes} lanes")),
-            (None, _) => Err("the width is not pinned, and no width probe confirms it".into()),
+            (None, _) => Err(format!("the width is not pinned, and no width probe confirms it{}", self.remedy(device))),
         }?;
         Ok(Self { reason, ..self })
+    }
+
+    /// What would make a width that is not pinned certain, as the end of a reason.
+    fn remedy(&self, device: &Capabilities) -> &'static str {
+        let supported = device.supported_features();
+        if supported.subgroup_size_control && device.max_pinned_subgroups().is_some() {
+            "; enable subgroupSizeControl on the device, and state it in vksort's features"
+        } else if supported.compute_full_subgroups && !self.full {
+            "; enable computeFullSubgroups on the device, state it in vksort's features, and run a width probe"
+        } else {
+            ""
+        }
     }
 }
 
@@ -189,6 +203,42 @@ mod tests {
         assert_eq!(native_lanes(&device, Features::default(), None), Some(32));
         assert_eq!(native_lanes(&device, Features::default(), Some((16, true))), None);
         assert_eq!(native_lanes(&device, Features::default(), Some((32, false))), None);
+    }
+
+    #[test]
+    fn a_probe_proves_nothing_where_moltenvk_lets_the_width_vary() {
+        let full = Features { compute_full_subgroups: true, ..Features::default() };
+        let lanes = |driver_id, vendor_id, range| {
+            let mut device = Capabilities::imagined(32, range);
+            (device.driver_id, device.vendor_id) = (driver_id, vendor_id);
+            native_lanes(&device, full, Some((32, true)))
+        };
+        let (moltenvk, intel, apple) = (vk::DriverId::MOLTENVK, 0x8086, 0x106B);
+        assert_eq!(lanes(vk::DriverId::INTEL_OPEN_SOURCE_MESA, intel, Some((8, 32))), Some(32));
+        assert_eq!(lanes(moltenvk, intel, Some((8, 32))), None);
+        assert_eq!(lanes(moltenvk, intel, None), None);
+        assert_eq!(lanes(moltenvk, intel, Some((32, 32))), Some(32));
+        assert_eq!(lanes(moltenvk, apple, Some((4, 32))), Some(32));
+    }
+
+    #[test]
+    fn the_reason_names_the_feature_that_opens_the_native_path() {
+        let none = Features::default();
+        let reason = |device: &Capabilities, enabled| {
+            SubgroupPath::choose(device, enabled, SubgroupChoice::Auto, None, None).unwrap().reason
+        };
+        let mut device = Capabilities::imagined(32, Some((8, 32)));
+        assert!(!reason(&device, none).contains("enable"));
+
+        let full = Features { compute_full_subgroups: true, ..none };
+        device.supported_features = Features { subgroup_size_control: true, ..full };
+        assert!(reason(&device, none).contains("enable computeFullSubgroups"));
+        assert_eq!(native_lanes(&device, full, Some((32, true))), Some(32));
+
+        device.max_pinned_subgroups = Some(16);
+        assert!(reason(&device, none).contains("enable subgroupSizeControl"));
+        assert!(reason(&device, full).contains("enable subgroupSizeControl"));
+        assert!(native_lanes(&device, Features { subgroup_size_control: true, ..none }, None).is_some());
     }
 
     #[test]

@@ -1,0 +1,32 @@
+//! Faults of particular drivers that no limit or feature tells of.
+#![forbid(unsafe_code)]
+
+use super::capabilities::Capabilities;
+use crate::error::{Error, Result};
+use ash::vk::DriverId;
+
+/// MoltenVK's `driverVersion` is decimal, with two digits each for the minor version and the patch.
+const FIRST_SOUND_MOLTENVK: u32 = 1_03_00;
+const APPLE_VENDOR_ID: u32 = 0x106B;
+
+/// Refuses a driver that is known to compile the kernels wrongly.
+pub(crate) fn refuse_if_faulty(device: &Capabilities) -> Result<()> {
+    let version = device.driver_version();
+    if device.driver_id == DriverId::MOLTENVK && version < FIRST_SOUND_MOLTENVK {
+        let [needed, found] = [FIRST_SOUND_MOLTENVK, version].map(moltenvk_version);
+        return Err(Error::Unsupported(format!(
+            "vksort needs MoltenVK {needed} or newer: {found} ignores specialization constants in the lengths of arrays"
+        )));
+    }
+    Ok(())
+}
+
+fn moltenvk_version(version: u32) -> String {
+    format!("{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
+}
+
+/// MoltenVK accepts a request for full subgroups, but Metal still picks the width. For Apple's own GPUs, which run 32
+/// lanes, the least width that MoltenVK reports is only its guess.
+pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
+    device.driver_id == DriverId::MOLTENVK && device.vendor_id() != APPLE_VENDOR_ID
+}
