@@ -2,10 +2,11 @@
 
 use super::device::OwnedDevice;
 use super::queue::Queue;
+use crate::context::capabilities::device_extensions;
 use crate::context::lock;
 use crate::context::owned::{Owned, Parent};
 use crate::error::{Error, Result, check_limit, failed};
-use ash::vk;
+use ash::{khr, vk};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 use std::sync::{Arc, Mutex};
@@ -16,7 +17,7 @@ pub(super) const BLOCK_BYTES: u64 = 32 << 20;
 /// What buffers share with their context: memory, and a queue to copy on.
 pub(super) struct Gpu {
     allocator: Mutex<Allocator>,
-    largest_heap_bytes: u64,
+    limits: Limits,
     pub queue: Queue,
     /// Last, because it keeps the device alive for the allocator.
     pub parent: Arc<Parent>,
@@ -35,15 +36,42 @@ impl Gpu {
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
         });
-        // SAFETY: the physical device belongs to the instance.
-        let memory = unsafe { device.instance.raw.get_physical_device_memory_properties(device.physical) };
         Ok(Self {
             allocator: Mutex::new(allocator.map_err(allocation_error)?),
-            largest_heap_bytes: memory.memory_heaps_as_slice().iter().fold(0, |most, heap| heap.size.max(most)),
+            limits: Limits::query(device)?,
             // SAFETY: the device was created with this queue, and the rest is the caller's obligation.
             queue: unsafe { Queue::new(parent.clone(), device.queue_family) },
             parent,
         })
+    }
+}
+
+/// What bounds the size of one buffer, in bytes.
+struct Limits {
+    largest_heap: u64,
+    buffer: u64,
+    allocation: u64,
+}
+
+impl Limits {
+    fn query(device: &OwnedDevice) -> Result<Self> {
+        let (instance, physical) = (&device.instance.raw, device.physical);
+        let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut allocations);
+        // SAFETY: the physical device belongs to the instance, and the chain holds only structures that it knows.
+        let memory = unsafe {
+            let version =
+                instance.get_physical_device_properties(physical).api_version.min(device.instance.api_version);
+            let extensions = device_extensions(instance, physical)?;
+            if version >= vk::API_VERSION_1_3 || extensions.contains(&khr::maintenance4::NAME.into()) {
+                chain = chain.push_next(&mut buffers);
+            }
+            instance.get_physical_device_properties2(physical, &mut chain);
+            instance.get_physical_device_memory_properties(physical)
+        };
+        let largest_heap = memory.memory_heaps_as_slice().iter().fold(0, |most, heap| heap.size.max(most));
+        Ok(Self { largest_heap, buffer: buffers.max_buffer_size, allocation: allocations.max_memory_allocation_size })
     }
 }
 
@@ -61,17 +89,21 @@ struct Memory {
 impl RawBuffer {
     pub fn new(gpu: &Arc<Gpu>, bytes: u64, location: MemoryLocation) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
-        check_limit("bytes in a buffer", bytes, "the largest memory heap", gpu.largest_heap_bytes)?;
-        let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        check_limit("bytes in a buffer", bytes, "the largest memory heap", gpu.limits.largest_heap)?;
         // Vulkan has no empty buffers, and fills whole words only.
-        let info = vk::BufferCreateInfo::default().size(bytes.max(1).next_multiple_of(4)).usage(usage);
+        let bytes = bytes.max(1).next_multiple_of(4);
+        check_limit("bytes in a buffer", bytes, "maxBufferSize", gpu.limits.buffer)?;
+        let usage = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the device is alive, and the size is not 0.
         let buffer = Owned::create(&gpu.parent, |raw, host| unsafe { raw.create_buffer(&info, host) })?;
         let device = &gpu.parent.device;
+        // SAFETY: the buffer is alive.
+        let requirements = unsafe { device.get_buffer_memory_requirements(buffer.handle()) };
+        check_limit("bytes in an allocation", requirements.size, "maxMemoryAllocationSize", gpu.limits.allocation)?;
         let allocation = lock(&gpu.allocator).allocate(&AllocationCreateDesc {
             name: "vksort buffer",
-            // SAFETY: the buffer is alive.
-            requirements: unsafe { device.get_buffer_memory_requirements(buffer.handle()) },
+            requirements,
             location,
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,

@@ -9,6 +9,7 @@ mod spy;
 
 mod callbacks;
 mod debugging;
+mod disguised;
 mod features;
 mod fixture;
 mod frames;
