@@ -19,10 +19,33 @@ lavapipe=$(compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' | paste -sd:) || {
     exit 1
 }
 
+# ran_every_filter LOG COMMAND...: `cargo test` passes even if a filter matches nothing, as after a test was renamed.
+ran_every_filter() {
+    local log=$1 ran filter filters=()
+    if [[ " $* " != *" cargo test "* ]]; then return; fi
+    while (($#)) && [[ $1 != -- ]]; do shift; done
+    while (($#)); do
+        case $1 in
+        --skip | --test-threads) shift ;;
+        -*) ;;
+        *) filters+=("$1") ;;
+        esac
+        shift
+    done
+    ran=$(sed -n '/ \.\.\. ignored/d; s/^test \(.*\) \.\.\. .*/\1/p' "$log")
+    for filter in "${filters[@]:-}"; do
+        if [[ -z $ran || $ran != *"$filter"* ]]; then
+            echo "No test ran${filter:+ that matches $filter}." >>"$log"
+            return 1
+        fi
+    done
+}
+
 run_row() {
-    local name=$1 start=$SECONDS verdict=FAILED
+    local name=$1 log=$logs/$1.log start=$SECONDS verdict=FAILED
     shift
-    if env -u VK_DRIVER_FILES VK_ICD_FILENAMES="$lavapipe" LP_NATIVE_VECTOR_WIDTH=256 "$@" &>"$logs/$name.log"; then
+    if env -u VK_DRIVER_FILES VK_ICD_FILENAMES="$lavapipe" LP_NATIVE_VECTOR_WIDTH=256 "$@" &>"$log" &&
+        ran_every_filter "$log" "$@"; then
         verdict=ok
         touch "$logs/$name.passed"
     fi
