@@ -11,6 +11,7 @@ test: setup
 
 # Compiles the kernels with other vendors' drivers, without their GPUs. See docs/compilers.md.
 compilers:
+	cargo test --locked --quiet --package vksort-compilers
 	tools/compilers/run.sh
 
 setup:

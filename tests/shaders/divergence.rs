@@ -1,7 +1,7 @@
 //! Subgroup operations must run with all lanes together.
 //!
 //! Vulkan promises that lanes meet again after a branch only where the whole workgroup was together before it. So no
-//! subgroup operation may depend on a branch that varies by lane, or follow one inside a branch that varies by subgroup.
+//! subgroup operation may depend on a branch that varies by lane, or follow one within one that varies by subgroup.
 
 use crate::assert_no_faults;
 use crate::spirv::{Id, Module, faults_of, faults_of_the_library, ids, is_atomic};

@@ -4,7 +4,7 @@ use ash::vk::{self, Handle};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Mutex, OnceLock};
-use std::{mem, slice};
+use std::{mem, ptr, slice};
 
 type Callbacks = *const vk::AllocationCallbacks<'static>;
 
@@ -42,7 +42,7 @@ pub fn hooked(entry: &ash::Entry, instance: &ash::Instance, device: &ash::Device
     unsafe {
         let load = |name: &CStr| match name.to_bytes() {
             b"vkGetDeviceProcAddr" => lookup as *const c_void,
-            _ => mem::transmute(entry.get_instance_proc_addr(instance.handle(), name.as_ptr())),
+            _ => entry.get_instance_proc_addr(instance.handle(), name.as_ptr()).map_or(ptr::null(), |real| real as _),
         };
         let instance = ash::Instance::load_with(load, instance.handle());
         let device = ash::Device::load(instance.fp_v1_0(), device.handle());

@@ -41,3 +41,10 @@ impl Shipped {
         modules
     }
 }
+
+#[test]
+fn only_the_benchmark_may_go_unreached() {
+    let variant = |module: &str| Variant { module: module.into(), path: PathBuf::new(), spirv: Vec::new() };
+    let shipped = Shipped(["BenchCopy", "Count", "Count", "Scan"].map(variant).into());
+    assert_eq!(shipped.unreached(&["Scan"]), ["Count"]);
+}
