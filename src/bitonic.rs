@@ -101,7 +101,7 @@ impl BitonicSort {
     fn plan(&self, capacity: u32, chunk_size: u32, group_size: u32) -> Result<Plan> {
         let device = self.sorter.device();
         let desc = SortDesc::new(capacity, KeyType::U32).with_layout(Layout::Chunks(chunk_size));
-        sort::plan_bitonic(&desc, group_size, &device.profile, &device.tuning)
+        sort::plan_bitonic(&desc, group_size, &device.profile, &device.policy, &device.tuning)
     }
 }
 

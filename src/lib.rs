@@ -60,6 +60,7 @@ pub mod headless;
 #[doc(hidden)]
 pub mod oracle;
 mod plan;
+mod policy;
 mod probe;
 mod shader;
 mod sort;

@@ -4,17 +4,14 @@
 use crate::Count;
 use crate::error::{Result, check_limit};
 use crate::shader::Module;
-use crate::shader::abi::{BINDING_COUNT, Constants, KeyParams};
+use crate::shader::abi::{BINDING_COUNT, Constants, KeyParams, PARAM_WORDS, RangeParams};
 use std::ffi::CStr;
 
 /// Alignment in bytes of the scratch range, and of each region within it.
 pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 
 /// Push constant words that a plan fills. They follow one word for each binding, which the recorder fills.
-pub(crate) const PARAM_WORDS: usize = 32 - BINDING_COUNT as usize;
-
-/// Up to this many idle workgroups cost less than a barrier for indirect arguments.
-const CHEAP_IDLE_GROUPS: u32 = 512;
+pub(crate) const PLANNED_WORDS: usize = KeyParams::WORDS + RangeParams::WORDS + PARAM_WORDS as usize;
 
 /// What a planner may assume of the device, after tuning has lowered it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +19,8 @@ pub(crate) struct Profile {
     /// Subgroup width: the device's on the native path, otherwise the emulated one.
     pub lanes: u32,
     pub native_subgroups: bool,
+    /// Whether networks are to shuffle. Emulated shuffles are slow, and serve only to test other widths.
+    pub shuffles: bool,
     /// The largest one-dimensional workgroup, with the cap from a pinned subgroup size applied.
     pub max_invocations: u32,
     pub shared_bytes: u32,
@@ -29,12 +28,8 @@ pub(crate) struct Profile {
     pub max_groups: u32,
     pub max_storage_buffers: u32,
     pub max_binding_bytes: u64,
-    /// A software driver, where small kernels compile much faster and run as fast.
-    pub is_cpu: bool,
-    /// Integer multiply-adds run beside comparisons, at the same rate.
-    pub has_idle_multipliers: bool,
-    /// The workgroups of a multiprocessor may together take several times `shared_bytes`.
-    pub has_spare_shared: bool,
+    /// A software driver. lavapipe 22 silently ends an invocation's loops after 65,535 iterations in all.
+    pub has_loop_budget: bool,
 }
 
 impl Profile {
@@ -43,18 +38,13 @@ impl Profile {
         1 << self.max_groups.min(4096).ilog2()
     }
 
-    /// A grid of at least `groups` workgroups. `gridOf` in `work.glsl` does the same on the GPU.
+    /// A grid of at least `groups` workgroups. `gridOf` in `queues.glsl` does the same on the GPU.
     pub fn grid(&self, groups: u32) -> Grid {
         let side = self.grid_side();
         let rows = groups.div_ceil(side).max(1);
         let layers = rows.div_ceil(side);
         let rows = rows.div_ceil(layers);
         Grid::Direct([groups.div_ceil(rows * layers), rows, layers])
-    }
-
-    /// `indirect`, or a direct grid if `bound`, the most workgroups that it can have, is small.
-    pub fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
-        if bound <= CHEAP_IDLE_GROUPS { self.grid(bound) } else { indirect }
     }
 
     pub fn check_groups(&self, groups: u32) -> Result<()> {
@@ -117,24 +107,25 @@ pub(crate) enum Grid {
     Settled(u64),
 }
 
-/// One dispatch. Each depends on all before it, so the recorder puts a barrier between every two.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dispatch {
     /// Index into `Plan::passes`.
     pub pass: usize,
     pub grid: Grid,
-    pub params: [u32; PARAM_WORDS],
+    pub params: [u32; PLANNED_WORDS],
+    /// It depends on every earlier dispatch but this many of the latest, and may run beside those.
+    pub independent_of: u32,
 }
 
 impl Dispatch {
-    /// `parts` are the words of the structs in the kernel's `PARAMS`, in order.
-    pub fn new(pass: usize, grid: Grid, key: &KeyParams, parts: &[&[u32]]) -> Self {
-        let mut params = [0; PARAM_WORDS];
-        let key = key.words();
-        for (index, word) in key.iter().chain(parts.iter().copied().flatten()).enumerate() {
+    /// `parts` are the words of the kernel's own parameters, in order.
+    pub fn new(pass: usize, grid: Grid, key: &KeyParams, range: &RangeParams, parts: &[&[u32]]) -> Self {
+        let mut params = [0; PLANNED_WORDS];
+        let (key, range) = (key.words(), range.words());
+        for (index, word) in key.iter().chain(&range).chain(parts.iter().copied().flatten()).enumerate() {
             params[index] = *word;
         }
-        Self { pass, grid, params }
+        Self { pass, grid, params, independent_of: 0 }
     }
 }
 
@@ -142,12 +133,21 @@ impl Dispatch {
 pub(crate) trait Schedule: Send + Sync {
     /// `seed` should differ between recordings. It moves samples, and never changes a result.
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch));
+
+    /// No count gives more dispatches than this. Most schedules have their most at the capacity.
+    fn most_dispatches(&self, capacity: u32) -> u32 {
+        let mut dispatches = 0;
+        self.dispatches(Count::new(capacity), 0, &mut |_| dispatches += 1);
+        dispatches
+    }
 }
 
 pub(crate) struct Plan {
     /// Empty when no count has anything to do. No pass names a resource of length 0.
     pub passes: Vec<Pass>,
     pub scratch_bytes: u64,
+    /// Whether any count may take indirect arguments from scratch.
+    pub uses_indirect: bool,
     /// No count gives more dispatches than this.
     pub max_dispatches: u32,
     pub schedule: Box<dyn Schedule>,

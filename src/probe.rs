@@ -3,7 +3,7 @@
 use crate::context::device::Device;
 use crate::plan::{Bindings, Dispatch, Grid, Kernel, Pass, Plan, Region, Resource, Schedule};
 use crate::shader::Module;
-use crate::shader::abi::{BINDING_WORK, Constants, KeyParams, PROBE_LANES, PROBE_SOUND, PROBE_VERDICT};
+use crate::shader::abi::{BINDING_WORK, Constants, KeyParams, PROBE_LANES, PROBE_SOUND, PROBE_VERDICT, RangeParams};
 use crate::sorter::{attachment::Attachment, needs::Needs, program::Program, recorder::Recorder};
 use crate::{BufferRange, Buffers, Count, DeviceDesc, ProbedWidth, Result, Sorter, SubgroupPath};
 use ash::vk;
@@ -31,7 +31,8 @@ impl WidthProbe {
     /// As for [`Sorter::new`]. `result` lies within a live buffer of that device, with memory bound and storage usage.
     pub unsafe fn new(desc: &DeviceDesc<'_>, result: BufferRange) -> Result<Self> {
         // SAFETY: the caller's obligations are the same.
-        let device = unsafe { Device::new(desc, |device| Ok(SubgroupPath::to_probe(device, desc.features))) }?;
+        let device =
+            unsafe { Device::new(desc, |device, widths| Ok(SubgroupPath::to_probe(device, desc.features, widths))) }?;
         let plan = plan(device.path.lanes());
         let sorter = Sorter::on(device);
         let (needs, buffers) = (Needs::default().with_scratch(plan.scratch_bytes), Buffers::NONE.with_scratch(result));
@@ -67,13 +68,19 @@ fn plan(lanes: u32) -> Plan {
     bindings[BINDING_WORK as usize] = Some(Resource::Scratch(Region { offset: 0, bytes }));
     let constants = Constants { local_size: GROUP_SIZE, group_size: GROUP_SIZE, lanes, ..Constants::default() };
     let pass = Pass { name: c"width probe", kernel: Kernel { module: Module::WidthProbe, constants }, bindings };
-    Plan { passes: vec![pass], scratch_bytes: bytes, max_dispatches: 1, schedule: Box::new(OneWorkgroup) }
+    Plan {
+        passes: vec![pass],
+        scratch_bytes: bytes,
+        uses_indirect: false,
+        max_dispatches: 1,
+        schedule: Box::new(OneWorkgroup),
+    }
 }
 
 struct OneWorkgroup;
 
 impl Schedule for OneWorkgroup {
     fn dispatches(&self, _: Count, _: u32, emit: &mut dyn FnMut(Dispatch)) {
-        emit(Dispatch::new(0, Grid::Direct([1; 3]), &KeyParams::default(), &[]));
+        emit(Dispatch::new(0, Grid::Direct([1; 3]), &KeyParams::default(), &RangeParams::default(), &[]));
     }
 }

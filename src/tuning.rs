@@ -1,92 +1,140 @@
-//! Overrides of the device's limits and of the planners' choices.
+//! Overrides of the device's limits and of its policy.
 #![forbid(unsafe_code)]
 
-use crate::error::{Error, Result};
+use crate::error::{Result, invalid};
 use crate::plan::Profile;
-use std::ops::RangeInclusive;
+use crate::policy::{FIELDS, Family, Legal, Policy, any, powers};
+use std::collections::BTreeMap;
 
 macro_rules! knobs {
-    ($($(#[doc = $doc:literal])* $field:ident: $range:expr,)*) => {
+    ($($(#[doc = $doc:literal])* $field:ident: $legal:expr,)*) => {
         /// Overrides for tests and measurements. No setting changes a result.
         ///
         /// Settings go by name, because they follow the algorithms and are not a stable interface.
+        /// `docs/tuning.md` lists them.
         ///
         /// ```
         /// let mut tuning = vksort::Tuning::default();
-        /// tuning.set("max_invocations", 128)?;
+        /// tuning.set("max_invocations", 128)?.set("partition.items", 4)?;
         /// # Ok::<(), vksort::Error>(())
         /// ```
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
-        pub struct Tuning { $($(#[doc = $doc])* pub(crate) $field: Option<u32>,)* }
-
-        impl Tuning {
-            const NAMES: &[&str] = &[$(stringify!($field)),*];
-
-            fn knob(&mut self, name: &str) -> Option<(&mut Option<u32>, RangeInclusive<u32>)> {
-                match name {
-                    $(stringify!($field) => Some((&mut self.$field, $range)),)*
-                    _ => None,
-                }
-            }
+        pub struct Tuning {
+            $($(#[doc = $doc])* pub(crate) $field: Option<u32>,)*
+            /// Fields of the policy.
+            fields: BTreeMap<&'static str, u32>,
         }
+
+        const KNOBS: &[Knob] = &[$(Knob { name: stringify!($field), legal: $legal, place: |tuning| &mut tuning.$field }),*];
     };
+}
+
+/// A setting that is no field of the policy.
+struct Knob {
+    name: &'static str,
+    legal: Legal,
+    place: fn(&mut Tuning) -> &mut Option<u32>,
 }
 
 knobs! {
     /// Emulates subgroups of this width in shared memory.
-    emulated_lanes: 4..=128,
-    max_invocations: 128..=1024,
-    shared_bytes: 16384..=u32::MAX,
-    max_groups: 2..=u32::MAX,
-    max_storage_buffers: 4..=u32::MAX,
-    max_binding_bytes: 1024..=u32::MAX,
-    /// 1 uses tiles so small that a few thousand keys reach every size boundary.
-    small_tiles: 0..=1,
-    /// 1 uses a GPU's tile shapes on a software driver.
-    gpu_tiles: 0..=1,
-    /// 1 splits any number of keys on the tiles meant for millions on a compute queue, and 0 never does.
-    dense_tiles: 0..=1,
-    /// 1 sends every whole buffer beyond one tile through the radix sort.
-    force_radix: 0..=1,
-    /// 1 fails the check of every rank taken from atomics, as on a device that serves lanes out of order.
-    distrust_atomic_rank: 0..=1,
-    /// 1 picks splitters from two samples, so that buckets overflow.
-    sample_poorly: 0..=1,
-    /// 1 has kernels that use scratch set a bit in its first word for each rare branch they take.
-    trace: 0..=1,
+    emulated_lanes: powers(4..=128),
+    max_invocations: any(128..=1024),
+    shared_bytes: any(16384..=u32::MAX),
+    max_groups: any(2..=u32::MAX),
+    max_storage_buffers: any(4..=u32::MAX),
+    max_binding_bytes: any(1024..=u32::MAX),
+    /// Takes the policy of another family of devices.
+    family: any(0..=Family::ALL.len() as u32 - 1),
+    /// 1 takes the policy for tests.
+    small_tiles: any(0..=1),
+    /// 1 takes the generic GPU's policy on a software driver.
+    gpu_tiles: any(0..=1),
+    /// 1 is `sparse_keys=0`, and 0 its greatest value.
+    dense_tiles: any(0..=1),
+    /// 1 is `radix_bits=64`.
+    force_radix: any(0..=1),
+    /// 1 emulates the widest subgroups, whose atomics no device serves in order.
+    distrust_atomic_rank: any(0..=1),
+    /// 1 picks splitters from two keys, so that buckets overflow.
+    sample_poorly: any(0..=1),
+    /// Fixes the samples, which otherwise change with each recording.
+    seed: any(0..=u32::MAX),
+    /// 1 has kernels that use scratch note in it which rare branches they take.
+    trace: any(0..=1),
+}
+
+fn check(name: &str, legal: &Legal, value: u32) -> Result<u32> {
+    if !legal.range.contains(&value) {
+        return invalid(format!("tuning {name} must be in {:?}, not {value}", legal.range));
+    }
+    if legal.only_powers_of_two && !value.is_power_of_two() {
+        return invalid(format!("tuning {name} must be a power of two, not {value}"));
+    }
+    Ok(value)
 }
 
 impl Tuning {
     /// Sets one value. Limits can only be lowered. An unknown name is an error that lists the known ones.
+    ///
+    /// Values that do not suit each other or the device are an error when the [`Sorter`](crate::Sorter) is made.
     pub fn set(&mut self, name: &str, value: u32) -> Result<&mut Self> {
-        let invalid = |cause| Err(Error::InvalidArgument(cause));
-        let Some((knob, range)) = self.knob(name) else {
-            return invalid(format!("no tuning is called {name}; there are: {}", Self::NAMES.join(", ")));
-        };
-        if !range.contains(&value) {
-            return invalid(format!("tuning {name} must be in {range:?}, not {value}"));
+        if let Some(knob) = KNOBS.iter().find(|knob| knob.name == name) {
+            *(knob.place)(self) = Some(check(name, &knob.legal, value)?);
+        } else if let Some(field) = FIELDS.iter().find(|field| field.name == name) {
+            self.fields.insert(field.name, check(name, &field.legal, value)?);
+        } else {
+            let names: Vec<_> =
+                KNOBS.iter().map(|knob| knob.name).chain(FIELDS.iter().map(|field| field.name)).collect();
+            return invalid(format!("no tuning is called {name}; there are: {}", names.join(", ")));
         }
-        if name.ends_with("_lanes") && !value.is_power_of_two() {
-            return invalid(format!("tuning {name} must be a power of two, not {value}"));
-        }
-        *knob = Some(value);
         Ok(self)
     }
 
-    /// The device as the planners are to see it.
-    pub(crate) fn apply(&self, device: Profile) -> Profile {
+    /// The subgroup width that must be emulated, if any.
+    pub(crate) fn forced_lanes(&self) -> Option<u32> {
+        self.emulated_lanes.or((self.distrust_atomic_rank == Some(1)).then_some(128))
+    }
+
+    /// The device's limits as the planners are to see them.
+    pub(crate) fn lowered(&self, device: Profile) -> Profile {
         let lower = |limit: u32, knob: Option<u32>| knob.map_or(limit, |value| value.min(limit));
         Profile {
-            lanes: self.emulated_lanes.unwrap_or(device.lanes),
-            native_subgroups: device.native_subgroups && self.emulated_lanes.is_none(),
-            max_invocations: lower(device.max_invocations, self.max_invocations),
+            max_invocations: 1 << lower(device.max_invocations, self.max_invocations).ilog2(),
             shared_bytes: lower(device.shared_bytes, self.shared_bytes),
             max_groups: lower(device.max_groups, self.max_groups),
             max_storage_buffers: lower(device.max_storage_buffers, self.max_storage_buffers),
             max_binding_bytes: device.max_binding_bytes.min(self.max_binding_bytes.map_or(u64::MAX, u64::from)),
-            has_spare_shared: device.has_spare_shared,
-            is_cpu: device.is_cpu && self.gpu_tiles != Some(1),
-            has_idle_multipliers: device.has_idle_multipliers || self.gpu_tiles == Some(1),
+            ..device
         }
+    }
+
+    pub(crate) fn family(&self, own: Family) -> Family {
+        match self.family {
+            Some(number) => Family::ALL[number as usize],
+            None if self.small_tiles == Some(1) => Family::Tiny,
+            None if self.gpu_tiles == Some(1) && own == Family::Cpu => Family::Generic,
+            None => own,
+        }
+    }
+
+    pub(crate) fn applied_to(&self, mut policy: Policy) -> Policy {
+        if let Some(dense) = self.dense_tiles {
+            policy.sparse_keys = if dense == 1 { 0 } else { crate::MAX_CAPACITY };
+        }
+        if self.force_radix == Some(1) {
+            policy.radix_bits = 64;
+        }
+        for field in FIELDS {
+            if let Some(&value) = self.fields.get(field.name) {
+                *(field.place)(&mut policy) = value;
+            }
+        }
+        policy
+    }
+
+    /// What is set is taken as it is, and only the rest is fitted to the device.
+    pub(crate) fn policy(&self, family: Family, device: &Profile) -> Result<Policy> {
+        self.applied_to(family.row().fitted(device)).check(device)
     }
 }

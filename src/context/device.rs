@@ -5,10 +5,11 @@ use super::debug::DebugUtils;
 use super::desc::DeviceDesc;
 use super::features::Features;
 use super::owned::Parent;
-use super::subgroups::{SubgroupPath, is_cpu};
+use super::subgroups::{SubgroupPath, Widths, is_cpu};
 use crate::Tuning;
 use crate::error::{Error, Result, invalid};
 use crate::plan::Profile;
+use crate::policy::{Family, Policy};
 use ash::{ext, khr, vk};
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub(crate) struct Device {
     pub features: Features,
     pub path: SubgroupPath,
     pub profile: Profile,
+    pub policy: Policy,
     pub tuning: Tuning,
     pub pipeline_cache: vk::PipelineCache,
     pub push_descriptors: Option<khr::push_descriptor::Device>,
@@ -30,7 +32,7 @@ impl Device {
     /// As for [`Sorter::new`](crate::Sorter::new).
     pub unsafe fn new(
         desc: &DeviceDesc<'_>,
-        choose_path: impl FnOnce(&Capabilities) -> Result<SubgroupPath>,
+        choose_path: impl FnOnce(&Capabilities, Widths) -> Result<SubgroupPath>,
     ) -> Result<Self> {
         let (instance, device, features) = (desc.instance, desc.device, desc.features);
         if desc.physical_device == vk::PhysicalDevice::null() || device.handle() == vk::Device::null() {
@@ -42,15 +44,21 @@ impl Device {
         // SAFETY: as above.
         let loads = |name: &CStr| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) }.is_some();
         check_features(features, capabilities.supported_features(), loads)?;
-        let path = choose_path(&capabilities)?;
+        let tuning = &desc.tuning;
+        let family = tuning.family(Family::of(&capabilities, desc.compute_queue));
+        let Policy { lanes, fallback_lanes, .. } = tuning.applied_to(family.row());
+        let forced = tuning.forced_lanes();
+        let path = choose_path(&capabilities, Widths { preferred: lanes, fallback: fallback_lanes, forced })?;
+        let profile = tuning.lowered(profile(&capabilities, &path, forced.is_some()));
         let callbacks = desc.allocation_callbacks;
         Ok(Self {
             parent: Arc::new(Parent { device: device.clone(), callbacks, _owner: desc.owner.clone() }),
-            profile: desc.tuning.apply(profile(&capabilities, &path, desc.compute_queue)),
+            policy: tuning.policy(family, &profile)?,
+            profile,
             capabilities,
             features,
             path,
-            tuning: desc.tuning.clone(),
+            tuning: tuning.clone(),
             pipeline_cache: desc.pipeline_cache,
             push_descriptors: features.push_descriptors.then(|| khr::push_descriptor::Device::new(instance, device)),
             debug: DebugUtils(features.debug_utils.then(|| ext::debug_utils::Device::new(instance, device))),
@@ -83,21 +91,18 @@ fn check_features(enabled: Features, supported: Features, loads: impl Fn(&CStr) 
     Ok(())
 }
 
-const NVIDIA_VENDOR_ID: u32 = 0x10DE;
-
-fn profile(device: &Capabilities, path: &SubgroupPath, compute_queue: bool) -> Profile {
+fn profile(device: &Capabilities, path: &SubgroupPath, emulates_shuffles: bool) -> Profile {
     let pinned_subgroups = device.max_pinned_subgroups().filter(|_| path.pinned);
     let pinned_invocations = pinned_subgroups.map_or(u32::MAX, |subgroups| subgroups.saturating_mul(path.lanes()));
     Profile {
         lanes: path.lanes(),
         native_subgroups: path.is_native(),
-        max_invocations: 1 << device.max_invocations().min(pinned_invocations).max(1).ilog2(),
+        shuffles: path.is_native() || emulates_shuffles,
+        max_invocations: device.max_invocations().min(pinned_invocations).max(1),
         shared_bytes: device.shared_bytes(),
         max_groups: device.max_groups(),
         max_storage_buffers: device.max_storage_buffers(),
         max_binding_bytes: device.max_binding_bytes(),
-        is_cpu: is_cpu(device),
-        has_idle_multipliers: device.vendor_id() == NVIDIA_VENDOR_ID,
-        has_spare_shared: device.vendor_id() == NVIDIA_VENDOR_ID && compute_queue,
+        has_loop_budget: is_cpu(device),
     }
 }

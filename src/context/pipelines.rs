@@ -4,14 +4,15 @@ use super::device::Device;
 use super::lock;
 use super::owned::Owned;
 use crate::Result;
-use crate::plan::{Bindings, Kernel, PARAM_WORDS};
+use crate::plan::{Bindings, Kernel, PLANNED_WORDS};
 use crate::shader::abi::BINDING_COUNT;
 use ash::vk;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
-pub(crate) const PUSH_WORDS: usize = BINDING_COUNT as usize + PARAM_WORDS;
+pub(crate) const PUSH_WORDS: usize = BINDING_COUNT as usize + PLANNED_WORDS;
+const _: () = assert!(PUSH_WORDS * 4 <= 128, "every device has 128 bytes of push constants");
 
 /// Which binding numbers a kernel uses.
 type UsedBindings = [bool; BINDING_COUNT as usize];

@@ -9,9 +9,6 @@ use ash::vk::{self, SubgroupFeatureFlags as Operations};
 
 const NEEDED_OPERATIONS: Operations =
     Operations::from_raw(Operations::BASIC.as_raw() | Operations::BALLOT.as_raw() | Operations::SHUFFLE.as_raw());
-/// The width that the tiles are tuned for.
-const PREFERRED_LANES: u32 = 32;
-const EMULATED_CPU_LANES: u32 = 8;
 /// 512-bit vectors. lavapipe can be set to report more, and still runs this many.
 const WIDEST_CPU_LANES: u32 = 16;
 
@@ -47,6 +44,17 @@ impl ProbedWidth {
     }
 }
 
+/// The subgroup widths that the policy and the tuning ask for.
+#[derive(Clone, Copy)]
+pub(crate) struct Widths {
+    /// To pin, where the device offers a choice.
+    pub preferred: u32,
+    /// To emulate, where the native path cannot be used.
+    pub fallback: u32,
+    /// To emulate in any case.
+    pub forced: Option<u32>,
+}
+
 /// The path that a [`Sorter`](crate::Sorter) took, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SubgroupPath {
@@ -80,15 +88,15 @@ impl SubgroupPath {
         enabled: Features,
         choice: SubgroupChoice,
         probed: Option<ProbedWidth>,
-        emulated_lanes: Option<u32>,
+        widths: Widths,
     ) -> Result<Self> {
-        let native = Self::as_reported(device, enabled).and_then(|path| path.confirm(device, probed));
-        match (choice, emulated_lanes, native) {
+        let native = Self::as_reported(device, enabled, widths).and_then(|path| path.confirm(device, probed));
+        match (choice, widths.forced, native) {
             (SubgroupChoice::Native, Some(_), _) => invalid("native subgroups contradict the tuning emulated_lanes"),
-            (_, Some(lanes), _) => Ok(Self { lanes, ..Self::emulated(device, "the tuning sets an emulated width") }),
-            (SubgroupChoice::SharedMemory, ..) => Ok(Self::emulated(device, "shared memory was asked for")),
+            (_, Some(lanes), _) => Ok(Self::emulated(lanes, "the tuning sets an emulated width")),
+            (SubgroupChoice::SharedMemory, ..) => Ok(Self::emulated(widths.fallback, "shared memory was asked for")),
             (_, _, Ok(path)) => Ok(path),
-            (SubgroupChoice::Auto, _, Err(cause)) => Ok(Self::emulated(device, &cause)),
+            (SubgroupChoice::Auto, _, Err(cause)) => Ok(Self::emulated(widths.fallback, &cause)),
             (SubgroupChoice::Native, _, Err(cause)) => {
                 Err(Error::Unsupported(format!("native subgroups cannot be used on {}: {cause}", device.name())))
             }
@@ -96,24 +104,23 @@ impl SubgroupPath {
     }
 
     /// The path that a width probe puts to the test.
-    pub(crate) fn to_probe(device: &Capabilities, enabled: Features) -> Self {
-        Self::as_reported(device, enabled).unwrap_or_else(|cause| Self::emulated(device, &cause))
+    pub(crate) fn to_probe(device: &Capabilities, enabled: Features, widths: Widths) -> Self {
+        Self::as_reported(device, enabled, widths).unwrap_or_else(|cause| Self::emulated(widths.fallback, &cause))
     }
 
-    fn emulated(device: &Capabilities, reason: &str) -> Self {
-        let lanes = if is_cpu(device) { EMULATED_CPU_LANES } else { PREFERRED_LANES };
+    fn emulated(lanes: u32, reason: &str) -> Self {
         Self { native: false, lanes, reason: reason.into(), pinned: false, full: false }
     }
 
     /// The native path if the driver's word is taken for the width.
-    fn as_reported(device: &Capabilities, enabled: Features) -> Result<Self, String> {
+    fn as_reported(device: &Capabilities, enabled: Features, widths: Widths) -> Result<Self, String> {
         let missing = NEEDED_OPERATIONS & !device.subgroup_operations();
         if !missing.is_empty() {
             return Err(format!("compute shaders lack the subgroup operations {missing:?}"));
         }
         let can_pin = enabled.subgroup_size_control && device.max_pinned_subgroups().is_some();
         let pinned = device.subgroup_size_range().filter(|_| can_pin);
-        let lanes = pinned.map_or(device.subgroup_size(), |(least, most)| PREFERRED_LANES.max(least).min(most));
+        let lanes = pinned.map_or(device.subgroup_size(), |(least, most)| widths.preferred.max(least).min(most));
         if !(4..=128).contains(&lanes) || !lanes.is_power_of_two() {
             return Err(format!("subgroups have {lanes} lanes, and the kernels take 4 to 128"));
         }
@@ -168,10 +175,12 @@ pub(crate) fn is_cpu(device: &Capabilities) -> bool {
 mod tests {
     use super::*;
 
+    const WIDTHS: Widths = Widths { preferred: 32, fallback: 32, forced: None };
+
     /// The native width, or `None` for shared memory. Forcing the native path must fail in just those cases.
     fn native_lanes(device: &Capabilities, enabled: Features, probed: Option<(u32, bool)>) -> Option<u32> {
         let probed = probed.map(|(lanes, consistent)| ProbedWidth { lanes, consistent });
-        let choose = |choice| SubgroupPath::choose(device, enabled, choice, probed, None);
+        let choose = |choice| SubgroupPath::choose(device, enabled, choice, probed, WIDTHS);
         let path = choose(SubgroupChoice::Auto).unwrap();
         assert_eq!(choose(SubgroupChoice::Native).is_ok(), path.is_native());
         path.is_native().then_some(path.lanes())
@@ -225,7 +234,7 @@ mod tests {
     fn the_reason_names_the_feature_that_opens_the_native_path() {
         let none = Features::default();
         let reason = |device: &Capabilities, enabled| {
-            SubgroupPath::choose(device, enabled, SubgroupChoice::Auto, None, None).unwrap().reason
+            SubgroupPath::choose(device, enabled, SubgroupChoice::Auto, None, WIDTHS).unwrap().reason
         };
         let mut device = Capabilities::imagined(32, Some((8, 32)));
         assert!(!reason(&device, none).contains("enable"));

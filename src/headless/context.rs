@@ -37,7 +37,7 @@ impl Context {
         let device = Arc::new(OwnedDevice::new(options)?);
         // SAFETY: the device is new, and its queue is never handed out.
         let gpu = Arc::new(unsafe { Gpu::new(&device) }?);
-        let probed_width = probe_width(&device, &gpu)?;
+        let probed_width = probe_width(&device, &gpu, &options.tuning)?;
         let desc = device.desc().with_probed_width(probed_width);
         // SAFETY: the description is true to the device, and keeps it alive.
         let sorter =
@@ -166,11 +166,11 @@ impl Context {
     }
 }
 
-fn probe_width(device: &Arc<OwnedDevice>, gpu: &Arc<Gpu>) -> Result<ProbedWidth> {
+fn probe_width(device: &Arc<OwnedDevice>, gpu: &Arc<Gpu>, tuning: &Tuning) -> Result<ProbedWidth> {
     let result = Buffer::<[u32; WidthProbe::RESULT_WORDS]>::zeroed(gpu, 1)?;
     // SAFETY: the description is true to the device, and the probe and its buffer outlive the submission.
     unsafe {
-        let probe = WidthProbe::new(&device.desc(), result.range())?;
+        let probe = WidthProbe::new(&device.desc().with_tuning(tuning.clone()), result.range())?;
         gpu.queue.submit(|commands| {
             probe.record(commands);
             Ok(())

@@ -20,19 +20,29 @@ macro_rules! shared_structs {
             pub struct $name { $($(#[$field_doc])* pub $field: u32,)* }
 
             impl $name {
-                pub fn words(&self) -> [u32; [$(stringify!($field)),*].len()] {
+                pub const WORDS: usize = [$(stringify!($field)),*].len();
+
+                pub fn words(&self) -> [u32; Self::WORDS] {
                     [$(self.$field),*]
                 }
             }
         )*
 
         fn $glsl() -> String {
-            concat!($("struct ", stringify!($name), " {", $(" uint ", stringify!($field), ";",)* " };\n",)*).into()
+            [$(struct_glsl(stringify!($name), &[$(stringify!($field)),*])),*].concat()
         }
     };
 }
 
+/// A struct, and a macro that reads one from the push constants.
+fn struct_glsl(name: &str, fields: &[&str]) -> String {
+    let members: String = fields.iter().map(|field| format!(" uint {field};")).collect();
+    let words: Vec<_> = (0..fields.len()).map(|word| format!("push.params[{word}]")).collect();
+    format!("struct {name} {{{members} }};\n#define PUSHED_{name} {name}({})\n", words.join(", "))
+}
+
 /// Declares the specialization constants. A field's position is its id; GLSL sees it in upper case.
+/// The first four are declared in `glsl/io/push.glsl` and `glsl/lib/config.glsl`.
 macro_rules! specialization {
     ($glsl:ident; $($(#[$doc:meta])* $field:ident,)*) => {
         /// Values of the specialization constants.
@@ -50,7 +60,7 @@ macro_rules! specialization {
             let declare = |(id, name): (usize, &&str)| {
                 format!("layout(constant_id = {id}) const uint {} = 1;\n", name.to_uppercase())
             };
-            [$(stringify!($field)),*].iter().enumerate().map(declare).collect()
+            [$(stringify!($field)),*].iter().enumerate().skip(4).map(declare).collect()
         }
     };
 }
@@ -78,14 +88,20 @@ specialization! { specialization_glsl;
     written_merges,
     /// 1 if multiply-adds are to do some of the comparing.
     multiplies,
+    /// Bins that need more merge phases give way to counting.
+    most_merge_phases,
+    /// Bits that one counting pass takes on chip.
+    digit_bits,
+    /// 1 loads a tile's values with its keys, and 2 also keeps the keys.
+    early_loads,
+    /// The most buckets of a partition, or digit values of a radix pass: a power of two.
+    max_fanout,
     /// Slots for each short chunk, padding included. 0 for segments.
     chunk_size,
     /// 1 if chunks fill their slots and are written whole.
     dense,
     /// 1 if a split reads the buckets of an earlier one.
     gathers,
-    /// Keys in a tile of a split.
-    split_tile,
     /// Slots in the largest tile that finishes a bucket.
     finish_tile,
     /// 1 if the kernel notes its branches in the trace.
@@ -113,6 +129,14 @@ shared_constants! { constants_glsl;
     BINDING_SEGMENT_ENDS = 7,
     BINDING_SEGMENT_COUNT = BINDING_KEYS_IN,
     BINDING_SELECTED_COUNTS = BINDING_SEGMENT_ENDS,
+    /// The work range again, read only.
+    BINDING_SETTLED = BINDING_SEGMENT_ENDS,
+    BINDING_SAMPLES = BINDING_KEYS_OUT,
+    BINDING_MERGE_KEYS = BINDING_COUNT_BUFFER,
+    BINDING_MERGE_VALUES = BINDING_BOUNDS,
+
+    /// Push constant words for a kernel's own parameters.
+    PARAM_WORDS = 13,
 
     /// Flags of `RangeParams`.
     READS_COUNT = 1 << 0,
@@ -126,27 +150,37 @@ shared_constants! { constants_glsl;
     /// Its nodes are chunks, all but the last full, so each knows where its records go.
     EVEN_NODES = 1 << 7,
     FILLS_LIST = 1 << 8,
-    DISTRUSTS_ATOMIC_RANK = 1 << 9,
+    /// Each piece of a long bucket has its own workgroup.
+    SPREADS_PIECES = 1 << 9,
     SAMPLES_POORLY = 1 << 10,
     /// A segment ends where the next begins.
     SHARES_OFFSETS = 1 << 11,
     /// The buckets are to be finished, not split again.
     LAST_LEVEL = 1 << 12,
-    /// The spare copy holds twice the count.
+    /// The merge room holds the count, and no other workgroup reads it.
     HAS_MERGE_ROOM = 1 << 13,
+    COPIES_INPUT = 1 << 14,
+    SKIPS_SCAN = 1 << 15,
+    /// The only node has all of a count that the host knows, so its records need not be loaded.
+    KNOWN_NODE = 1 << 16,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
     TRACE_BINS = 1 << 0,
-    TRACE_MERGE_SORT = 1 << 1,
+    TRACE_COUNTING = 1 << 1,
     TRACE_TIE_REPAIR = 1 << 2,
-    TRACE_DIGIT_BY_DIGIT = 1 << 3,
-    TRACE_EXACT_RANK = 1 << 4,
+    TRACE_LATER_ROUND = 1 << 3,
+    TRACE_SETTLED_RANKS = 1 << 4,
+    TRACE_LONG_BUCKET = 1 << 5,
     TRACE_GATHERED_SPLIT = 1 << 6,
     TRACE_MERGE = 1 << 7,
     TRACE_UNSPLIT = 1 << 8,
     TRACE_RADIX = 1 << 9,
-    TRACE_LONG_BUCKET = 1 << 5,
+    TRACE_SAMPLE_LISTS = 1 << 10,
+    TRACE_DIVIDED_TIES = 1 << 11,
+    /// The classes of a segment sort run side by side, so they only read its work range, and have a trace of their
+    /// own. The work range starts at this word of scratch, where no binding of it reaches back to that trace.
+    SEGMENT_WORK_WORD = 68,
     /// Queue headers follow the trace.
     FIRST_QUEUE = 1,
     QUEUE_WORDS = 5,
@@ -157,21 +191,25 @@ shared_constants! { constants_glsl;
     RUNG_TABLES = FIRST_QUEUE + MAX_SEGMENT_CLASSES * QUEUE_WORDS,
     RUNGS = 64,
     FIRST_RUNG = 3,
+    /// The classes follow `BinParams`.
+    FIRST_CLASS_PARAM = BinParams::WORDS as u32,
 
-    /// Sizes of the entries in `records.glsl`: multiples of four words, which are read at once.
+    /// Sizes of the entries in `split_records.glsl`: multiples of four words, which are read at once.
     NODE_WORDS = 8,
-    TILE_WORDS = 4,
-    BUCKET_WORDS = 8,
+    TILE_ENTRY_WORDS = 4,
+    BUCKET_WORDS = 4,
+    MERGE_ENTRY_WORDS = 4,
+    /// A bucket's number shares a word with its piece's.
+    BUCKET_BITS = 12,
     /// A bucket can be gathered from one stretch for this many slots of `finish_tile`.
     SLOTS_PER_STRETCH = 8,
-    /// A node has at most one bucket for this many slots of its tiles.
-    KEYS_PER_COLUMN = 16,
-    THRESHOLD_WORDS = 3,
+    SELECT_THRESHOLD_WORDS = 3,
 
     /// NaN sorts last and -0 equals +0.
     KEY_NUMPY_ORDER = 1,
     /// A record's key is its second word.
     KEY_IN_SECOND_WORD = 2,
+    KEY_DESCENDING = 1 << 31,
 }
 
 shared_structs! { structs_glsl;
@@ -179,7 +217,6 @@ shared_structs! { structs_glsl;
     KeyParams {
         /// Bits of the high word to invert when it is negative.
         negative_flip,
-        flip_low,
         flip_high,
         /// The bit range.
         mask_low,
@@ -193,7 +230,7 @@ shared_structs! { structs_glsl;
         count,
         chunks,
         chunk_length,
-        /// Entries written for each chunk, and their stride in the output.
+        /// Entries written for each chunk, and their stride in the output. In a split, for each tile.
         output_length,
         flags,
         grid_side,
@@ -219,7 +256,16 @@ shared_structs! { structs_glsl;
         bucket_length,
         max_fanout,
         samples_per_bucket,
+        /// Workgroups that share the only node's sample, or 1.
+        lists,
         seed,
+    }
+
+    MergeParams {
+        queue,
+        entries,
+        first_pass,
+        end_pass,
     }
 
     RadixParams {
@@ -338,5 +384,6 @@ shared_structs! { check_structs_glsl;
 /// The text of `abi.glsl`.
 #[allow(dead_code, reason = "called by build.rs")]
 pub fn glsl() -> String {
-    [specialization_glsl(), constants_glsl(), structs_glsl(), check_constants_glsl(), check_structs_glsl()].concat()
+    let parts = [specialization_glsl(), constants_glsl(), structs_glsl(), check_constants_glsl(), check_structs_glsl()];
+    format!("#ifndef ABI_GLSL\n#define ABI_GLSL\n{}#endif\n", parts.concat())
 }

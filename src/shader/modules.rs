@@ -4,9 +4,11 @@
 #[allow(dead_code, reason = "build.rs and the library read different fields")]
 pub struct Source {
     pub name: &'static str,
+    /// From `glsl/kernels/`.
     pub path: &'static str,
+    /// Each is `NAME` or `NAME=VALUE`.
     pub defines: &'static [&'static str],
-    /// Whether a second variant is built with `NATIVE_SUBGROUPS`.
+    /// Whether a second variant is built with `VKS_NATIVE_SUBGROUPS`.
     pub uses_subgroups: bool,
 }
 
@@ -45,24 +47,26 @@ modules! {
     WidthProbe: "probe/width.comp" [] subgroups true,
     Clear: "common/clear.comp" [] subgroups false,
     SizeGrid: "common/size_grid.comp" [] subgroups false,
-    BareChunks: "chunk/bare.comp" [] subgroups true,
-    BareChunksOf16Items: "chunk/bare.comp" ["SIXTEEN_ITEMS"] subgroups true,
-    BareChunksCounted: "chunk/bare.comp" ["COUNTED"] subgroups true,
-    BareChunksCountedInPlace: "chunk/bare.comp" ["COUNTED", "IN_PLACE"] subgroups true,
-    ShortChunks: "chunk/short.comp" [] subgroups true,
-    ShortChunksCounted: "chunk/short.comp" ["COUNTED"] subgroups true,
-    ShortChunksCountedInPlace: "chunk/short.comp" ["COUNTED", "IN_PLACE"] subgroups true,
-    LongChunks: "chunk/long.comp" [] subgroups true,
-    LongChunksCounted: "chunk/long.comp" ["COUNTED"] subgroups true,
-    LongChunksCountedInPlace: "chunk/long.comp" ["COUNTED", "IN_PLACE"] subgroups true,
+    BareChunks: "chunk/bare.comp" ["HOST_COUNTS", "NO_SCRATCH"] subgroups true,
+    // A literal lets shaderc unroll the loops, which takes a driver far longer.
+    BareChunksOf16Items: "chunk/bare.comp" ["HOST_COUNTS", "NO_SCRATCH", "VKS_ITEMS=16u"] subgroups true,
+    BareChunksCounted: "chunk/bare.comp" ["NO_SCRATCH"] subgroups true,
+    BareChunksCountedInPlace: "chunk/bare.comp" ["NO_SCRATCH", "IN_PLACE"] subgroups true,
+    ShortChunks: "chunk/short.comp" ["MANY_RUNS", "HOST_COUNTS", "NO_SCRATCH"] subgroups true,
+    ShortChunksCounted: "chunk/short.comp" ["MANY_RUNS", "NO_SCRATCH"] subgroups true,
+    ShortChunksCountedInPlace: "chunk/short.comp" ["MANY_RUNS", "NO_SCRATCH", "IN_PLACE"] subgroups true,
+    LongChunks: "chunk/long.comp" ["HOST_COUNTS", "NO_SCRATCH"] subgroups true,
+    LongChunksCounted: "chunk/long.comp" ["NO_SCRATCH"] subgroups true,
+    LongChunksCountedInPlace: "chunk/long.comp" ["NO_SCRATCH", "IN_PLACE"] subgroups true,
     SegmentBin: "segment/bin.comp" [] subgroups true,
-    ShortSegments: "segment/short.comp" [] subgroups true,
-    LongSegments: "chunk/long.comp" ["SEGMENTS"] subgroups true,
+    ShortSegments: "segment/short.comp" ["MANY_RUNS", "IN_PLACE"] subgroups true,
+    LongSegments: "segment/long.comp" ["IN_PLACE"] subgroups true,
     SplitSample: "split/sample.comp" [] subgroups true,
+    SplitChoose: "split/choose.comp" [] subgroups true,
     SplitPartition: "split/partition.comp" [] subgroups true,
     SplitFinishShort: "split/finish_short.comp" [] subgroups true,
-    SplitFinish: "split/finish.comp" [] subgroups true,
-    SplitMerge: "split/merge.comp" [] subgroups false,
+    SplitFinish: "split/finish.comp" ["COHERENT_OUTPUT"] subgroups true,
+    SplitMerge: "split/merge.comp" ["COHERENT_OUTPUT"] subgroups false,
     RadixCount: "radix/count.comp" [] subgroups true,
     RadixScan: "radix/scan.comp" [] subgroups true,
     RadixScatter: "radix/scatter.comp" [] subgroups true,

@@ -1,11 +1,12 @@
 //! Collects the passes and the scratch regions of a plan.
 
 use super::job::{Job, Pair};
-use super::shapes::{Shape, Shapes};
+use super::tiles::Tiles;
 use crate::error::{Result, check_limit};
 use crate::plan::{Bindings, Dispatch, Grid, Kernel, Pass, Profile, Region, Resource, SCRATCH_ALIGNMENT};
+use crate::policy::{Policy, Tile};
 use crate::shader::Module;
-use crate::shader::abi::{self, ClearParams, Constants, KeyParams};
+use crate::shader::abi::{self, ClearParams, Constants, KeyParams, RangeParams};
 use crate::shader::shared_memory::shared_bytes;
 use std::ffi::CStr;
 
@@ -35,7 +36,11 @@ impl Bind {
         self.at(abi::BINDING_WORK, Resource::Scratch(work))
     }
 
-    /// The bindings of a `COUNTED` kernel. The keys stand in for a count that the job lacks.
+    pub fn settled(self, work: Region) -> Self {
+        self.at(abi::BINDING_SETTLED, Resource::Scratch(work))
+    }
+
+    /// The bindings of `counts.glsl`. The keys stand in for a count that the job lacks.
     pub fn counts(self, job: &Job) -> Self {
         self.at(abi::BINDING_COUNT_BUFFER, job.count.unwrap_or(job.input.keys))
             .at(abi::BINDING_BOUNDS, job.chunk_counts.unwrap_or(job.input.keys))
@@ -44,16 +49,19 @@ impl Bind {
 
 pub(super) struct Builder {
     pub profile: Profile,
-    pub shapes: Shapes,
+    pub policy: Policy,
+    pub tiles: Tiles,
     pub passes: Vec<Pass>,
     /// Where the next region starts. Moving it back lets a later phase reuse the regions of an earlier one.
     pub scratch_cursor: u64,
     pub scratch_bytes: u64,
+    pub uses_indirect: bool,
 }
 
 impl Builder {
-    pub fn new(profile: Profile, shapes: Shapes) -> Self {
-        Self { profile, shapes, passes: Vec::new(), scratch_cursor: 0, scratch_bytes: 0 }
+    pub fn new(profile: Profile, policy: Policy) -> Self {
+        let tiles = Tiles::new(&policy, &profile);
+        Self { profile, policy, tiles, passes: Vec::new(), scratch_cursor: 0, scratch_bytes: 0, uses_indirect: false }
     }
 
     pub fn region(&mut self, words: u64) -> Result<Region> {
@@ -85,12 +93,12 @@ impl Builder {
     }
 
     /// Constants for a kernel that does not touch the elements.
-    pub fn plain_constants(&self, shape: Shape) -> Constants {
+    pub fn plain_constants(&self, tile: Tile) -> Constants {
         Constants {
-            local_size: shape.group,
-            group_size: shape.group,
+            local_size: tile.group,
+            group_size: tile.group,
             lanes: self.profile.lanes,
-            items: shape.items,
+            items: tile.items,
             key_words: 1,
             sort_words: 1,
             ..Constants::default()
@@ -98,18 +106,35 @@ impl Builder {
     }
 
     /// Constants for a kernel that only reads keys.
-    pub fn key_constants(&self, job: &Job, shape: Shape) -> Constants {
+    pub fn key_constants(&self, job: &Job, tile: Tile) -> Constants {
         Constants {
             key_words: job.key_words,
             sort_words: job.sort_words,
             traces: job.traces.into(),
-            shuffle_bits: self.shapes.shuffle_bits(shape),
-            ..self.plain_constants(shape)
+            most_merge_phases: self.policy.most_merge_phases,
+            // Beyond this, subgroups would take more than four turns at the counters.
+            digit_bits: self.policy.digit_bits.min((8 * tile.items * self.profile.lanes).min(tile.slots()).ilog2()),
+            ..self.plain_constants(tile)
         }
     }
 
-    pub fn constants(&self, job: &Job, shape: Shape) -> Constants {
-        Constants { value_words: job.value_words, stable: job.stable.into(), ..self.key_constants(job, shape) }
+    pub fn constants(&self, job: &Job, tile: Tile) -> Constants {
+        Constants {
+            value_words: job.value_words,
+            stable: job.stable.into(),
+            early_loads: self.policy.early_loads,
+            ..self.key_constants(job, tile)
+        }
+    }
+
+    /// Constants for a network that sorts runs of up to `slots`.
+    pub fn network_constants(&self, job: &Job, tile: Tile, slots: u32) -> Constants {
+        Constants {
+            shuffle_bits: self.tiles.shuffle_bits(tile),
+            written_merges: self.tiles.written_merges(tile, slots),
+            multiplies: self.policy.multiplies,
+            ..self.constants(job, tile)
+        }
     }
 
     pub fn pass(&mut self, name: &'static CStr, module: Module, constants: Constants, bind: Bind) -> Result<usize> {
@@ -123,20 +148,21 @@ impl Builder {
         Ok(self.passes.len() - 1)
     }
 
-    /// The shape of kernels that have no tile.
-    pub fn untiled(&self) -> Shape {
-        Shape { group: self.shapes.min_group, items: 2 }
+    /// For kernels that hold no keys.
+    pub fn untiled(&self) -> Tile {
+        Tile { group: self.policy.min_group, items: 2 }
     }
 
     pub fn clear(&mut self, work: Region) -> Result<Clear> {
-        let shape = self.untiled();
-        let pass = self.pass(c"clear", Module::Clear, self.plain_constants(shape), Bind::default().work(work))?;
-        Ok(Clear { pass, group: shape.group, profile: self.profile })
+        let tile = self.untiled();
+        let pass = self.pass(c"clear", Module::Clear, self.plain_constants(tile), Bind::default().work(work))?;
+        Ok(Clear { pass, group: tile.group, profile: self.profile })
     }
 
     pub fn size_grid(&mut self, job: &Job, work: Region) -> Result<SizeGrid> {
         let bind = Bind::default().work(work).counts(job);
         let pass = self.pass(c"size grid", Module::SizeGrid, self.plain_constants(self.untiled()), bind)?;
+        self.uses_indirect = true;
         Ok(SizeGrid { pass, work })
     }
 }
@@ -157,7 +183,7 @@ impl Clear {
     pub fn dispatch(&self, first: u32, end: u32) -> Dispatch {
         let clear = ClearParams { first, size: end - first };
         let grid = self.profile.grid(clear.size.div_ceil(self.group));
-        Dispatch::new(self.pass, grid, &KeyParams::default(), &[&clear.words()])
+        Dispatch::new(self.pass, grid, &KeyParams::default(), &RangeParams::default(), &[&clear.words()])
     }
 }
 
@@ -172,8 +198,8 @@ impl SizeGrid {
     pub const WORDS: u32 = abi::FIRST_QUEUE + abi::QUEUE_WORDS;
 
     pub fn emit(&self, job: &Job, count: u32, keys_per_group: u32, emit: &mut dyn FnMut(Dispatch)) -> Grid {
-        let range = abi::RangeParams { chunk_length: keys_per_group, ..job.range(count) };
-        emit(Dispatch::new(self.pass, Grid::Direct([1; 3]), &job.key, &[&range.words()]));
+        let range = RangeParams { chunk_length: keys_per_group, ..job.range(count) };
+        emit(Dispatch::new(self.pass, Grid::Direct([1; 3]), &job.key, &range, &[]));
         queue_grid(self.work, abi::FIRST_QUEUE)
     }
 }

@@ -2,62 +2,64 @@
 
 use super::builder::{Bind, Builder, SizeGrid};
 use super::job::Job;
-use super::shapes::{Shape, Shapes};
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Profile, Schedule};
+use crate::policy::Tile;
 use crate::shader::Module;
 use crate::shader::abi::Constants;
-
-/// Up to this many idle workgroups cost less than a dispatch to size the grid.
-const MOST_UNSIZED_GROUPS: u32 = 1024;
 
 pub(super) struct OnChip {
     job: Job,
     profile: Profile,
     pass: usize,
     chunks_per_group: u32,
-    size_grid: Option<SizeGrid>,
+    /// With the most workgroups that go without it.
+    size_grid: Option<(SizeGrid, u32)>,
 }
 
 /// The tile, and the slots for each chunk if chunks share it.
-fn choose_tile(shapes: &Shapes, job: &Job, group_hint: Option<u32>) -> (Shape, Option<u32>) {
-    let length = job.chunk_length;
+fn choose_tile(builder: &Builder, job: &Job, group_hint: Option<u32>) -> (Tile, Option<u32>) {
+    let (tiles, policy, length) = (&builder.tiles, &builder.policy, job.chunk_length);
     let slots = length.next_power_of_two().max(2);
     let nearly_full = length > slots / 4 * 3;
-    let shares = length <= shapes.short_max || (nearly_full && length <= shapes.network_max()) || group_hint.is_some();
-    if !shares && let Some(shape) = shapes.long_runs().find(|shape| shape.slots() >= length) {
-        return (shape, None);
+    if group_hint.is_none() {
+        if length == job.capacity && length <= policy.lone.slots() {
+            return (policy.lone, None);
+        }
+        let is_short = length <= policy.longest_short_run << u32::from(nearly_full);
+        if !is_short && let Some(tile) = tiles.long_runs().find(|tile| tile.slots() >= length) {
+            return (tile, None);
+        }
     }
-    let mut shape = shapes.short_runs(slots, job.is_bare());
+    let mut tile = tiles.short_chunks(slots, job.is_bare());
     if let Some(hint) = group_hint {
-        shape.group = hint.min(shapes.largest.slots() / shape.items).min(2 * shapes.min_group).max(shape.group);
-        shape.group = shape.group.min(shapes.largest.group);
+        let most = (policy.largest.slots() / tile.items).min(2 * policy.min_group).min(policy.largest.group);
+        tile.group = tile.group.max(hint.min(most));
     }
-    match shapes.three_quarter_chunks(shape, slots, job.is_bare()) {
-        Some(shape) if !nearly_full => (shape, Some(slots / 4 * 3)),
-        _ => (shape, Some(slots)),
+    match tiles.three_quarter_chunks(tile, slots, job.is_bare()) {
+        Some(tile) if !nearly_full => (tile, Some(slots / 4 * 3)),
+        _ => (tile, Some(slots)),
     }
 }
 
 impl OnChip {
     /// `group_hint` is the workgroup size that the caller would like.
     pub fn new(builder: &mut Builder, job: &Job, group_hint: Option<u32>) -> Result<Self> {
-        let (shape, chunk_size) = choose_tile(&builder.shapes, job, group_hint);
+        let (tile, chunk_size) = choose_tile(builder, job, group_hint);
         let dense = chunk_size == Some(job.chunk_length)
             && job.chunk_length.is_power_of_two()
             && job.output_length == job.chunk_length
             && job.chunk_counts.is_none();
-        let constants = Constants {
-            chunk_size: chunk_size.unwrap_or(0),
-            dense: dense.into(),
-            multiplies: builder.profile.has_idle_multipliers.into(),
-            written_merges: chunk_size.map_or(0, |slots| builder.shapes.written_merges(shape, slots)),
-            ..builder.constants(job, shape)
+        let constants = match chunk_size {
+            Some(chunk_size) => {
+                Constants { chunk_size, dense: dense.into(), ..builder.network_constants(job, tile, chunk_size) }
+            }
+            None => builder.constants(job, tile),
         };
         let [plain, counted, counted_in_place] = match chunk_size {
             Some(_) if dense && job.is_bare() => {
-                let plain = if shape.items == 16 { Module::BareChunksOf16Items } else { Module::BareChunks };
+                let plain = if tile.items == 16 { Module::BareChunksOf16Items } else { Module::BareChunks };
                 [plain, Module::BareChunksCounted, Module::BareChunksCountedInPlace]
             }
             Some(_) => [Module::ShortChunks, Module::ShortChunksCounted, Module::ShortChunksCountedInPlace],
@@ -71,13 +73,15 @@ impl OnChip {
         };
         let pass = builder.pass(c"sort on chip", module, constants, bind)?;
 
-        let chunks_per_group = chunk_size.map_or(1, |slots| shape.slots() / slots);
+        let chunks_per_group = chunk_size.map_or(1, |slots| tile.slots() / slots);
         let groups = job.chunks(job.capacity).div_ceil(chunks_per_group);
         builder.profile.check_groups(groups)?;
         let mut size_grid = None;
         if job.count.is_some() && job.capacity > job.chunk_length {
             let work = builder.region(SizeGrid::WORDS.into())?;
-            size_grid = (groups > MOST_UNSIZED_GROUPS).then(|| builder.size_grid(job, work)).transpose()?;
+            if groups > builder.policy.unsized_groups {
+                size_grid = Some((builder.size_grid(job, work)?, builder.policy.unsized_groups));
+            }
         }
         Ok(Self { job: *job, profile: builder.profile, pass, chunks_per_group, size_grid })
     }
@@ -88,11 +92,11 @@ impl Schedule for OnChip {
         let range = self.job.range(count.keys());
         let groups = range.chunks.div_ceil(self.chunks_per_group);
         let grid = match &self.size_grid {
-            Some(size_grid) if groups > MOST_UNSIZED_GROUPS => {
+            Some((size_grid, most_unsized)) if groups > *most_unsized => {
                 size_grid.emit(&self.job, range.count, self.chunks_per_group * range.chunk_length, emit)
             }
             _ => self.profile.grid(groups),
         };
-        emit(Dispatch::new(self.pass, grid, &self.job.key, &[&range.words()]));
+        emit(Dispatch::new(self.pass, grid, &self.job.key, &range, &[]));
     }
 }

@@ -1,10 +1,16 @@
 //! How many levels and buckets a split has for a given number of keys.
 
 use super::job::Job;
-use super::shapes::{Shapes, SplitShapes};
+use crate::plan::Profile;
+use crate::policy::{Policy, Tile};
+use crate::shader::abi::SLOTS_PER_STRETCH;
 
-/// Samples for each bucket, as far as the sampler's tile holds them.
-const USUAL_SAMPLES: u32 = 48;
+/// Where loops have a budget, one workgroup may sort and merge a bucket of at most this many tiles.
+const MOST_LOOPED_TILES: u32 = 8;
+/// Emulating more lanes than this takes many loop iterations.
+const MOST_LOOPED_LANES: u32 = 8;
+/// Tables may take a twentieth of the elements, and this part of the further MiB that scratch is allowed.
+const TABLE_ALLOWANCE_BYTES: u64 = 850 << 10;
 
 /// What the host knows of the runs to split.
 #[derive(Clone, Copy)]
@@ -24,10 +30,18 @@ impl Extent {
     }
 }
 
+/// The tile of a partition, and the most buckets that it can tell apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Partition {
+    pub tile: Tile,
+    pub fanout: u32,
+}
+
 /// The splitting of the longest run. All figures are means.
 #[derive(Clone, Copy)]
 pub(super) struct Tree {
     pub levels: u32,
+    pub is_wide: bool,
     pub first_fanout: u32,
     pub later_fanout: u32,
     /// Of the last level's buckets.
@@ -35,8 +49,10 @@ pub(super) struct Tree {
     pub last_samples_per_bucket: u32,
     /// The last level's buckets of all runs, not counting a short one for each node.
     pub full_buckets: u32,
-    /// Whether the buckets are so many that they go to the small tile first.
-    pub is_large: bool,
+    /// Whether the buckets go to the small tile first.
+    pub finishes_short: bool,
+    /// Whether each piece of a long bucket needs its own workgroup, and each pass of its merge a dispatch.
+    pub spreads_pieces: bool,
 }
 
 impl Tree {
@@ -56,59 +72,111 @@ impl Tree {
             _ => self.later_fanout + (3 * (self.first_fanout + self.later_fanout)).div_ceil(16),
         }
     }
-
-    pub fn samples_per_bucket_at(&self, level: u32) -> u32 {
-        if level + 1 == self.levels { self.last_samples_per_bucket } else { USUAL_SAMPLES }
-    }
 }
 
 /// The sizes that decide a split.
 #[derive(Clone, Copy)]
 pub(super) struct Geometry {
-    pub shapes: SplitShapes,
-    /// A short buffer is split into up to this many buckets, however small, to keep the device busy.
-    spread: u32,
+    pub policy: Policy,
+    /// For the nodes that the input holds. Later ones have the policy's.
+    pub first_sample: Tile,
+    pub usual: Partition,
+    pub wide: Partition,
+    pub finish_short: Tile,
+    pub one_run: bool,
+    /// The longest run that one wide level splits, or 0.
+    wide_reach: u32,
+    /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
+    longest_looped: u32,
+    element_words: u32,
 }
 
 impl Geometry {
-    /// Several runs keep the device busy without small buckets.
-    pub fn new(shapes: &Shapes, job: &Job, one_run: bool) -> Self {
-        let split = shapes.split(job, one_run);
-        Self { shapes: split, spread: if one_run { split.max_fanout / 2 } else { 0 } }
+    /// Without `widens`, a huge buffer keeps the usual tile.
+    pub fn new(policy: &Policy, profile: &Profile, job: &Job, one_run: bool, widens: bool) -> Self {
+        let dense_if = |is_narrow: bool, tile: Tile| {
+            let halves = is_narrow && job.capacity > policy.sparse_keys && tile.items < 16;
+            if halves && tile.group > policy.min_group {
+                Tile { group: tile.group / 2, items: tile.items * 2 }
+            } else {
+                tile
+            }
+        };
+        let loops_are_short = profile.native_subgroups || profile.lanes <= MOST_LOOPED_LANES;
+        let mut geometry = Self {
+            policy: *policy,
+            first_sample: policy.sample,
+            usual: Partition { tile: dense_if(job.is_bare(), policy.partition), fanout: policy.fanout },
+            wide: Partition { tile: dense_if(job.is_bare(), policy.wide_partition), fanout: policy.wide_fanout },
+            finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, policy.finish),
+            one_run,
+            wide_reach: 0,
+            longest_looped: match profile.has_loop_budget {
+                true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
+                false => u32::MAX,
+            },
+            element_words: job.element_words(),
+        };
+        if one_run && policy.wide_fanout > policy.fanout {
+            geometry.wide_reach = geometry.wide_reach();
+        }
+        if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
+            // Tables half as large allow two levels for longer.
+            geometry.usual.tile = geometry.wide.tile;
+        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= 4 * policy.largest.slots() {
+            // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
+            let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
+            geometry.first_sample = small(policy.sample);
+            let tile = small(geometry.usual.tile);
+            geometry.usual = Partition { tile, fanout: policy.fanout.min(tile.slots() / 16) };
+        }
+        geometry
     }
 
     /// The longest run that needs no split.
     pub fn on_chip(&self) -> u32 {
-        self.shapes.finish.slots()
+        self.policy.largest.slots()
     }
 
-    /// The mean length of the last level's buckets.
-    fn bucket_length(&self, keys: u32) -> u32 {
-        match keys {
-            _ if keys <= self.shapes.most_few_keys => self.shapes.finish.slots() / 2,
-            _ if keys <= self.shapes.most_roomy_keys => self.shapes.short_bucket_length / 8 * 7,
-            _ => self.shapes.short_bucket_length,
-        }
+    pub fn partition(&self, is_wide: bool) -> Partition {
+        if is_wide { self.wide } else { self.usual }
     }
 
-    /// The fuller a bucket's tile is on average, the more samples keep it from overflowing.
-    fn samples_per_bucket(&self, keys: u32, bucket_length: u32) -> u32 {
-        match keys {
-            _ if keys <= self.shapes.most_few_keys => {
-                (bucket_length.div_ceil(self.on_chip() / 16).pow(2) / 2).clamp(8, USUAL_SAMPLES)
-            }
-            // Short buckets with room to spare are meant never to overflow.
-            _ if keys <= self.shapes.most_roomy_keys => 2 * USUAL_SAMPLES,
-            _ => USUAL_SAMPLES,
-        }
+    fn short_bucket_length(&self, keys: u32) -> u32 {
+        let Policy { fill, roomy_fill, roomy_keys, .. } = self.policy;
+        self.finish_short.slots() * if keys <= roomy_keys { roomy_fill } else { fill } / 100
+    }
+
+    /// The longest run that this many usual levels split into short buckets.
+    pub fn reach(&self, levels: u32) -> u64 {
+        // With several levels, nodes vary in length and need buckets to spare. The tables have two bytes for each
+        // tile and bucket, and must stay under 5% of the elements.
+        let deep_fanout = (self.usual.fanout * 27 / 32).min(self.usual.tile.slots() * self.element_words * 2 / 55);
+        let fanout = if levels == 1 { self.usual.fanout } else { deep_fanout };
+        u64::from(self.short_bucket_length(u32::MAX)) * u64::from(fanout).pow(levels)
+    }
+
+    /// The most buckets that a wide level can give this many keys, with its table within the bound on scratch.
+    fn affordable_fanout(&self, keys: u32) -> u32 {
+        let allowed_bytes = u64::from(keys) * u64::from(self.element_words) / 5 + TABLE_ALLOWANCE_BYTES;
+        let rows = keys.div_ceil(self.wide.tile.slots());
+        (allowed_bytes / (2 * u64::from(rows))).min(self.wide.fanout.into()) as u32
+    }
+
+    fn wide_reach(&self) -> u32 {
+        let most_mapped = self.on_chip() / SLOTS_PER_STRETCH * self.wide.tile.slots();
+        let longest_bucket = self.on_chip() * self.policy.wide_fill / 100;
+        // The most keys can afford the fewest buckets.
+        most_mapped.min(longest_bucket * self.affordable_fanout(most_mapped))
+    }
+
+    fn is_wide(&self, keys: u32) -> bool {
+        keys > self.policy.few_keys && keys <= self.wide_reach
     }
 
     fn level_count(&self, extent: Extent) -> u32 {
-        let mut levels = 1;
-        while extent.keys > self.shapes.most_few_keys && self.shapes.reach(levels) < extent.longest.into() {
-            levels += 1;
-        }
-        levels
+        let has_one_level = extent.keys <= self.policy.few_keys || self.is_wide(extent.keys);
+        (1..).find(|&levels| has_one_level || self.reach(levels) >= extent.longest.into()).unwrap_or(1)
     }
 
     /// The mean fanouts of the first level and of the others, which give at least `leaves` buckets.
@@ -117,11 +185,11 @@ impl Geometry {
         while u64::from(even).pow(levels) < leaves.into() {
             even += 1;
         }
-        let most = self.shapes.max_fanout;
+        let most = self.usual.fanout;
         if levels != 2 || even <= most / 2 {
             return (even, even);
         }
-        // The first level keeps its shallower tree while the second has enough to spare, and then grows alone.
+        // The first level keeps its shallower search while the second has enough to spare, and then grows alone.
         let roomy = (2 * most).div_ceil(3);
         let second = leaves.div_ceil(most / 2).min(roomy).max(leaves.div_ceil(most));
         (leaves.div_ceil(roomy).clamp(most / 2, most), second)
@@ -129,29 +197,64 @@ impl Geometry {
 
     /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
     pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
-        let reaches = (1..self.level_count(extent)).map(|levels| self.shapes.reach(levels) as u32);
-        let counts = reaches.chain([self.shapes.most_few_keys, self.shapes.most_roomy_keys, extent.keys]);
-        counts.filter(move |keys| (1..=extent.keys).contains(keys))
+        let reaches = (1..).map(|levels| self.reach(levels)).take_while(move |&keys| keys < extent.keys.into());
+        let others = [self.policy.few_keys, self.policy.roomy_keys, self.wide_reach, self.longest_looped, extent.keys];
+        reaches.map(|keys| keys as u32).chain(others).filter(move |keys| (1..=extent.keys).contains(keys))
+    }
+
+    /// How many workgroups sort the sample of the first level.
+    pub fn sample_lists(&self, keys: u32, samples: u32) -> u32 {
+        if !self.one_run || keys <= self.policy.single_list_keys {
+            return 1;
+        }
+        // The lists with their positions and tallies borrow the spare keys.
+        let slots = self.first_sample.slots();
+        ((samples + slots / 2) / slots).min(self.policy.most_sample_lists).min(keys / (3 * slots)).max(1)
+    }
+
+    /// For few keys: the buckets' length and samples, and how many buckets keep the device busy.
+    fn few_buckets(&self, extent: Extent) -> (u32, u32, u32) {
+        let sixteenth = self.on_chip() / 16;
+        let least_buckets = if self.one_run { (self.usual.fanout / 2).min(extent.longest / sixteenth) } else { 0 };
+        let length = (8 * sixteenth).min(extent.longest.div_ceil(least_buckets.max(1)).max(sixteenth));
+        let length = if self.one_run { length } else { 8 * sixteenth };
+        // The fuller a tile is on average, the more samples keep it from overflowing.
+        let samples = (length.div_ceil(sixteenth).pow(2) / 2).max(8).min(self.policy.samples_per_bucket);
+        (length, samples, least_buckets)
     }
 
     pub fn tree(&self, extent: Extent) -> Tree {
-        let levels = self.level_count(extent);
-        let usual_length = self.bucket_length(extent.keys);
-        let spread = self.spread.min(extent.longest / (self.on_chip() / 16));
-        let mut leaves = extent.longest.div_ceil(usual_length).max(spread);
-        if levels == 1 {
-            leaves = leaves.min(self.shapes.max_fanout);
-        }
-        let bucket_length = if leaves == spread { extent.longest.div_ceil(leaves) } else { usual_length };
+        let (levels, is_wide) = (self.level_count(extent), self.is_wide(extent.keys));
+        let is_few = extent.keys <= self.policy.few_keys;
+        let short_length = self.short_bucket_length(extent.keys);
+        let (bucket_length, last_samples_per_bucket, least_buckets) = if is_few {
+            self.few_buckets(extent)
+        } else if is_wide {
+            (short_length, self.policy.wide_samples_per_bucket, 0)
+        } else {
+            // Buckets with room to spare are meant never to overflow.
+            let factor = if extent.keys <= self.policy.roomy_keys { 2 } else { 1 };
+            (short_length, factor * self.policy.samples_per_bucket, 0)
+        };
+        let most_leaves = match levels {
+            1 if is_wide => self.affordable_fanout(extent.keys),
+            1 => self.usual.fanout,
+            _ => u32::MAX,
+        };
+        let leaves = extent.longest.div_ceil(bucket_length).max(least_buckets).min(most_leaves);
         let (first_fanout, later_fanout) = self.fanouts(leaves, levels);
+        let fits_short = !is_wide || extent.keys / leaves <= self.short_bucket_length(u32::MAX);
+        let spreads_pieces = extent.longest > self.longest_looped;
         Tree {
             levels,
+            is_wide,
             first_fanout,
             later_fanout,
             bucket_length,
-            last_samples_per_bucket: self.samples_per_bucket(extent.keys, bucket_length),
-            full_buckets: spread.max(extent.keys / usual_length),
-            is_large: extent.keys > self.shapes.most_few_keys,
+            last_samples_per_bucket,
+            full_buckets: least_buckets.max(extent.keys / bucket_length),
+            finishes_short: spreads_pieces || (!is_few && fits_short),
+            spreads_pieces,
         }
     }
 }

@@ -61,7 +61,6 @@ impl Job {
         let flags = [
             (desc.payload() == Payload::Indices, abi::GENERATES_INDICES),
             (desc.destination() == Destination::PayloadOnly, abi::SKIPS_KEYS),
-            (tuning.distrust_atomic_rank == Some(1), abi::DISTRUSTS_ATOMIC_RANK),
             (tuning.sample_poorly == Some(1), abi::SAMPLES_POORLY),
         ];
         Self {

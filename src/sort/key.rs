@@ -1,6 +1,6 @@
 //! The parameters of the order-preserving key transform.
 
-use crate::shader::abi::{KEY_IN_SECOND_WORD, KEY_NUMPY_ORDER, KeyParams};
+use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_NUMPY_ORDER, KeyParams};
 use crate::{KeyType, KeyWord, Order, Payload, SortDesc};
 
 const SIGN: u32 = 1 << 31;
@@ -14,11 +14,11 @@ pub(crate) fn key_params(desc: &SortDesc) -> KeyParams {
     let flag = |set: bool, flag: u32| if set { flag } else { 0 };
     KeyParams {
         negative_flip: flag(key_type.is_float(), !SIGN),
-        flip_low: direction,
         flip_high: direction ^ sign,
         mask_low: mask as u32,
         mask_high: (mask >> 32) as u32,
-        flags: flag(desc.uses_numpy_order(), KEY_NUMPY_ORDER)
+        flags: direction & KEY_DESCENDING
+            | flag(desc.uses_numpy_order(), KEY_NUMPY_ORDER)
             | flag(desc.payload() == Payload::Record(KeyWord::Second), KEY_IN_SECOND_WORD),
     }
 }

@@ -1,11 +1,12 @@
 //! Where each level of a split keeps its records in the work range.
 
-use super::geometry::{Extent, Geometry};
-use super::shapes::SplitShapes;
-use crate::shader::abi::{BUCKET_WORDS, NODE_WORDS, QUEUE_WORDS, StageParams, TILE_WORDS};
+use super::geometry::{Extent, Geometry, Tree};
+use crate::shader::abi::{BUCKET_WORDS, MERGE_ENTRY_WORDS, NODE_WORDS, QUEUE_WORDS, StageParams, TILE_ENTRY_WORDS};
 
 /// Enough for the most keys on the smallest tiles.
-const MAX_LEVELS: usize = 12;
+const MAX_LEVELS: usize = 14;
+/// A key of two words, and a position.
+const MOST_SPLITTER_WORDS: u32 = 3;
 
 /// One sampling and one partition, with upper bounds of their workgroups.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +18,7 @@ pub(super) struct Stage {
 }
 
 pub(super) struct Levels {
-    pub shapes: SplitShapes,
+    pub tree: Tree,
     stages: [Stage; MAX_LEVELS],
     count: usize,
     /// For segments that go straight to the last level's buckets.
@@ -27,6 +28,9 @@ pub(super) struct Levels {
     /// Takes the remaining buckets, and queues those that overflow.
     pub finish: StageParams,
     pub buckets: u32,
+    /// Upper bounds of what `finish_short` and `finish` pass on.
+    pub long_buckets: u32,
+    pub merges: u32,
     /// The end of the queue headers, which must start as zero.
     pub queues_end: u32,
     pub words: u32,
@@ -60,7 +64,7 @@ impl Cursor {
     /// Only a stage's own partition reads its tiles, so all share one list. It looks one entry ahead.
     fn share_tiles(&mut self, stages: &mut [Stage], shortcut: Option<&mut Stage>) {
         let most = stages.iter().chain(shortcut.as_deref()).map(|stage| stage.tiles).fold(0, u32::max);
-        let tiles = self.array((most + 1) * TILE_WORDS);
+        let tiles = self.array((most + 1) * TILE_ENTRY_WORDS);
         stages.iter_mut().chain(shortcut).for_each(|stage| stage.params.tiles = tiles);
     }
 
@@ -71,7 +75,7 @@ impl Cursor {
             sources: source.buckets,
             bucket_queue: self.queue(),
             buckets: self.array(words),
-            ..StageParams::default()
+            ..source
         }
     }
 }
@@ -84,8 +88,9 @@ impl Levels {
     }
 
     pub fn new(geometry: &Geometry, extent: Extent, first_word: u32) -> Self {
-        let (shapes, tree) = (geometry.shapes, geometry.tree(extent));
-        let full_tiles = extent.keys / shapes.partition.slots();
+        let tree = geometry.tree(extent);
+        let partition = geometry.partition(tree.is_wide);
+        let full_tiles = extent.keys / partition.tile.slots();
         let queues_end = first_word + (2 * tree.levels + 3) * QUEUE_WORDS;
         let mut cursor = Cursor { queue: first_word, word: queues_end };
 
@@ -100,34 +105,47 @@ impl Levels {
         let mut previous = StageParams::default();
         for (level, stage) in (0..tree.levels).zip(&mut stages) {
             let is_last = level + 1 == tree.levels;
-            let max_fanout = tree.wanted_fanout_at(level).min(shapes.max_fanout);
+            let max_fanout = tree.wanted_fanout_at(level).min(partition.fanout);
             let (all_nodes, full_buckets) = match is_last {
                 true => (nodes + shortcut_nodes, tree.full_buckets),
                 false => (nodes, trees * tree.buckets_after(level)),
             };
             let buckets = all_nodes.saturating_mul(max_fanout).min(full_buckets + all_nodes);
+            let samples_per_bucket =
+                if is_last { tree.last_samples_per_bucket } else { geometry.policy.samples_per_bucket };
             let shared = StageParams {
                 source_queue: previous.bucket_queue,
                 sources: previous.buckets,
                 bucket_length: tree.bucket_length_at(level),
                 max_fanout,
-                samples_per_bucket: tree.samples_per_bucket_at(level),
+                samples_per_bucket,
+                lists: if level == 0 { geometry.sample_lists(extent.keys, max_fanout * samples_per_bucket) } else { 1 },
                 ..StageParams::default()
             };
             *stage = cursor.stage(shared, nodes, full_tiles, is_last);
             stage.params.bucket_queue = cursor.queue();
             stage.params.buckets = cursor.array(buckets * BUCKET_WORDS);
-            stage.params.table = cursor.array((full_tiles + 1) * max_fanout.div_ceil(2) + buckets);
+            // Each node has its splitters, and a row for its last tile.
+            let table_words = (full_tiles + 1) * max_fanout.div_ceil(2) + buckets * (MOST_SPLITTER_WORDS + 1);
+            stage.params.table = cursor.array(table_words);
             (previous, nodes) = (stage.params, buckets);
         }
         let mut shortcut = (shortcut_nodes > 0).then(|| cursor.stage(previous, shortcut_nodes, full_tiles, true));
         cursor.share_tiles(&mut stages, shortcut.as_mut());
-        // It passes on long buckets, and those of nodes so long that they average more than its tile.
-        let long_buckets = extent.keys / shapes.finish_short.slots();
-        let finish_short = tree.is_large.then(|| cursor.finisher(previous, long_buckets * BUCKET_WORDS));
-        let finish = cursor.finisher(finish_short.unwrap_or(previous), 2 * (extent.keys / geometry.on_chip()));
-        let (count, words) = (tree.levels as usize, cursor.word);
-        Self { shapes, stages, count, shortcut, finish_short, finish, buckets: nodes, queues_end, words }
+        // A long bucket has one entry, or one for each piece, of which the last may be nearly empty.
+        let pieces = extent.keys / geometry.on_chip();
+        let more_pieces = if tree.spreads_pieces { pieces } else { 0 };
+        let (long_buckets, merges) = (extent.keys / geometry.finish_short.slots() + more_pieces, pieces + more_pieces);
+        let finish_short = tree.finishes_short.then(|| cursor.finisher(previous, long_buckets * BUCKET_WORDS));
+        let finish = cursor.finisher(finish_short.unwrap_or(previous), merges * MERGE_ENTRY_WORDS);
+        let (count, words, buckets) = (tree.levels as usize, cursor.word, nodes);
+        Self { tree, stages, count, shortcut, finish_short, finish, buckets, long_buckets, merges, queues_end, words }
+    }
+
+    /// The most workgroups of any dispatch.
+    pub fn most_groups(&self) -> u32 {
+        let tiles = self.stages().iter().chain(&self.shortcut).map(|stage| stage.tiles.max(stage.params.lists.pow(2)));
+        tiles.fold(self.buckets.max(self.long_buckets), u32::max)
     }
 
     pub fn stages(&self) -> &[Stage] {

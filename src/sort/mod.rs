@@ -4,6 +4,7 @@
 mod builder;
 mod chunk;
 pub(crate) mod description;
+mod finish;
 mod geometry;
 mod job;
 pub(crate) mod key;
@@ -12,54 +13,55 @@ pub(crate) mod options;
 mod radix;
 mod segment;
 mod select;
-mod shapes;
 mod split;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Plan, Profile, Schedule};
+use crate::policy::Policy;
 use crate::shader::abi::GENERATES_INDICES;
 use crate::{Count, Layout, SortDesc, Tuning};
 use builder::Builder;
 use chunk::OnChip;
 use job::Job;
-use shapes::Shapes;
 
 /// Plans a sort, or names what rules it out.
-pub(crate) fn plan(desc: &SortDesc, profile: &Profile, tuning: &Tuning) -> Result<Plan> {
-    build(desc, profile, tuning, |builder, job| match desc.layout() {
+pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
+    build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
         Layout::Segments(segments) => Ok(Box::new(segment::Segmented::new(builder, job, segments)?)),
-        _ if job.chunk_length <= builder.shapes.largest.slots() => schedule_chunks(builder, job),
+        _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
         _ if desc.top_k().is_some() => Ok(Box::new(select::Select::new(builder, job)?)),
-        Layout::Whole => schedule_whole(builder, job, !desc.uses_numpy_order() && prefers_radix(builder, job, tuning)),
+        Layout::Whole => schedule_whole(builder, job),
         _ => schedule_chunks(builder, job),
     })
 }
 
 /// Plans an in-place sort of `u32` chunks in workgroups of about `group_size`.
 /// For every chunk and group size it has at most one pass, with the same bindings.
-pub(crate) fn plan_bitonic(desc: &SortDesc, group_size: u32, profile: &Profile, tuning: &Tuning) -> Result<Plan> {
-    // Falcor's largest chunk does not fit the smallest tiles.
-    let tuning = Tuning { small_tiles: None, ..tuning.clone() };
-    build(desc, profile, &tuning, |builder, job| Ok(Box::new(OnChip::new(builder, job, Some(group_size))?)))
-}
-
-/// Up to two digits, the radix sort makes fewer passes over the keys than a split.
-fn prefers_radix(builder: &Builder, job: &Job, tuning: &Tuning) -> bool {
-    tuning.force_radix == Some(1) || job.bit_count <= 2 * radix::widest_digit(builder)
+pub(crate) fn plan_bitonic(
+    desc: &SortDesc,
+    group_size: u32,
+    profile: &Profile,
+    policy: &Policy,
+    tuning: &Tuning,
+) -> Result<Plan> {
+    let builder = Builder::new(*profile, *policy);
+    build(desc, builder, tuning, |builder, job| Ok(Box::new(OnChip::new(builder, job, Some(group_size))?)))
 }
 
 fn schedule_chunks(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
-    if job.chunk_length <= builder.shapes.largest.slots() {
+    if job.chunk_length <= builder.policy.largest.slots() {
         return Ok(Box::new(OnChip::new(builder, job, None)?));
     }
     Ok(Box::new(split::SplitChunks::new(builder, job)?))
 }
 
-fn schedule_whole(builder: &mut Builder, job: &Job, by_radix: bool) -> Result<Box<dyn Schedule>> {
+fn schedule_whole(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
+    let by_radix = job.bit_count <= builder.policy.radix_bits;
     let long = if by_radix { Box::new(radix::Radix::new(builder, job)?) } else { schedule_chunks(builder, job)? };
-    let tile = builder.shapes.largest.slots();
+    let tile = builder.policy.largest.slots();
     let short = OnChip::new(builder, &Job { capacity: tile, chunk_length: tile, output_length: tile, ..*job }, None)?;
     Ok(Box::new(ByCount { most_short: tile, short: Box::new(short), long }))
 }
@@ -75,6 +77,10 @@ impl Schedule for ByCount {
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let schedule = if count.keys() <= self.most_short { &self.short } else { &self.long };
         schedule.dispatches(count, seed, emit);
+    }
+
+    fn most_dispatches(&self, capacity: u32) -> u32 {
+        self.long.most_dispatches(capacity)
     }
 }
 
@@ -92,25 +98,31 @@ fn changes_nothing(desc: &SortDesc, job: &Job) -> bool {
 
 fn build(
     desc: &SortDesc,
-    profile: &Profile,
+    mut builder: Builder,
     tuning: &Tuning,
     schedule: impl FnOnce(&mut Builder, &Job) -> Result<Box<dyn Schedule>>,
 ) -> Result<Plan> {
     desc.check()?;
-    let job = Job::new(desc, profile, tuning);
+    let profile = builder.profile;
+    let job = Job::new(desc, &profile, tuning);
     let binding_bytes = u64::from(job.capacity) * job.widest_bytes();
     check_limit("bytes in one binding", binding_bytes, "maxStorageBufferRange", profile.max_binding_bytes)?;
     if changes_nothing(desc, &job) {
-        return Ok(Plan { passes: Vec::new(), scratch_bytes: 0, max_dispatches: 0, schedule: Box::new(Nothing) });
+        return Ok(Plan {
+            passes: Vec::new(),
+            scratch_bytes: 0,
+            uses_indirect: false,
+            max_dispatches: 0,
+            schedule: Box::new(Nothing),
+        });
     }
-    let mut builder = Builder::new(*profile, Shapes::new(profile, tuning));
     // No algorithm then has to handle a count of 0.
     let schedule = ByCount { most_short: 0, short: Box::new(Nothing), long: schedule(&mut builder, &job)? };
-    let mut max_dispatches = 0;
-    schedule.dispatches(Count::new(job.capacity), 0, &mut |_| max_dispatches += 1);
+    let max_dispatches = schedule.most_dispatches(job.capacity);
     Ok(Plan {
         passes: builder.passes,
         scratch_bytes: builder.scratch_bytes,
+        uses_indirect: builder.uses_indirect,
         max_dispatches,
         schedule: Box::new(schedule),
     })

@@ -4,12 +4,12 @@ use super::builder::{Bind, Builder, Clear};
 use super::geometry::{Extent, Geometry};
 use super::job::Job;
 use super::levels::Levels;
-use super::shapes::Shape;
 use super::split::{SegmentQueue, Split};
 use crate::error::Result;
 use crate::plan::{Dispatch, Grid, Profile, Region, Resource, Schedule};
+use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::{self, BinParams, Constants, FIRST_RUNG, RUNGS, RangeParams, SegmentQueueParams};
+use crate::shader::abi::{self, BinParams, FIRST_RUNG, RUNGS, RangeParams, SegmentQueueParams};
 use crate::{Count, CountSource, Segments};
 
 /// The split's records follow the tables of rungs, and the list of segments follows those.
@@ -29,7 +29,7 @@ fn length_of(rung: u32) -> u32 {
     (3 + rung % 2) << (rung / 2 - 1)
 }
 
-/// Rungs that one dispatch takes. See `setClassQueue` in `bin.comp`.
+/// Rungs that one dispatch takes. See `classes.glsl`.
 #[derive(Clone, Copy)]
 struct Class {
     first_rung: u32,
@@ -65,6 +65,7 @@ pub(super) struct Segmented {
     job: Job,
     profile: Profile,
     segments: Segments,
+    idle_groups: u32,
     work: Region,
     clear: Clear,
     bin: usize,
@@ -76,20 +77,20 @@ pub(super) struct Segmented {
     split: Option<Split>,
 }
 
-/// Shapes and rungs of the classes that fit on chip.
-fn on_chip_classes(builder: &Builder) -> Vec<(Shape, Class)> {
-    let shapes = &builder.shapes;
-    let shared = |shape: Shape, first_rung, longest| {
-        (shape, Class { first_rung, last_rung: rung_of(longest), shared_slots: shape.slots() })
+/// Tiles and rungs of the classes that fit on chip.
+fn on_chip_classes(builder: &Builder) -> Vec<(Tile, Class)> {
+    let (tiles, longest_short) = (&builder.tiles, builder.policy.longest_short_run);
+    let shared = |tile: Tile, first_rung, longest| {
+        (tile, Class { first_rung, last_rung: rung_of(longest), shared_slots: tile.slots() })
     };
-    let short = shapes.short_segments();
-    let mut classes = vec![shared(short, FIRST_RUNG, shapes.short_max)];
-    let mut sizes = (3..=shapes.short_max.ilog2()).rev().map(|bits| 1 << bits);
-    classes.extend(sizes.find_map(|slots| Some(shared(shapes.three_quarters(short, slots)?, 4, slots / 4 * 3))));
-    let mut first_rung = rung_of(shapes.short_max) + 1;
-    for shape in shapes.long_runs() {
-        let last_rung = rung_of(shape.slots());
-        classes.push((shape, Class { first_rung, last_rung, shared_slots: 0 }));
+    let short = tiles.short_segments();
+    let mut classes = vec![shared(short, FIRST_RUNG, longest_short)];
+    let mut sizes = (3..=longest_short.ilog2()).rev().map(|bits| 1 << bits);
+    classes.extend(sizes.find_map(|slots| Some(shared(tiles.three_quarters(short, slots)?, 4, slots / 4 * 3))));
+    let mut first_rung = rung_of(longest_short) + 1;
+    for tile in tiles.long_runs() {
+        let last_rung = rung_of(tile.slots());
+        classes.push((tile, Class { first_rung, last_rung, shared_slots: 0 }));
         first_rung = last_rung + 1;
     }
     classes
@@ -108,7 +109,9 @@ fn bin_bindings(job: &Job, segments: Segments, work: Region) -> Bind {
 
 impl Segmented {
     pub fn new(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Self> {
-        let geometry = Geometry::new(&builder.shapes, job, false);
+        let geometry = Geometry::new(&builder.policy, &builder.profile, job, false, false);
+        let trace = Region { bytes: 4, ..builder.region(abi::SEGMENT_WORK_WORD.into())? };
+        builder.uses_indirect = true;
         let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, segments.capacity()));
         let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| Levels::most_words(&geometry, extent, FIRST_SPLIT_WORD));
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
@@ -119,36 +122,45 @@ impl Segmented {
         let work = Region { bytes: 4 * grids, ..work_and_grids };
 
         let clear = builder.clear(work)?;
-        let bin_shape = builder.shapes.select();
-        let constants = builder.plain_constants(bin_shape);
+        let bin_tile = builder.policy.select;
+        let constants = builder.plain_constants(bin_tile);
         let bin = builder.pass(c"bin", Module::SegmentBin, constants, bin_bindings(job, segments, work_and_grids))?;
-        builder.profile.check_groups(segments.capacity().div_ceil(bin_shape.slots()))?;
-        builder.profile.check_groups(listed.min(job.capacity / (builder.shapes.short_max / 2)) + RUNGS)?;
+        builder.profile.check_groups(segments.capacity().div_ceil(bin_tile.slots()))?;
+        builder.profile.check_groups(listed.min(job.capacity / (builder.policy.longest_short_run / 2)) + RUNGS)?;
 
         let mut classes = Vec::new();
-        let bind = Bind::default().work(work).output(job.output);
-        for (shape, class) in on_chip_classes(builder) {
-            let (name, module) = match class.shared_slots {
-                0 => (c"sort long segments", Module::LongSegments),
-                _ => (c"sort short segments", Module::ShortSegments),
-            };
-            if class.first_rung <= rung_of(job.capacity) {
-                let longest = if class.shared_slots == 0 { 1 } else { length_of(class.last_rung) };
-                let written_merges = builder.shapes.written_merges(shape, longest);
-                let constants = Constants {
-                    written_merges,
-                    multiplies: builder.profile.has_idle_multipliers.into(),
-                    ..builder.constants(job, shape)
-                };
-                classes.push((class, builder.pass(name, module, constants, bind)?));
+        let bind = Bind::default().work(trace).settled(work).output(job.output);
+        for (tile, class) in on_chip_classes(builder) {
+            if class.first_rung > rung_of(job.capacity) {
+                continue;
             }
+            let (name, module, constants) = if class.shared_slots == 0 {
+                (c"sort long segments", Module::LongSegments, builder.constants(job, tile))
+            } else {
+                let constants = builder.network_constants(job, tile, length_of(class.last_rung));
+                (c"sort short segments", Module::ShortSegments, constants)
+            };
+            classes.push((class, builder.pass(name, module, constants, bind)?));
         }
         let bin_params =
             BinParams { segments: 0, stride: segments.stride().unwrap_or(1), entries, grids: grids as u32 };
-        let split =
-            extent.map(|extent| Split::new(builder, job, work, &Levels::new(&geometry, extent, FIRST_SPLIT_WORD)));
-        let (job, profile, bin_tile, split) = (*job, builder.profile, bin_shape.slots(), split.transpose()?);
-        Ok(Self { job, profile, segments, work, clear, bin, bin_tile, bin_params, classes, geometry, split })
+        let split = extent.map(|extent| Split::new(builder, job, work, &geometry, extent));
+        let (job, profile, bin_tile, split) = (*job, builder.profile, bin_tile.slots(), split.transpose()?);
+        let idle_groups = builder.policy.idle_groups;
+        Ok(Self {
+            job,
+            profile,
+            segments,
+            idle_groups,
+            work,
+            clear,
+            bin,
+            bin_tile,
+            bin_params,
+            classes,
+            geometry,
+            split,
+        })
     }
 
     fn class_grid(&self, class: usize) -> Grid {
@@ -167,12 +179,17 @@ impl Segmented {
         for phase in [0, abi::FILLS_LIST] {
             let range = RangeParams { flags: range.flags | counted | shared | phase, ..range };
             let key = &self.job.key;
-            emit(Dispatch::new(self.bin, grid, key, &[&range.words(), &bin.words(), &classes]));
+            emit(Dispatch::new(self.bin, grid, key, &range, &[&bin.words(), &classes]));
         }
     }
 }
 
 impl Schedule for Segmented {
+    fn most_dispatches(&self, _capacity: u32) -> u32 {
+        // A clear, and two to list the segments.
+        3 + self.classes.len() as u32 + self.split.as_ref().map_or(0, Split::most_dispatches)
+    }
+
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let segments = count.segments().unwrap_or(self.segments.capacity());
         if segments == 0 {
@@ -197,10 +214,14 @@ impl Schedule for Segmented {
         );
         self.emit_binning(range, segments, &long, emit);
         let entries = self.bin_params.entries;
-        for (index, &(class @ Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().enumerate() {
+        // The classes sort different segments, so they run side by side. One barrier serves all their grids.
+        let most_groups = |class: &Class| class.most_groups(range.count, segments);
+        let are_few = self.classes.iter().all(|(class, _)| most_groups(class) <= self.idle_groups);
+        for (index, (class @ Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().copied().enumerate() {
             let queue = SegmentQueueParams { queue: class_queue(index), entries, first_rung, last_rung };
-            let grid = self.profile.cheaper_grid(self.class_grid(index), class.most_groups(range.count, segments));
-            emit(Dispatch::new(pass, grid, &self.job.key, &[&range.words(), &queue.words()]));
+            let grid = if are_few { self.profile.grid(most_groups(&class)) } else { self.class_grid(index) };
+            let dispatch = Dispatch::new(pass, grid, &self.job.key, &range, &[&queue.words()]);
+            emit(Dispatch { independent_of: index as u32, ..dispatch });
         }
         if let Some((split, levels)) = split {
             let classes = [self.classes.len(), self.classes.len() + 1];

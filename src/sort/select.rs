@@ -9,13 +9,11 @@ use crate::plan::{Dispatch, Profile, Resource, Schedule};
 use crate::shader::Module;
 use crate::shader::abi::{self, SelectParams};
 
-/// Enough workgroups to fill a large GPU. Each pays for a histogram, so more would only cost.
-const TARGET_SLICES: u32 = 1024;
-
 pub(super) struct Select {
     job: Job,
     profile: Profile,
     tile: u32,
+    target_slices: u32,
     passes: u32,
     row_words: u32,
     clear: Clear,
@@ -26,14 +24,14 @@ pub(super) struct Select {
 
 impl Select {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let shape = builder.shapes.select();
+        let (shape, target_slices) = (builder.policy.select, builder.policy.select_groups);
         let (tile, rows) = (shape.slots(), job.chunks(job.capacity));
         let passes = job.bit_count.div_ceil(tile.ilog2()).max(1);
-        let most_slices = job.chunk_length.div_ceil(tile).min(TARGET_SLICES);
-        let row_words = passes * (tile + abi::THRESHOLD_WORDS) + 2 * most_slices;
+        let most_slices = job.chunk_length.div_ceil(tile).min(target_slices);
+        let row_words = passes * (tile + abi::SELECT_THRESHOLD_WORDS) + 2 * most_slices;
         let selected_keys = u64::from(rows) * u64::from(job.output_length);
         crate::error::check_limit("top-k entries", selected_keys, "MAX_CAPACITY", crate::MAX_CAPACITY.into())?;
-        builder.profile.check_groups(rows.saturating_mul(most_slices).min(rows + 2 * TARGET_SLICES))?;
+        builder.profile.check_groups(rows.saturating_mul(most_slices).min(rows + 2 * target_slices))?;
 
         let selected_counts = Resource::Scratch(builder.region(rows.into())?);
         let selected = builder.full_output(job, selected_keys)?;
@@ -59,19 +57,35 @@ impl Select {
             ..*job
         };
         let sort = super::schedule_chunks(builder, &in_place)?;
-        Ok(Self { job: *job, profile: builder.profile, tile, passes, row_words, clear, narrow, compact, sort })
+        Ok(Self {
+            job: *job,
+            profile: builder.profile,
+            tile,
+            target_slices,
+            passes,
+            row_words,
+            clear,
+            narrow,
+            compact,
+            sort,
+        })
     }
 }
 
 impl Schedule for Select {
+    fn most_dispatches(&self, capacity: u32) -> u32 {
+        // A clear, a count after the last pass, and the compaction.
+        self.passes + 3 + self.sort.most_dispatches(self.job.chunks(capacity) * self.job.output_length)
+    }
+
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let range = self.job.range(count.keys());
-        let slice_length = range.count.div_ceil(TARGET_SLICES).next_multiple_of(self.tile);
+        let slice_length = range.count.div_ceil(self.target_slices).next_multiple_of(self.tile);
         let slices = range.chunk_length.min(range.count).div_ceil(slice_length);
         let grid = self.profile.grid(range.chunks * slices);
         let select = |pipeline, pass| {
             let select = SelectParams { pass, passes: self.passes, slices, slice_length, row_words: self.row_words };
-            Dispatch::new(pipeline, grid, &self.job.key, &[&range.words(), &select.words()])
+            Dispatch::new(pipeline, grid, &self.job.key, &range, &[&select.words()])
         };
         emit(self.clear.dispatch(0, range.chunks * self.row_words));
         (0..=self.passes).for_each(|pass| emit(select(self.narrow, pass)));

@@ -1,18 +1,18 @@
 //! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
 
 use super::builder::{Bind, Builder, Clear, queue_grid};
-use super::geometry::{Extent, Geometry};
+use super::finish::{Copies, Finish};
+use super::geometry::{Extent, Geometry, Partition};
 use super::job::{Job, Pair};
 use super::levels::{Levels, Stage};
-use super::shapes::SplitShapes;
 use crate::Count;
-use crate::error::Result;
+use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
 use crate::shader::Module;
-use crate::shader::abi::{self, Constants, RangeParams, StageParams};
+use crate::shader::abi::{self, Constants, RangeParams};
 
-/// Workgroups that share the oversized buckets.
-const MERGE_GROUPS: u32 = 64;
+/// Where loops have a budget: what mapping one bucket may spend of it.
+const MOST_MAPPING_ITERATIONS: u64 = 1 << 14;
 
 #[derive(Clone, Copy)]
 struct StagePasses {
@@ -24,16 +24,17 @@ struct StagePasses {
 pub(super) struct Split {
     job: Job,
     profile: Profile,
+    geometry: Geometry,
     work: Region,
     /// From the input: to the spare copy, then to the output.
     first: Vec<StagePasses>,
     /// From the buckets of the level before: to the spare copy, then to the output.
     later: Vec<StagePasses>,
-    finish_short: Option<usize>,
-    finish: usize,
-    /// Up to this count, the spare copy has room for `finish` to merge in, which saves a dispatch.
-    most_merged_at_once: u32,
-    merge: Option<usize>,
+    wide: Option<StagePasses>,
+    /// Takes the splitters from a sample of several lists.
+    choose: Option<usize>,
+    finish: Finish,
+    most_dispatches: u32,
 }
 
 /// A queue of segments that a stage reads: its header, the list that it points into, and its grid.
@@ -44,66 +45,81 @@ pub(super) struct SegmentQueue {
     pub grid: Grid,
 }
 
-fn stage_passes(
-    builder: &mut Builder,
-    job: &Job,
-    shapes: &SplitShapes,
-    work: Region,
-    from: Option<Pair>,
-    to: Pair,
-) -> Result<StagePasses> {
-    let (sample, partition) = (if from.is_none() { shapes.first_sample } else { shapes.sample }, shapes.partition);
-    let stage = |constants| Constants { gathers: from.is_some().into(), split_tile: partition.slots(), ..constants };
-    let (from, bind) = (from.unwrap_or(job.input), Bind::default().work(work));
-    let finish_tile = shapes.finish.slots();
-    let sample_constants = Constants { finish_tile, ..stage(builder.key_constants(job, sample)) };
-    let partition_constants = stage(builder.constants(job, partition));
-    Ok(StagePasses {
-        sample: builder.pass(c"sample", Module::SplitSample, sample_constants, bind.keys(from.keys).counts(job))?,
-        partition: builder.pass(c"split", Module::SplitPartition, partition_constants, bind.input(from).output(to))?,
-    })
+/// A workgroup scans the rows of a column a group at a time, and an emulated scan is a loop of its own.
+fn check_loop_budget(builder: &Builder, geometry: &Geometry, longest: u32) -> Result<()> {
+    let (profile, group) = (&builder.profile, u64::from(builder.policy.min_group.min(geometry.finish_short.group)));
+    let per_scan = if profile.native_subgroups { 1 } else { 2 * u64::from(profile.lanes) };
+    let most_keys = MOST_MAPPING_ITERATIONS / per_scan * group * u64::from(geometry.usual.tile.slots());
+    let most_pieces = u64::from(geometry.on_chip()) << (u32::BITS - abi::BUCKET_BITS);
+    let limit = if profile.has_loop_budget { most_keys.min(most_pieces) } else { u64::MAX };
+    check_limit("keys in one run", longest.into(), "what a software driver's loops allow with these tiles", limit)
 }
 
 impl Split {
-    pub fn new(builder: &mut Builder, job: &Job, work: Region, levels: &Levels) -> Result<Self> {
-        let shapes = &levels.shapes;
-        let most_bound = builder.profile.max_binding_bytes / job.widest_bytes();
-        let most_merged_at_once = job.capacity.min(shapes.most_few_keys).min((most_bound / 2) as u32);
-        let spare = builder.spare_pair(job, job.capacity.max(2 * most_merged_at_once))?;
-        let output = builder.full_output(job, job.capacity.into())?;
-        let level_count = levels.stages().len();
-        let directions = [(output, spare), (spare, output)];
-        let first =
-            directions.iter().take(level_count).map(|&(_, to)| stage_passes(builder, job, shapes, work, None, to));
-        let first = first.collect::<Result<_>>()?;
-        let later = directions.iter().take(level_count - 1);
-        let later =
-            later.map(|&(from, to)| stage_passes(builder, job, shapes, work, Some(from), to)).collect::<Result<_>>()?;
-        builder.profile.check_groups(levels.stages().iter().map(|stage| stage.tiles).fold(levels.buckets, u32::max))?;
+    pub fn new(builder: &mut Builder, job: &Job, work: Region, geometry: &Geometry, extent: Extent) -> Result<Self> {
+        check_loop_budget(builder, geometry, extent.longest)?;
+        builder.uses_indirect |= job.is_counted();
+        let copies = Copies::new(builder, job)?;
+        let all_levels: Vec<_> =
+            geometry.turning_points(extent).map(|keys| Levels::new(geometry, extent.cut_to(keys), 0)).collect();
+        for levels in &all_levels {
+            builder.profile.check_groups(levels.most_groups())?;
+        }
+        let trees: Vec<_> = all_levels.iter().map(|levels| levels.tree).collect();
+        let level_count = trees.iter().map(|tree| tree.levels as usize).fold(1, usize::max);
 
-        let bind = Bind::default().work(work).input(spare).output(output);
-        let (split_tile, finish_tile) = (shapes.partition.slots(), shapes.finish.slots());
-        let mut finisher = |name, module, shape| {
-            builder.pass(name, module, Constants { split_tile, finish_tile, ..builder.constants(job, shape) }, bind)
+        let bind = Bind::default().work(work).settled(work);
+        let sample_bind = bind.counts(job).at(abi::BINDING_SAMPLES, copies.spare.keys);
+        let sample_constants =
+            |builder: &Builder, tile| Constants { finish_tile: geometry.on_chip(), ..builder.key_constants(job, tile) };
+        let mut stage = |partition: Partition, from: Option<Pair>, to: Pair| {
+            let (gathers, input) = (from.is_some().into(), from.unwrap_or(job.input));
+            let sample_tile = if from.is_some() { geometry.policy.sample } else { geometry.first_sample };
+            let sample = Constants { gathers, ..sample_constants(builder, sample_tile) };
+            let split = Constants {
+                gathers,
+                finish_tile: geometry.on_chip(),
+                max_fanout: partition.fanout,
+                ..builder.constants(job, partition.tile)
+            };
+            Ok(StagePasses {
+                sample: builder.pass(c"sample", Module::SplitSample, sample, sample_bind.keys(input.keys))?,
+                partition: builder.pass(c"split", Module::SplitPartition, split, bind.input(input).output(to))?,
+            })
         };
-        let finish_short =
-            levels.finish_short.map(|_| finisher(c"finish short", Module::SplitFinishShort, shapes.finish_short));
-        let finish_short = finish_short.transpose()?;
-        let finish = finisher(c"finish", Module::SplitFinish, shapes.finish)?;
-        let merge = (job.capacity > most_merged_at_once).then(|| finisher(c"merge", Module::SplitMerge, shapes.finish));
-        let (job, profile, merge) = (*job, builder.profile, merge.transpose()?);
-        Ok(Self { job, profile, work, first, later, finish_short, finish, most_merged_at_once, merge })
+        let directions = [(copies.output, copies.spare), (copies.spare, copies.output)];
+        let first = directions.iter().take(level_count).map(|&(_, to)| stage(geometry.usual, None, to));
+        let first = first.collect::<Result<_>>()?;
+        let later = directions.iter().take(level_count - 1).map(|&(from, to)| stage(geometry.usual, Some(from), to));
+        let later = later.collect::<Result<_>>()?;
+        let wide =
+            trees.iter().any(|tree| tree.is_wide).then(|| stage(geometry.wide, None, copies.spare)).transpose()?;
+        let constants = sample_constants(builder, geometry.first_sample);
+        let choose = geometry.one_run && extent.keys > geometry.policy.single_list_keys;
+        let choose =
+            choose.then(|| builder.pass(c"choose", Module::SplitChoose, constants, sample_bind)).transpose()?;
+
+        let finish = Finish::new(builder, job, work, geometry, copies, &trees)?;
+        // Besides the levels there may be a choice of splitters, or the shortcut for segments.
+        let most_dispatches = 2 * level_count as u32 + 2 + finish.most_dispatches(extent.longest);
+        let (job, profile, geometry) = (*job, builder.profile, *geometry);
+        Ok(Self { job, profile, geometry, work, first, later, wide, choose, finish, most_dispatches })
     }
 
-    fn dispatch(&self, pass: usize, grid: Grid, range: RangeParams, stage: StageParams) -> Dispatch {
-        Dispatch::new(pass, grid, &self.job.key, &[&range.words(), &stage.words()])
+    pub fn most_dispatches(&self) -> u32 {
+        self.most_dispatches
+    }
+
+    /// `indirect`, or a direct grid if `bound`, the most workgroups that it can have, is small.
+    fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
+        if bound <= self.geometry.policy.idle_groups { self.profile.grid(bound) } else { indirect }
     }
 
     /// An upper bound serves as the grid where the host knows the lengths, as it is then nearly exact.
     fn grid(&self, range: RangeParams, queue: u32, bound: u32) -> Grid {
         match range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) {
             0 => self.profile.grid(bound),
-            _ => self.profile.cheaper_grid(queue_grid(self.work, queue), bound),
+            _ => self.cheaper_grid(queue_grid(self.work, queue), bound),
         }
     }
 
@@ -116,37 +132,38 @@ impl Split {
         emit: &mut dyn FnMut(Dispatch),
     ) {
         let range = RangeParams { flags: range.flags | if stage.is_last { abi::LAST_LEVEL } else { 0 }, ..range };
-        emit(self.dispatch(passes.sample, nodes, range, stage.params));
-        emit(self.dispatch(
-            passes.partition,
-            self.grid(range, stage.params.tile_queue, stage.tiles),
-            range,
-            stage.params,
-        ));
+        let mut run = |pass, grid| emit(Dispatch::new(pass, grid, &self.job.key, &range, &[&stage.params.words()]));
+        run(passes.sample, nodes);
+        if let Some(choose) = self.choose.filter(|_| stage.params.lists > 1) {
+            run(choose, self.profile.grid(stage.params.lists * (stage.params.lists - 1)));
+        }
+        run(passes.partition, self.grid(range, stage.params.tile_queue, stage.tiles));
     }
 
     /// `segments` gives the queues for all levels and for the shortcut. Without them, the runs are chunks.
     pub fn emit(
         &self,
         levels: &Levels,
-        range: RangeParams,
+        mut range: RangeParams,
         segments: Option<[SegmentQueue; 2]>,
         seed: u32,
         emit: &mut dyn FnMut(Dispatch),
     ) {
-        let later_range =
-            RangeParams { flags: range.flags & !(abi::ONLY_NODE | abi::EVEN_NODES | abi::GENERATES_INDICES), ..range };
+        range.output_length = self.geometry.partition(levels.tree.is_wide).tile.slots();
         let stages = levels.stages();
+        let only_first = abi::ONLY_NODE | abi::KNOWN_NODE | abi::EVEN_NODES | abi::GENERATES_INDICES;
+        let later_range = RangeParams { flags: range.flags & !only_first, ..range };
         let entering = |mut stage: Stage, queue: usize| {
             stage.params.seed = seed;
             let Some(queue) = segments.map(|queues| queues[queue]) else {
-                return (self.profile.grid(stage.nodes), stage);
+                return (self.profile.grid(stage.nodes * stage.params.lists), stage);
             };
             (stage.params.source_queue, stage.params.sources) = (queue.header, queue.entries);
-            (self.profile.cheaper_grid(queue.grid, stage.nodes), stage)
+            (self.cheaper_grid(queue.grid, stage.nodes), stage)
         };
         let (nodes, stage) = entering(stages[0], 0);
-        self.emit_stage(self.first[(stages.len() - 1) % 2], nodes, range, stage, emit);
+        let first = self.wide.filter(|_| levels.tree.is_wide).unwrap_or(self.first[(stages.len() - 1) % 2]);
+        self.emit_stage(first, nodes, range, stage, emit);
         for (level, &(mut stage)) in stages.iter().enumerate().skip(1) {
             stage.params.seed = seed.rotate_left(level as u32);
             let nodes = self.grid(range, stage.params.source_queue, stage.nodes);
@@ -155,23 +172,19 @@ impl Split {
         if let Some((nodes, stage)) = levels.shortcut.map(|stage| entering(stage, 1)) {
             self.emit_stage(self.first[0], nodes, range, stage, emit);
         }
-        let mut buckets = self.grid(range, levels.finish.source_queue, levels.buckets);
-        if let Some((pass, params)) = self.finish_short.zip(levels.finish_short) {
-            emit(self.dispatch(pass, self.grid(range, params.source_queue, levels.buckets), later_range, params));
-            buckets = queue_grid(self.work, params.bucket_queue);
-        }
-        let merge = self.merge.filter(|_| range.count > self.most_merged_at_once);
-        let flags = later_range.flags | if merge.is_none() { abi::HAS_MERGE_ROOM } else { 0 };
-        emit(self.dispatch(self.finish, buckets, RangeParams { flags, ..later_range }, levels.finish));
-        if let Some(pass) = merge {
-            emit(self.dispatch(pass, self.profile.grid(levels.buckets.min(MERGE_GROUPS)), later_range, levels.finish));
-        }
+        let buckets = self.grid(range, stages[stages.len() - 1].params.bucket_queue, levels.buckets);
+        let known = if stages.len() == 1 { range.flags & abi::KNOWN_NODE } else { 0 };
+        self.finish.emit(
+            levels,
+            RangeParams { flags: later_range.flags | abi::LAST_LEVEL | known, ..range },
+            buckets,
+            emit,
+        );
     }
 }
 
 /// A whole buffer, or chunks, of any length.
 pub(super) struct SplitChunks {
-    geometry: Geometry,
     split: Split,
     /// Only several chunks whose lengths the GPU decides need it.
     clear: Option<Clear>,
@@ -183,27 +196,33 @@ fn extent(job: &Job, count: u32) -> Extent {
 
 impl SplitChunks {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let one_run = job.chunk_length == job.capacity;
-        let (geometry, extent) = (Geometry::new(&builder.shapes, job, one_run), extent(job, job.capacity));
-        // Wide tiles have smaller tables, but scratch must not shrink as the capacity grows.
-        let narrow = Geometry::new(&builder.shapes, job, false);
-        let narrow_words = Levels::most_words(&narrow, extent.cut_to(narrow.shapes.reach(2) as u32), abi::FIRST_QUEUE);
-        let work = builder.region(Levels::most_words(&geometry, extent, abi::FIRST_QUEUE).max(narrow_words).into())?;
-        let split = Split::new(builder, job, work, &Levels::new(&geometry, extent, abi::FIRST_QUEUE))?;
+        let geometry_of = |one_run, widens| Geometry::new(&builder.policy, &builder.profile, job, one_run, widens);
+        let (geometry, extent) = (geometry_of(job.chunk_length == job.capacity, true), extent(job, job.capacity));
+        // Scratch must not shrink as the capacity grows, and a smaller one may have larger tables.
+        let smaller = geometry_of(true, false);
+        let smaller_extent = extent.cut_to(smaller.reach(2).min(job.chunk_length.into()) as u32);
+        let words = Levels::most_words(&geometry, extent, abi::FIRST_QUEUE);
+        let work = builder.region(words.max(Levels::most_words(&smaller, smaller_extent, abi::FIRST_QUEUE)).into())?;
+        let split = Split::new(builder, job, work, &geometry, extent)?;
         let clear = (extent.runs > 1 && job.is_counted()).then(|| builder.clear(work)).transpose()?;
-        Ok(Self { geometry, split, clear })
+        Ok(Self { split, clear })
     }
 }
 
 impl Schedule for SplitChunks {
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let levels = Levels::new(&self.geometry, extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
+        let levels = Levels::new(&self.split.geometry, extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
         let mut range = self.split.job.range(count.keys());
         match &self.clear {
             Some(clear) if range.chunks > 1 => emit(clear.dispatch(abi::FIRST_QUEUE, levels.queues_end)),
             _ if range.chunks > 1 => range.flags |= abi::EVEN_NODES,
-            _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
+            _ if self.split.job.is_counted() => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
+            _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE | abi::KNOWN_NODE,
         }
         self.split.emit(&levels, range, None, seed, emit);
+    }
+
+    fn most_dispatches(&self, _capacity: u32) -> u32 {
+        u32::from(self.clear.is_some()) + self.split.most_dispatches()
     }
 }

@@ -54,8 +54,8 @@ impl Sorter {
     /// - They, the pipeline cache and the allocation callbacks outlive the sorter and everything made from it.
     /// - The allocation callbacks may be called from every thread that uses or drops those objects.
     pub unsafe fn new(desc: &DeviceDesc<'_>) -> Result<Self> {
-        let choose = |device: &Capabilities| {
-            SubgroupPath::choose(device, desc.features, desc.subgroups, desc.probed_width, desc.tuning.emulated_lanes)
+        let choose = |device: &Capabilities, widths| {
+            SubgroupPath::choose(device, desc.features, desc.subgroups, desc.probed_width, widths)
         };
         // SAFETY: the caller's obligations are the same.
         unsafe { Device::new(desc, choose) }.map(Self::on)
@@ -83,7 +83,7 @@ impl Sorter {
 
     /// The scratch range that a sort needs. Compiles nothing.
     pub fn scratch(&self, desc: &SortDesc) -> Result<ScratchRequirements> {
-        Ok(ScratchRequirements::new(self.plan(desc)?.0.scratch_bytes))
+        Ok(ScratchRequirements::of(&self.plan(desc)?.0))
     }
 
     /// Picks the kernels for every count up to the capacity, and compiles those that are new to this sorter.
@@ -94,7 +94,7 @@ impl Sorter {
 
     fn plan(&self, desc: &SortDesc) -> Result<(Plan, Needs)> {
         let device = self.device();
-        let plan = sort::plan(desc, &device.profile, &device.tuning)?;
+        let plan = sort::plan(desc, &device.profile, &device.policy, &device.tuning)?;
         let needs = Needs::of_sort(desc).with_scratch(plan.scratch_bytes);
         needs.check_limits(&plan, &device.profile)?;
         Ok((plan, needs))
@@ -109,7 +109,7 @@ impl Sorter {
     }
 
     fn next_seed(&self) -> u32 {
-        self.0.next_seed.fetch_add(1, Ordering::Relaxed)
+        self.device().tuning.seed.unwrap_or_else(|| self.0.next_seed.fetch_add(1, Ordering::Relaxed))
     }
 }
 
@@ -124,11 +124,12 @@ impl fmt::Debug for Sorter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ScratchRequirements {
     size: u64,
+    uses_indirect: bool,
 }
 
 impl ScratchRequirements {
-    pub(crate) fn new(size: u64) -> Self {
-        Self { size }
+    pub(crate) fn of(plan: &Plan) -> Self {
+        Self { size: plan.scratch_bytes, uses_indirect: plan.uses_indirect }
     }
 
     /// The size in bytes. If it is 0, no scratch range needs to be bound.
@@ -141,8 +142,9 @@ impl ScratchRequirements {
         SCRATCH_ALIGNMENT
     }
 
-    /// The usage that the buffer must be created with.
+    /// The usage that the buffer must be created with: storage, and indirect where the GPU sizes a dispatch.
     pub fn usage(&self) -> vk::BufferUsageFlags {
-        vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER
+        use vk::BufferUsageFlags as Usage;
+        if self.uses_indirect { Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER } else { Usage::STORAGE_BUFFER }
     }
 }

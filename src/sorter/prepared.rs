@@ -33,7 +33,7 @@ impl Prepared {
 
     /// The scratch range that the sort needs.
     pub fn scratch(&self) -> ScratchRequirements {
-        ScratchRequirements::new(self.program().plan.scratch_bytes)
+        ScratchRequirements::of(&self.program().plan)
     }
 
     /// Checks the ranges and makes descriptors for them. Bind once for each frame in flight that has its own ranges.

@@ -54,6 +54,7 @@ impl<'a> Recorder<'a> {
             }
         };
         let mut recorded = 0;
+        let mut since_barrier = 0;
         let mut has_settled = false;
         timestamp(0);
         self.program.for_each_dispatch(count, |dispatch| {
@@ -62,8 +63,9 @@ impl<'a> Recorder<'a> {
                 Grid::Indirect(_) => true,
                 Grid::Settled(_) => !std::mem::replace(&mut has_settled, true),
             };
-            if recorded > 0 {
+            if since_barrier > dispatch.independent_of || needs_arguments {
                 self.wait_for_earlier_dispatches(needs_arguments);
+                since_barrier = 0;
             }
             // SAFETY: the command buffer is recording, and the label ends two lines on.
             unsafe { self.device.debug.begin_label(self.commands, self.program.plan.passes[dispatch.pass].name) };
@@ -72,6 +74,7 @@ impl<'a> Recorder<'a> {
             // SAFETY: the label above is open.
             unsafe { self.device.debug.end_label(self.commands) };
             recorded += 1;
+            since_barrier += 1;
             timestamp(recorded);
         });
         recorded

@@ -69,7 +69,7 @@ impl Validator {
 
     /// The validator's own scratch range. Its first [`Report::WORDS`] words receive the report.
     pub fn scratch(&self) -> ScratchRequirements {
-        ScratchRequirements::new(self.0.before.plan.scratch_bytes)
+        ScratchRequirements::of(&self.0.before.plan)
     }
 
     /// Takes the sort's ranges, which it only reads, and a scratch range apart from the sort's.

@@ -57,7 +57,13 @@ pub(super) fn plan(desc: &SortDesc, profile: &Profile, float_atomics: bool, mome
     check.steps.iter().try_for_each(|&step| profile.check_groups(check.groups(step, most)))?;
     let work = Resource::Scratch(Region { offset: 0, bytes: scratch_bytes });
     let passes: Vec<_> = check.steps.iter().map(|&step| pass(desc, step, work, profile.lanes, float_atomics)).collect();
-    Ok(Plan { max_dispatches: passes.len() as u32, passes, scratch_bytes, schedule: Box::new(check) })
+    Ok(Plan {
+        max_dispatches: passes.len() as u32,
+        passes,
+        scratch_bytes,
+        uses_indirect: false,
+        schedule: Box::new(check),
+    })
 }
 
 fn segments(desc: &SortDesc) -> Option<Segments> {
@@ -88,7 +94,7 @@ fn pass(desc: &SortDesc, step: Step, work: Resource, lanes: u32, float_atomics: 
     match step {
         Step::Setup => {
             bind(BINDING_COUNT_BUFFER, if desc.count_source() == CountSource::Gpu { Resource::Count } else { work });
-            bind(BINDING_BOUNDS, if has_gpu_segment_count(desc) { Resource::SegmentCount } else { work });
+            bind(BINDING_SEGMENT_COUNT, if has_gpu_segment_count(desc) { Resource::SegmentCount } else { work });
         }
         Step::Sweep(side) | Step::ShortSegments(side) | Step::SegmentTiles(side) => {
             (constants.key_words, constants.sort_words) = (desc.key_words(), desc.key_type().bits() / 32);
@@ -172,16 +178,18 @@ impl Check {
 impl Schedule for Check {
     fn dispatches(&self, count: Count, _: u32, emit: &mut dyn FnMut(Dispatch)) {
         let key = key_params(&self.desc);
+        let range = RangeParams { chunks: self.boundaries(count), ..RangeParams::default() };
         for (pass, &step) in self.steps.iter().enumerate() {
             let groups = self.groups(step, count);
-            let mut dispatch = |params: &[u32]| emit(Dispatch::new(pass, self.profile.grid(groups), &key, &[params]));
+            let mut dispatch =
+                |params: &[u32]| emit(Dispatch::new(pass, self.profile.grid(groups), &key, &range, &[params]));
             match step {
                 _ if groups == 0 => {}
                 Step::Setup => dispatch(&self.setup(count).words()),
                 Step::Sweep(side) | Step::ShortSegments(side) | Step::SegmentTiles(side) => {
                     dispatch(&self.side(side, count).words());
                 }
-                Step::Boundaries if self.moment == Moment::After => dispatch(&[self.boundaries(count)]),
+                Step::Boundaries if self.moment == Moment::After => dispatch(&[]),
                 Step::Boundaries => {}
             }
         }

@@ -109,7 +109,7 @@ fn errors_when_alone(source: &Source<'_>) -> Vec<String> {
     if !source.path.ends_with(".glsl") {
         return Vec::new();
     }
-    let errors = ["", "#define NATIVE_SUBGROUPS 1"].into_iter().find_map(|variant| {
+    let errors = ["", "#define VKS_NATIVE_SUBGROUPS 1"].into_iter().find_map(|variant| {
         compile(&format!("{variant}\n#include \"{}\"\nvoid main() {{}}", source.path), source.root).err()
     });
     errors.iter().map(|errors| errors.lines().next().unwrap_or_default().into()).collect()
@@ -184,7 +184,7 @@ fn a_missing_include_is_found() {
         ("lib/good.glsl", "#include \"size.glsl\"\nuint size() { return SIZE; }\n"),
         ("io/good.glsl", "#include \"abi.glsl\"\n#include \"lib/good.glsl\"\n"),
         ("lib/bad.glsl", "uint size() { return SIZE; }\n"),
-        ("lib/native.glsl", "#ifdef NATIVE_SUBGROUPS\nuint size() { return SIZE; }\n#endif\n"),
+        ("lib/native.glsl", "#ifdef VKS_NATIVE_SUBGROUPS\nuint size() { return SIZE; }\n#endif\n"),
     ];
     let faults = faults_among(&files, errors_when_alone);
     let culprits: Vec<_> = faults.iter().map(|fault| fault.split(':').next().unwrap()).collect();

@@ -24,11 +24,50 @@ fn compile_variants(variants: impl Iterator<Item = (&'static Source, bool)>, out
     let compiler = Compiler::new()?;
     for (source, native) in variants {
         let name = source.file_name(native);
-        let defines = source.defines.iter().copied().chain(native.then_some("NATIVE_SUBGROUPS"));
-        let spirv = compile(&compiler, &format!("glsl/{}", source.path), defines).with_context(|| name.clone())?;
-        fs::write(out_dir.join(name), spirv)?;
+        let defines = source.defines.iter().copied().chain(native.then_some("VKS_NATIVE_SUBGROUPS"));
+        let path = format!("glsl/kernels/{}", source.path);
+        let (text, options) = (read(&path)?, options(defines)?);
+        // Optimising takes seconds, and an edit seldom changes every module.
+        let expanded = compiler.preprocess(&text, &path, "main", Some(&options)).context(name.clone())?.as_text();
+        let code: String = expanded.lines().filter(|line| !line.starts_with("#line")).collect();
+        let (stamp, stamp_path) = (code + include_str!("compile.rs"), out_dir.join(&name).with_extension("stamp"));
+        if read(&stamp_path).is_ok_and(|earlier| earlier == stamp) {
+            continue;
+        }
+        let spirv = compile(&compiler, &path, &options).context(name.clone())?;
+        write_words(&out_dir.join(name), &with_aliased_elements(&spirv))?;
+        fs::write(stamp_path, stamp)?;
     }
     Ok(())
+}
+
+fn read(path: impl AsRef<Path>) -> Result<String> {
+    fs::read_to_string(&path).with_context(|| format!("reading {}", path.as_ref().display()))
+}
+
+fn write_words(path: &Path, words: &[u32]) -> Result<()> {
+    Ok(fs::write(path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?)
+}
+
+/// A sort in place binds the same memory as input and as output. SPIR-V must be told, and GLSL has no word for it.
+fn with_aliased_elements(spirv: &[u32]) -> Vec<u32> {
+    const HEADER_WORDS: usize = 5;
+    const OP_DECORATE: u32 = 71;
+    const ALIASED: u32 = 20;
+    const BINDING: u32 = 33;
+    let (header, mut rest) = spirv.split_at(HEADER_WORDS);
+    let mut words = header.to_vec();
+    while let Some(&first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at(first as usize >> 16);
+        words.extend(instruction);
+        if let &[_, variable, BINDING, ..=crate::abi::BINDING_VALUES_OUT] = instruction
+            && first & 0xFFFF == OP_DECORATE
+        {
+            words.extend([3 << 16 | OP_DECORATE, variable, ALIASED]);
+        }
+    }
+    words
 }
 
 /// Writes the examples' modules to `out_dir`. Only the examples include them.
@@ -42,37 +81,43 @@ pub fn examples(out_dir: &Path) -> Result<()> {
     for entry in fs::read_dir(EXAMPLE_SHADERS)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if name.ends_with(".comp") || name.ends_with(".vert") || name.ends_with(".frag") {
-            let spirv = compile(&compiler, &format!("{EXAMPLE_SHADERS}/{name}"), [])?;
-            fs::write(out_dir.join(name + ".spv"), spirv)?;
+            let spirv = compile(&compiler, &format!("{EXAMPLE_SHADERS}/{name}"), &options([])?)?;
+            write_words(&out_dir.join(name + ".spv"), &spirv)?;
         }
     }
     Ok(())
 }
 
-fn compile<'a>(compiler: &Compiler, path: &str, defines: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
+fn options<'a>(defines: impl IntoIterator<Item = &'a str>) -> Result<CompileOptions<'static>> {
     let mut options = CompileOptions::new()?;
     options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_1 as u32);
     // Left to itself, NVIDIA's compiler keeps some register arrays in memory, which is ten times slower.
     options.set_optimization_level(shaderc::OptimizationLevel::Performance);
     options.set_warnings_as_errors();
-    options.set_include_callback(|name, _, _, _| resolve_include(name));
+    options.set_include_callback(|name, _, includer, _| resolve_include(name, includer));
     for define in defines {
-        options.add_macro_definition(define, Some("1"));
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        options.add_macro_definition(name, Some(value));
     }
+    Ok(options)
+}
+
+fn compile(compiler: &Compiler, path: &str, options: &CompileOptions<'_>) -> Result<Vec<u32>> {
     let kind = match path.rsplit('.').next() {
         Some("vert") => ShaderKind::Vertex,
         Some("frag") => ShaderKind::Fragment,
         _ => ShaderKind::Compute,
     };
-    let text = fs::read_to_string(path).with_context(|| format!("reading {path}"))?;
-    let artifact =
-        compiler.compile_into_spirv(&text, kind, path, "main", Some(&options)).map_err(|error| anyhow!("{error}"))?;
-    Ok(artifact.as_binary_u8().to_vec())
+    let artifact = compiler
+        .compile_into_spirv(&read(path)?, kind, path, "main", Some(options))
+        .map_err(|error| anyhow!("{error}"))?;
+    Ok(artifact.as_binary().to_vec())
 }
 
-/// Include paths start at `glsl/`. `abi.glsl` is generated from the Rust declarations.
-fn resolve_include(name: &str) -> shaderc::IncludeCallbackResult {
-    let resolved_name = format!("glsl/{name}");
+/// Looks beside the including file, and then in `glsl/`. `abi.glsl` is generated from the Rust declarations.
+fn resolve_include(name: &str, includer: &str) -> shaderc::IncludeCallbackResult {
+    let beside = Path::new(includer).with_file_name(name);
+    let resolved_name = if beside.exists() { beside.display().to_string() } else { format!("glsl/{name}") };
     let content = match name {
         "abi.glsl" => crate::abi::glsl(),
         _ => fs::read_to_string(&resolved_name).map_err(|error| error.to_string())?,

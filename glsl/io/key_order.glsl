@@ -1,0 +1,69 @@
+// Turns a stored key into its sort key: the unsigned number whose ascending order is the order asked for.
+// Floats are handled as integers, so that no bit changes.
+#ifndef IO_KEY_ORDER_GLSL
+#define IO_KEY_ORDER_GLSL
+#include "push.glsl"
+
+const bool WIDE_KEYS = SORT_WORDS == 2;
+// Equal sort keys are equal elements, so that stability cannot show, and they fit a word.
+const bool BARE_KEYS = STABLE == 0 && KEY_WORDS == 1;
+
+bool keyLess(uvec2 a, uvec2 b) { return vksLess(a, b, WIDE_KEYS); }
+bool keyEqual(uvec2 a, uvec2 b) { return WIDE_KEYS ? a == b : a.x == b.x; }
+uint keyBitsFrom(uvec2 key, uint shift) { return vksBitsFrom(key, shift, WIDE_KEYS); }
+
+uint signFill(uint word) { return uint(int(word) >> 31); }
+
+// These three are for a 32-bit key, or the high word of a wider one.
+bool encodesWords() { return (push.key.negative_flip | push.key.flip_high) != 0; }
+
+uint encodeWord(uint stored) { return stored ^ (signFill(stored) & push.key.negative_flip) ^ push.key.flip_high; }
+
+uint decodeWord(uint encoded) {
+    uint word = encoded ^ push.key.flip_high;
+    return word ^ (signFill(word) & push.key.negative_flip);
+}
+
+// Drops a record's value.
+uvec2 keyPart(uvec2 stored) {
+    if (KEY_WORDS == SORT_WORDS) return stored;
+    return uvec2((push.key.flags & KEY_IN_SECOND_WORD) != 0 ? stored.y : stored.x, 0);
+}
+
+uvec2 totalOrderKey(uvec2 stored) {
+    uvec2 key = keyPart(stored);
+    if (!WIDE_KEYS) return uvec2(encodeWord(key.x) & push.key.mask_high, 0);
+    uint low = key.x ^ signFill(key.y & (push.key.negative_flip << 1)) ^ signFill(push.key.flags & KEY_DESCENDING);
+    return uvec2(low & push.key.mask_low, encodeWord(key.y) & push.key.mask_high);
+}
+
+uvec2 numpyOrderKey(uvec2 stored) {
+    uvec2 all_ones = uvec2(VKS_ALL_ONES, WIDE_KEYS ? VKS_ALL_ONES : 0);
+    uvec2 magnitude = keyPart(stored) & (WIDE_KEYS ? uvec2(VKS_ALL_ONES, 0x7FFFFFFFu) : uvec2(0x7FFFFFFFu, 0));
+    uvec2 infinity = WIDE_KEYS ? uvec2(0, 0x7FF00000u) : uvec2(0x7F800000u, 0);
+    uvec2 number = totalOrderKey(mix(stored, uvec2(0), bvec2(magnitude == uvec2(0))));
+    return mix(number, all_ones, bvec2(keyLess(infinity, magnitude)));
+}
+
+bool usesNumpyOrder() { return (push.key.flags & KEY_NUMPY_ORDER) != 0; }
+
+uvec2 sortKey(uvec2 stored) { return usesNumpyOrder() ? numpyOrderKey(stored) : totalOrderKey(stored); }
+
+// The same for a register array, with one branch for all.
+void toSortKeys(inout uvec2 keys[VKS_ITEMS]) {
+    if (usesNumpyOrder()) {
+        VKS_FOR_ITEMS(i) keys[i] = numpyOrderKey(keys[i]);
+    } else {
+        VKS_FOR_ITEMS(i) keys[i] = totalOrderKey(keys[i]);
+    }
+}
+
+// Whether decodeWord gives back the stored key from its sort key.
+bool sortKeysDecode() { return KEY_WORDS == 1 && push.key.mask_high == VKS_ALL_ONES && !usesNumpyOrder(); }
+
+// Where the bit range starts, or 0 if it is empty.
+uint lowestKeyBit() {
+    if (push.key.mask_low != 0) return findLSB(push.key.mask_low);
+    return push.key.mask_high == 0 ? 0 : 32 * (SORT_WORDS - 1) + findLSB(push.key.mask_high);
+}
+#endif

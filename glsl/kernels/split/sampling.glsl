@@ -1,0 +1,24 @@
+// Which keys of a node are its sample: one at a random position of each of equal strata.
+#ifndef SPLIT_SAMPLING_GLSL
+#define SPLIT_SAMPLING_GLSL
+#include "io/push.glsl"
+
+struct Sampling {
+    Span span;
+    // A stratum, as a share of the span in units of 2^-32.
+    uint stratum;
+    // The stratum of this workgroup's first sample.
+    uint first;
+    // It changes with each recording, so that no fixed input is a bad case.
+    uint seed;
+};
+
+// A position within the span. It never falls as `slot` grows.
+uint samplePosition(Sampling sampling, uint slot) {
+    uint number = sampling.first + slot;
+    uint hash = (sampling.seed + sampling.span.begin) * 0x9E3779B1u + number;
+    hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
+    hash = (hash ^ hash >> 13) * 0xC2B2AE35u;
+    return vksHighProduct(number * sampling.stratum + vksHighProduct(hash, sampling.stratum), sampling.span.size);
+}
+#endif

@@ -1,0 +1,55 @@
+// Sorts the runs of a tile from the input into the output, which may be the same.
+#ifndef TILE_SORT_GLSL
+#define TILE_SORT_GLSL
+#include "order.glsl"
+
+// With few items there are registers to keep their indices, and to load the values while the keys move.
+const bool HAS_SPARE_REGISTERS = VKS_ITEMS <= 8;
+const uint EARLY_PARTS = KEY_WORDS + VALUE_WORDS > 2 ? 0 : VKS_ITEMS > 8 ? 0 : EARLY_LOADS;
+
+void loadValues(VksTile tile, uint inputs[VKS_ITEMS], inout uvec2 values[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) values[i] = uvec2(0);
+    if (VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES)) loadIndexed(VALUES, tile, inputs, values);
+}
+
+// Uses the whole tile of shared memory, which needs a barrier before and after.
+void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
+    if (BARE_KEYS) {
+        sortBareKeys(source, tile, target);
+        return;
+    }
+    uint inputs[VKS_ITEMS], words[VKS_ITEMS], origins[VKS_ITEMS];
+    uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
+    VksSpread spread;
+    findInputs(source, tile, inputs);
+    loadIndexed(KEYS, tile, inputs, keys);
+    if (EARLY_PARTS > 0) loadValues(tile, inputs, values);
+    bool words_hold_keys = findOrder(source, tile, keys, spread) && sortKeysDecode();
+    if (!HAS_SPARE_REGISTERS) findInputs(source, tile, inputs);
+    if (HAS_SPARE_REGISTERS && EARLY_PARTS == 0) loadValues(tile, inputs, values);
+    vksReadStriped(tile, words);
+    findSourceSlots(source, tile, words, origins);
+
+    if (writes_keys) {
+        if (words_hold_keys) {
+            VKS_FOR_ITEMS(i) {
+                keys[i] = uvec2(decodeWord(spread.base.x + (words[i] >> positionBits(source) << spread.low_bit)), 0);
+            }
+        } else {
+            if (EARLY_PARTS == 1) findInputs(source, tile, inputs);
+            if (EARLY_PARTS < 2) loadIndexed(KEYS, tile, inputs, keys);
+            vksGather(tile, keys, KEY_WORDS, origins);
+        }
+        storeRuns(source, tile, KEYS, target, keys);
+    }
+
+    if (VALUE_WORDS == 0) return;
+    if (hasFlag(GENERATES_INDICES)) {
+        VKS_FOR_ITEMS(i) values[i] = uvec2(origins[i] - runStart(source, vksSlot(tile, i)), 0);
+    } else {
+        if (!HAS_SPARE_REGISTERS) loadValues(tile, inputs, values);
+        vksGather(tile, values, VALUE_WORDS, origins);
+    }
+    storeRuns(source, tile, VALUES, target, values);
+}
+#endif

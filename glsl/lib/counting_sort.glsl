@@ -1,0 +1,67 @@
+// Sorts the words of a tile by counting, one digit after another from the lowest. Ties cannot slow it.
+#ifndef VKS_COUNTING_SORT_GLSL
+#define VKS_COUNTING_SORT_GLSL
+#include "rank.glsl"
+
+// Puts striped words into the cells of their slots. Starts and ends with a barrier.
+void vksPlace(VksTile tile, uint words[VKS_ITEMS], uint slots[VKS_ITEMS]) {
+    barrier();
+    VKS_FOR_HELD(i, tile) vksStore(vksCell(tile, slots[i]), words[i]);
+    if (vksInvocation() == 0) vksStore(vksVoteAt(tile), 0);
+    barrier();
+}
+
+void vksSwapInvertedNeighbours(VksTile tile, uint parity) {
+    VKS_UNROLL(i, (VKS_ITEMS + 1) / 2) {
+        uint slot = 2 * (i * VKS_GROUP_SIZE + vksInvocation()) + parity;
+        if (slot + 1 < tile.size) {
+            uint first = vksLoad(vksCell(tile, slot)), second = vksLoad(vksCell(tile, slot + 1));
+            vksStore(vksCell(tile, slot), min(first, second));
+            vksStore(vksCell(tile, slot + 1), max(first, second));
+        }
+    }
+}
+
+// Follows vksPlace. Checks that the words ascend, and swaps neighbours until they do: atomics that were served out
+// of order leave a word near its slot. Returns whether it had to, and the striped words. Ends with a barrier.
+bool vksSettle(VksTile tile, inout uint words[VKS_ITEMS]) {
+    uint round = 1;
+    [[dont_unroll]] for (;; ++round) {
+        vksReadStriped(tile, words);
+        bool is_inverted = false;
+        VKS_FOR_HELD(i, tile) {
+            bool has_next = vksIsBelow(tile, i, tile.size - 1);
+            bool passes_next = words[i] > vksLoad(vksCell(tile, tile.own_slot + 1, vksItemOffset(i)));
+            bool is_fault = has_next && passes_next;
+            is_inverted = is_inverted || is_fault;
+        }
+        if (is_inverted) vksAtomicMax(vksVoteAt(tile), round);
+        barrier();
+        if (vksLoad(vksVoteAt(tile)) != round) break;
+        vksSwapInvertedNeighbours(tile, round % 2);
+        barrier();
+    }
+    return round > 1;
+}
+
+// Sorts striped words in which no bit from `high_bit` up differs, and whose bits below `low_bit` ascend already.
+// A digit has a constant number of bits, and no more values than VKS_TILE.
+// The result is in the cells and in `words`. Returns what vksSettle does. Needs a barrier before. Ends with one.
+bool vksSortByCounting(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint high_bit, uint digit_bits) {
+    VksCounters counters = vksStableCounters(1u << digit_bits);
+    uint digits[VKS_ITEMS], slots[VKS_ITEMS];
+    [[dont_unroll]] for (uint shift = low_bit;;) {
+        uint values = 1u << min(high_bit - shift, digit_bits);
+        vksClearCounters(tile, counters, values);
+        barrier();
+        VKS_FOR_ITEMS(i) digits[i] = words[i] >> shift & (values - 1);
+        vksRankByDigit(tile, counters, values, digits, slots);
+        vksPlace(tile, words, slots);
+        shift += digit_bits;
+        if (shift >= high_bit) break;
+        vksReadStriped(tile, words);
+        barrier();
+    }
+    return vksSettle(tile, words);
+}
+#endif

@@ -1,0 +1,51 @@
+// Finds the bits in which the keys of a tile differ, so that a sort can ignore the others.
+#ifndef VKS_SPREAD_GLSL
+#define VKS_SPREAD_GLSL
+#include "tile.glsl"
+
+// Bits low_bit to high_bit - 1 of (key - base) are all that differ. If all keys are equal, the two are equal.
+struct VksSpread {
+    uvec2 base;
+    // No key - base is greater in either word.
+    uvec2 extent;
+    uint low_bit;
+    uint high_bit;
+};
+
+// All ones if there is none.
+uint vksLowestSetBit(uvec2 bits) { return uint(mix(findLSB(bits.y) | 32, findLSB(bits.x), bits.x != 0)); }
+
+// The least of one word of the held keys, and the inverse of the greatest.
+uvec2 vksOwnBounds(VksTile tile, uvec2 keys[VKS_ITEMS], uint word) {
+    uint least = VKS_ALL_ONES, greatest = 0;
+    VKS_FOR_HELD(i, tile) {
+        least = min(least, keys[i][word]);
+        greatest = max(greatest, keys[i][word]);
+    }
+    return uvec2(least, ~greatest);
+}
+
+// The keys are striped, and held items that are not in use repeat one of them.
+// Without `finds_low_bit` that is 0. Uses both of the tile's places for scans, and holds a barrier.
+VksSpread vksMeasureSpread(VksTile tile, uvec2 keys[VKS_ITEMS], bool wide, bool finds_low_bit) {
+    // Rounded and quantised numbers end in zeroes, or in ones once they are inverted.
+    uvec2 ones = uvec2(0), zeroes = uvec2(0);
+    VKS_FOR_HELD(i, tile) {
+        ones |= uvec2(keys[i].x, wide ? keys[i].y : 0);
+        zeroes |= uvec2(~keys[i].x, wide ? ~keys[i].y : 0);
+    }
+    uvec2 top = wide ? vksOwnBounds(tile, keys, 1) : vksOwnBounds(tile, keys, 0);
+    uvec2 low_bits = finds_low_bit ? uvec2(vksLowestSetBit(ones), vksLowestSetBit(zeroes)) : top;
+    uvec4 least = vksMin(vksOtherScanAt(tile), uvec4(top, low_bits));
+    uvec2 low = least.xy, high = uvec2(0, VKS_ALL_ONES);
+    if (wide) {
+        high = least.xy;
+        low = uvec2(0);
+        if (high.x == ~high.y) low = vksMin(vksScanAt(tile), vksOwnBounds(tile, keys, 0).xyxy).xy;
+    }
+    uvec2 extent = uvec2(~low.y - low.x, ~high.y - high.x);
+    uint high_bit = extent.y != 0 ? 32 + vksBitWidth(extent.y) : vksBitWidth(extent.x);
+    uint low_bit = finds_low_bit ? min(max(least.z, least.w), high_bit) : 0;
+    return VksSpread(uvec2(low.x, high.x), extent, low_bit, high_bit);
+}
+#endif

@@ -1,0 +1,97 @@
+// A tile: up to VKS_TILE words that one workgroup holds, in registers or in shared memory.
+// A slot is a position in the tile, and a cell is the word of shared memory that holds a slot.
+//
+//   striped: each subgroup holds consecutive slots, and its lanes take them in turn    for loading and storing
+//   blocked: each invocation holds VKS_ITEMS consecutive slots                         for comparing
+//
+// Shared memory: VKS_TILE_WORDS, as | cells | two places for scans | vote |. Nothing here holds a barrier.
+#ifndef VKS_TILE_GLSL
+#define VKS_TILE_GLSL
+#include "scan.glsl"
+
+const uint VKS_CELL_WORDS = VKS_TILE + VKS_GROUP_SIZE + 1;
+const uint VKS_TILE_WORDS = VKS_CELL_WORDS + 2 * VKS_SCAN_WORDS + 1;
+
+// A band is this many striped items. A subgroup works on all of a band, or skips it.
+const uint VKS_BAND_ITEMS = VKS_ITEMS % 8 == 0 ? 4 : VKS_ITEMS % 2 == 0 ? 2 : 1;
+
+struct VksTile {
+    // Its first word of shared memory.
+    uint at;
+    // The slots in use, which are the first.
+    uint size;
+    // This invocation's first striped slot.
+    uint own_slot;
+    // How many of this subgroup's striped slots are in use. It may be negative.
+    int held;
+    bool skips_bands;
+    // A spare cell follows this many slots, which spreads blocked accesses over the banks.
+    uint period;
+};
+
+VksTile vksTileOf(uint at, uint length, uint subgroup_slots, bool skips_bands) {
+    uint first = vksSubgroup() * subgroup_slots;
+    int held = min(int(length - first), int(subgroup_slots));
+    return VksTile(at, length, first + vksLane(), held, skips_bands, VKS_MAX(VKS_LANES, VKS_ITEMS));
+}
+
+// For a tile that is mostly full: every item is worked on, in use or not.
+VksTile vksPaddedTile(uint at, uint length) { return vksTileOf(at, length, VKS_LANES * VKS_ITEMS, false); }
+
+// For a tile of any length: the subgroups share its slots evenly, and skip the bands that they do not need.
+VksTile vksFittedTile(uint at, uint length) {
+    const uint BAND = VKS_BAND_ITEMS * VKS_GROUP_SIZE;
+    return vksTileOf(at, length, (length + BAND - 1) / BAND * (VKS_BAND_ITEMS * VKS_LANES), true);
+}
+
+uint vksScanAt(VksTile tile) { return tile.at + VKS_CELL_WORDS; }
+uint vksOtherScanAt(VksTile tile) { return vksScanAt(tile) + VKS_SCAN_WORDS; }
+uint vksVoteAt(VksTile tile) { return tile.at + VKS_TILE_WORDS - 1; }
+
+bool vksHoldsBand(VksTile tile, uint band) {
+    bool is_needed = int(band * VKS_BAND_ITEMS * VKS_LANES) < tile.held;
+    return !tile.skips_bands || is_needed;
+}
+
+#define VKS_FOR_BANDS(band) VKS_UNROLL(band, VKS_ITEMS / VKS_BAND_ITEMS)
+#define VKS_FOR_BAND_ITEMS(i, band) \
+    [[unroll]] for (uint vks_n = 0, i = band * VKS_BAND_ITEMS; vks_n < VKS_BAND_ITEMS; ++vks_n, ++i)
+// Clear an array before filling it in this loop, or its old values stay alive and cost registers.
+#define VKS_FOR_HELD(i, tile) VKS_FOR_BANDS(vks_band) if (vksHoldsBand(tile, vks_band)) VKS_FOR_BAND_ITEMS(i, vks_band)
+
+// A striped slot is `own_slot` plus this. Kept apart, the two give one address and constant offsets.
+uint vksItemOffset(uint item) { return item * VKS_LANES; }
+uint vksSlot(VksTile tile, uint item) { return tile.own_slot + vksItemOffset(item); }
+
+// These two are for held items.
+bool vksIsBelow(VksTile tile, uint item, uint slot) { return int(vksItemOffset(item)) < int(slot - tile.own_slot); }
+bool vksInUse(VksTile tile, uint item) { return vksIsBelow(tile, item, tile.size); }
+
+uint vksCell(VksTile tile, uint slot) { return tile.at + slot + slot / tile.period; }
+
+// The cell of slot + offset, cheaply where the constant offset is a multiple of the period.
+uint vksCell(VksTile tile, uint slot, uint offset) {
+    return offset % tile.period == 0 ? vksCell(tile, slot) + (offset + offset / tile.period)
+                                     : vksCell(tile, slot + offset);
+}
+
+uint vksStripedCell(VksTile tile, uint item) { return vksCell(tile, tile.own_slot, vksItemOffset(item)); }
+uint vksBlockedCell(VksTile tile, uint item) { return vksCell(tile, vksInvocation() * VKS_ITEMS) + item; }
+
+void vksWriteStriped(VksTile tile, uint words[VKS_ITEMS]) {
+    VKS_FOR_HELD(i, tile) vksStore(vksStripedCell(tile, i), words[i]);
+}
+
+void vksReadStriped(VksTile tile, inout uint words[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) words[i] = 0;
+    VKS_FOR_HELD(i, tile) words[i] = vksLoad(vksStripedCell(tile, i));
+}
+
+void vksWriteBlocked(VksTile tile, uint words[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) vksStore(vksBlockedCell(tile, i), words[i]);
+}
+
+void vksReadBlocked(VksTile tile, inout uint words[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) words[i] = vksLoad(vksBlockedCell(tile, i));
+}
+#endif

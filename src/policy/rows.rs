@@ -1,0 +1,252 @@
+//! One policy for each family of devices.
+
+use super::{Policy, Tile};
+use crate::Capabilities;
+use ash::vk;
+
+const fn tile(group: u32, items: u32) -> Tile {
+    Tile { group, items }
+}
+
+const NEVER: u32 = 1 << 30;
+
+/// Measured on an H100's graphics queue, where a multiprocessor has 48 KiB of shared memory for all its workgroups.
+const NVIDIA: Policy = Policy {
+    // The most that 48 KiB hold.
+    largest: tile(1024, 8),
+    lone: tile(512, 4),
+    // Two workgroups fit, and hide each other's waits. Quarter tiles lose their 10% to deeper trees and overflow.
+    finish: tile(512, 8),
+    sample: tile(512, 8),
+    // With 16 items, only half as many invocations fit: 2^24 keys take 87 us instead of 76.
+    partition: tile(512, 8),
+    // Stretches of four keys are the shortest that gather well.
+    wide_partition: tile(1024, 8),
+    radix: tile(512, 8),
+    // 11 bits a pass.
+    select: tile(256, 8),
+
+    // The only width.
+    lanes: 32,
+    fallback_lanes: 32,
+    // A multiprocessor takes too few workgroups for smaller ones to fill it.
+    min_group: 128,
+    graded_tiles: 1,
+
+    // Bins are faster beyond.
+    longest_short_run: 512,
+    // 2^26 keys in chunks of 256 take 273 us with 8 items, 209 with 16 and 231 with 32.
+    bare_chunk_items: 16,
+    // 2^24 pairs in chunks of 1,024 take 156 us with 8 items, and 141 with 16.
+    chunk_items: 16,
+    // 2^24 keys in segments of 8 take 68 us, and 102 with 16 items.
+    segment_items: 8,
+    // Chunks of 512 take 8% longer with 1 bit, and 2% with 2.
+    shuffle_bits: 3,
+    // Each takes half the time of the loop.
+    written_merges: 6,
+    // Multiply-adds run beside comparisons, at the same rate.
+    multiplies: 1,
+    most_merge_phases: 10,
+    digit_bits: 10,
+    early_loads: 0,
+
+    // Tables of two bytes for each tile and bucket then stay near 3% of the keys.
+    fanout: 256,
+    wide_fanout: 2048,
+    // 256 buckets that fill 9/16 of the largest tile.
+    few_keys: 1_179_648,
+    // The most that the bound on scratch allows.
+    merge_room_keys: 1 << 21,
+    // About one bucket in sixty overflows.
+    fill: 75,
+    // Any overflow at all adds 16 us.
+    roomy_fill: 66,
+    roomy_keys: 6 << 20,
+    wide_fill: 55,
+    samples_per_bucket: 48,
+    wide_samples_per_bucket: 32,
+    most_sample_lists: 16,
+    single_list_keys: 1_179_648,
+    sparse_keys: NEVER,
+
+    // Up to two digits, it makes fewer passes over the keys than a split.
+    radix_bits: 16,
+    radix_digit_bits: 8,
+    unscanned_tiles: 64,
+
+    // A barrier for arguments takes 3 us more than another.
+    idle_groups: 512,
+    unsized_groups: 1024,
+    // One for each multiprocessor.
+    overflow_groups: 132,
+    // Eight for each multiprocessor.
+    select_groups: 1024,
+};
+
+/// On a queue without graphics, a multiprocessor has several times the shared memory.
+const NVIDIA_COMPUTE: Policy = Policy {
+    // 2^24 keys take 315 us instead of 369.
+    sparse_keys: NVIDIA.few_keys,
+    ..NVIDIA
+};
+
+// No row below has been timed. Their reasons come from the compilers' statistics (`make compilers`), and what they do
+// not name is unmeasured: it is NVIDIA's number.
+
+const GENERIC: Policy = Policy {
+    // Most GPUs multiply integers at a quarter of the rate at which they compare.
+    multiplies: 0,
+    // 16 items spill on Intel and Apple, and take seconds to compile on AMD.
+    bare_chunk_items: 8,
+    chunk_items: 8,
+    written_merges: 3,
+    ..NVIDIA
+};
+
+const AMD: Policy = Policy {
+    // A wave has at least 32 lanes. RDNA can pin that width, and GCN has 64.
+    lanes: 32,
+    fallback_lanes: 32,
+    ..GENERIC
+};
+
+const INTEL: Policy = Policy {
+    // A thread's registers are shared among its lanes: 32 lanes spill thousands of times.
+    lanes: 16,
+    fallback_lanes: 8,
+    largest: tile(1024, 4),
+    finish: tile(512, 4),
+    sample: tile(512, 4),
+    partition: tile(512, 4),
+    wide_partition: tile(1024, 4),
+    radix: tile(512, 4),
+    select: tile(256, 4),
+    chunk_items: 4,
+    segment_items: 4,
+    ..GENERIC
+};
+
+const APPLE: Policy = Policy {
+    // The most that 32 KiB hold.
+    largest: tile(512, 8),
+    ..GENERIC
+};
+
+const MOBILE: Policy = Policy {
+    // Mali runs 16 lanes in step. Adreno has 64 or 128.
+    fallback_lanes: 16,
+    // A workgroup's registers must all fit one small core.
+    largest: tile(512, 4),
+    lone: tile(256, 4),
+    finish: tile(256, 4),
+    sample: tile(256, 4),
+    partition: tile(256, 4),
+    wide_partition: tile(512, 4),
+    radix: tile(256, 4),
+    select: tile(128, 4),
+    chunk_items: 4,
+    segment_items: 4,
+    ..GENERIC
+};
+
+/// Software drivers spend more time compiling kernels than running them, so these are few and small.
+const CPU: Policy = Policy {
+    // AVX2.
+    fallback_lanes: 8,
+    largest: tile(256, 4),
+    lone: tile(256, 4),
+    finish: tile(256, 4),
+    sample: tile(256, 4),
+    partition: tile(256, 4),
+    wide_partition: tile(256, 4),
+    radix: tile(256, 4),
+    select: tile(128, 2),
+    graded_tiles: 0,
+    bare_chunk_items: 4,
+    chunk_items: 4,
+    segment_items: 4,
+    written_merges: 0,
+    wide_fanout: 8,
+    few_keys: 0,
+    merge_room_keys: 0,
+    roomy_keys: 0,
+    // Its three small kernels compile in a sixth of the time of a split's.
+    radix_bits: 32,
+    ..GENERIC
+};
+
+/// For tests: a GPU's algorithms on tiles so small that a few thousand keys reach every boundary.
+const TINY: Policy = Policy {
+    largest: tile(64, 4),
+    lone: tile(64, 4),
+    finish: tile(64, 2),
+    sample: tile(64, 4),
+    partition: tile(64, 4),
+    wide_partition: tile(64, 4),
+    radix: tile(64, 4),
+    select: tile(64, 2),
+    min_group: 64,
+    fanout: 16,
+    wide_fanout: 64,
+    few_keys: 2048,
+    single_list_keys: 2048,
+    merge_room_keys: 2048,
+    roomy_keys: 3000,
+    radix_bits: 8,
+    unscanned_tiles: 8,
+    overflow_groups: 2,
+    ..CPU
+};
+
+/// Its position is its number for the tuning `family`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Generic,
+    Nvidia,
+    Amd,
+    Intel,
+    Apple,
+    Mobile,
+    Cpu,
+    NvidiaCompute,
+    Tiny,
+}
+
+impl Family {
+    pub const ALL: [Self; 9] = {
+        use Family::*;
+        [Generic, Nvidia, Amd, Intel, Apple, Mobile, Cpu, NvidiaCompute, Tiny]
+    };
+
+    pub fn of(device: &Capabilities, compute_queue: bool) -> Self {
+        /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
+        const HONEYKRISP: vk::DriverId = vk::DriverId::from_raw(26);
+        match device.vendor_id() {
+            _ if device.device_type() == vk::PhysicalDeviceType::CPU => Self::Cpu,
+            _ if device.driver_id == HONEYKRISP => Self::Apple,
+            0x10DE if compute_queue => Self::NvidiaCompute,
+            0x10DE => Self::Nvidia,
+            0x1002 => Self::Amd,
+            0x8086 => Self::Intel,
+            0x106B => Self::Apple,
+            // Imagination, Arm, Samsung, Broadcom and Qualcomm.
+            0x1010 | 0x13B5 | 0x144D | 0x14E4 | 0x5143 => Self::Mobile,
+            _ => Self::Generic,
+        }
+    }
+
+    pub fn row(self) -> Policy {
+        match self {
+            Self::Generic => GENERIC,
+            Self::Nvidia => NVIDIA,
+            Self::Amd => AMD,
+            Self::Intel => INTEL,
+            Self::Apple => APPLE,
+            Self::Mobile => MOBILE,
+            Self::Cpu => CPU,
+            Self::NvidiaCompute => NVIDIA_COMPUTE,
+            Self::Tiny => TINY,
+        }
+    }
+}
