@@ -65,8 +65,9 @@ fn arrays_that_cannot_be_sorted() {
 #[test]
 fn more_keys_than_the_library_takes() {
     let (folder, keys) = (folder(), u64::from(vksort::MAX_CAPACITY) + 1);
-    folder.write("huge.npy", &u32s(&[]).shaped(&[keys]).to_bytes(1));
-    File::options().write(true).open(folder.path("huge.npy")).unwrap().set_len(keys * 4 + 128).unwrap();
+    let header = u32s(&[]).shaped(&[keys]).to_bytes(1);
+    folder.write("huge.npy", &header);
+    File::options().write(true).open(folder.path("huge.npy")).unwrap().set_len(keys * 4 + header.len() as u64).unwrap();
     folder.refuses("sort huge.npy -o out.npy", &["1073741825 elements", "limit is 1073741824"]);
 }
 
@@ -100,7 +101,7 @@ fn more_bytes_than_the_device_binds() {
 fn values_of_another_shape() {
     let folder = folder();
     for shape in [&[3][..], &[2, 2]] {
-        folder.write("values.npy", &u32s(&[0; 4]).shaped(shape).to_bytes(1));
+        folder.write("values.npy", &u32s(&vec![0; shape.iter().product::<u64>() as usize]).shaped(shape).to_bytes(1));
         let arguments = "sort keys.npy -o out.npy --values values.npy --values-out values.npy";
         folder.refuses(arguments, &["values.npy", &format!("{shape:?}"), "[4]"]);
     }

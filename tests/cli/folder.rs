@@ -9,7 +9,7 @@ use std::{env, fs};
 
 pub struct Folder(tempfile::TempDir);
 
-pub fn binary() -> PathBuf {
+fn binary() -> PathBuf {
     fs::canonicalize(env::var_os("VKSORT_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_vksort").into())).unwrap()
 }
 
@@ -47,6 +47,24 @@ impl Folder {
         let mut command = Command::new(binary());
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command
+    }
+
+    /// Runs in bash, where `vksort` is the program under test.
+    #[cfg(unix)]
+    pub fn script(&self, script: &str) -> Command {
+        let mut command = Command::new("bash");
+        command.current_dir(self.0.path()).env("VKSORT", binary());
+        command.args(["-euo", "pipefail", "-c", &format!("vksort() {{ \"$VKSORT\" \"$@\"; }}; {script}")]);
+        command
+    }
+
+    /// Returns what it printed to stdout.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn script_succeeds(&self, script: &str) -> Vec<u8> {
+        let output = self.script(script).output().unwrap();
+        assert!(output.status.success(), "{script}: {}\n{}", output.status, text(&output.stderr));
+        output.stdout
     }
 
     /// Returns what it printed to stdout and to stderr.

@@ -10,3 +10,4 @@ mod npy;
 mod outputs;
 mod probe;
 mod sort;
+mod streams;

@@ -1,11 +1,11 @@
 //! Outputs appear whole or not at all.
 #![cfg(unix)]
 
-use crate::folder::{Folder, binary, text};
+use crate::folder::{Folder, text};
 use crate::npy::{Npy, u32s};
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::process::{Child, Command, Stdio};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::process::{Child, Stdio};
 
 fn folder() -> Folder {
     Folder::with(&[("keys.npy", &u32s(&[3, 1, 2])), ("out.npy", &u32s(&[42]))])
@@ -16,7 +16,8 @@ fn two_outputs_with_one_name() {
     let folder = folder();
     symlink("out.npy", folder.path("link.npy")).unwrap();
     symlink("new.npy", folder.path("dangling.npy")).unwrap();
-    for [first, second] in [["out", "out"], ["new", "./new"], ["out", "link"], ["dangling", "new"]] {
+    fs::hard_link(folder.path("out.npy"), folder.path("hard.npy")).unwrap();
+    for [first, second] in [["out", "out"], ["out", "hard"], ["new", "./new"], ["out", "link"], ["dangling", "new"]] {
         folder.refuses(&format!("sort keys.npy -o {first}.npy --indices {second}.npy"), &["same file"]);
     }
 }
@@ -29,7 +30,7 @@ fn places_that_cannot_be_written() {
     fs::set_permissions(folder.path("out.npy"), Permissions::from_mode(0o444)).unwrap();
     for (path, cause) in [
         ("absent/out.npy", "folder"),
-        ("folder", "not a regular file"),
+        ("folder", "is a folder"),
         ("absent/", "names no file"),
         ("loop.npy", "symbolic link"),
         ("out.npy", "read-only"),
@@ -50,6 +51,35 @@ fn links_and_permissions_survive() {
     assert_eq!(folder.path("out.npy").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+/// Only root can give a file away. For anybody else, the test keeps the owner that the file has.
+#[test]
+fn owner_group_and_extended_attributes_survive() {
+    let folder = folder();
+    let path = folder.path("keys.npy");
+    if path.metadata().unwrap().uid() == 0 {
+        chown(&path, Some(1234), Some(5678)).unwrap();
+    }
+    fs::set_permissions(&path, Permissions::from_mode(0o600)).unwrap();
+    xattr::set(&path, "user.origin", b"survey").unwrap();
+    let attributes = || path.metadata().map(|metadata| (metadata.uid(), metadata.gid(), metadata.mode())).unwrap();
+    let before = attributes();
+    folder.succeeds("sort keys.npy -o keys.npy");
+    assert_eq!((folder.read("keys.npy"), attributes()), (u32s(&[1, 2, 3]), before));
+    assert_eq!(xattr::get(&path, "user.origin").unwrap().unwrap(), b"survey");
+}
+
+#[test]
+fn every_hard_link_gets_the_new_contents() {
+    let folder = folder();
+    fs::hard_link(folder.path("out.npy"), folder.path("link.npy")).unwrap();
+    for old_bytes in [1, 1000] {
+        folder.write("out.npy", &vec![7; old_bytes]);
+        folder.succeeds("sort keys.npy -o out.npy");
+        assert_eq!(folder.read("link.npy"), u32s(&[1, 2, 3]));
+        assert_eq!((folder.path("out.npy").metadata().unwrap().nlink(), folder.snapshot().len()), (2, 3));
+    }
+}
+
 /// A limit on file size stands in for a full disk. The keys, of 16 MiB, fit within it and the values do not.
 #[test]
 fn no_room_for_the_second_output() {
@@ -57,10 +87,18 @@ fn no_room_for_the_second_output() {
     let folder = folder();
     folder.write("keys.npy", &u32s(&keys).to_bytes(1));
     folder.write("values.npy", &Npy::new("<u8", &values).to_bytes(1));
-    let mut command = Command::new("bash");
-    command.current_dir(folder.path("")).args(["-c", "ulimit -f 24576 && exec \"$@\"", "bash"]).arg(binary());
-    command.args("sort keys.npy -o out.npy --chunk 1 --values values.npy --values-out values.npy".split(' '));
+    let sort = "vksort sort keys.npy -o out.npy --chunk 1 --values values.npy --values-out";
+    let mut command = folder.script(&format!("ulimit -f 24576; {sort} values.npy"));
     folder.refuses_command(&mut command, &["cannot write", "values.npy", "no file was changed", "too large"]);
+
+    // A file with two names is overwritten, so it has to be restored.
+    folder.write("linked.npy", b"precious");
+    fs::hard_link(folder.path("linked.npy"), folder.path("link.npy")).unwrap();
+    let output = folder.script(&format!("ulimit -f 24576; {sort} linked.npy")).output().unwrap();
+    assert!(text(&output.stderr).contains("no file was changed: File too large"), "{}", text(&output.stderr));
+    assert_eq!((output.status.code(), folder.snapshot().len()), (Some(1), 5));
+    assert_eq!(fs::read(folder.path("link.npy")).unwrap(), b"precious");
+    assert_eq!(folder.read("out.npy"), u32s(&[42]));
 }
 
 fn signal(child: &Child, signal: i32) {

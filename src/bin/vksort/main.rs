@@ -1,6 +1,17 @@
 //! The `vksort` command.
+// `println!` and `eprintln!` panic on a stream that is full or closed. Use `writeln!` for results, `note!` for the rest.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+/// Prints a line to standard error. If that fails there is nowhere to say so, and the work goes on.
+macro_rules! note {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        _ = writeln!(std::io::stderr(), $($format)*);
+    }};
+}
 
 mod bench;
+mod descriptor;
 mod device;
 mod npy;
 #[allow(dead_code, reason = "the library's tests include this too, and use the rest")]
@@ -35,21 +46,28 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let result = match &cli.command {
-        Command::Probe(args) => probe::run(&cli.device, args),
-        Command::Sort(args) => sort::run(&cli.device, args),
-        Command::Bench(args) => bench::run(&cli.device, args),
-        Command::Completions { shell } => print_completions(*shell),
+    let result = match Cli::try_parse() {
+        Ok(cli) => run(&cli),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().map_err(Into::into),
     };
-    match result {
+    match result.and_then(|()| Ok(io::stdout().flush()?)) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has left, as `head` does. A shell gives this status for SIGPIPE.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 141.into(),
         Err(error) => {
-            eprintln!("error: {error:#}");
+            note!("error: {error:#}");
             error.downcast_ref().map_or(ExitCode::FAILURE, sort::Interrupted::exit_code)
         }
+    }
+}
+
+fn run(cli: &Cli) -> anyhow::Result<()> {
+    match &cli.command {
+        Command::Probe(args) => probe::run(&cli.device, args),
+        Command::Sort(args) => sort::run(&cli.device, args),
+        Command::Bench(args) => bench::run(&cli.device, args),
+        Command::Completions { shell } => print_completions(*shell),
     }
 }
 

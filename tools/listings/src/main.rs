@@ -26,10 +26,9 @@ fn print_header(folder: &Path) -> Result<()> {
 }
 
 fn print_rust_api(json: &str) -> Result<()> {
-    let api = public_api::Builder::from_rustdoc_json(json)
-        .omit_blanket_impls(true)
-        .build()
-        .context("reading rustdoc's JSON; another toolchain may need another public-api in tools/listings/Cargo.toml")?;
+    let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build().context(
+        "reading rustdoc's JSON; another toolchain may need another public-api in tools/listings/Cargo.toml",
+    )?;
     for item in api.items().map(ToString::to_string) {
         if !INTERNAL_TRAITS.iter().any(|name| item.contains(name)) {
             writeln!(std::io::stdout(), "{item}")?;

@@ -125,7 +125,7 @@ fn file(path: &Path) -> Result<Vec<Case>> {
     }
     let key_type = source.key_type()?;
     if source.form.shape.len() != 1 || source.len == 0 {
-        eprintln!("note: {} is left out: its shape {:?} is not a list of keys", path.display(), source.form.shape);
+        note!("note: {} is left out: its shape {:?} is not a list of keys", path.display(), source.form.shape);
         return Ok(Vec::new());
     }
     let words = Distribution::File { name: stem.clone(), words: source.read()?.into() };

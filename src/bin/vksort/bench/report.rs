@@ -54,7 +54,7 @@ impl<'a> Report<'a> {
     pub fn failure(&self, case: &Case, tuning: &str, error: &anyhow::Error) {
         self.bar.inc(1);
         let tuning = if self.shows_tuning { format!(" ({tuning})") } else { String::new() };
-        self.bar.suspend(|| eprintln!("FAILED {case}{tuning}: {error:#}"));
+        self.bar.suspend(|| note!("FAILED {case}{tuning}: {error:#}"));
     }
 
     fn print_cells(

@@ -2,12 +2,13 @@
 
 mod offsets;
 
+use crate::descriptor::{self, Access};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytemuck::Pod;
 use npyz::{DType, Endianness, NpyHeader, TypeChar, TypeStr, WriteOptions, WriterBuilder};
 use std::fs::File;
-use std::io::{Chain, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{Chain, Cursor, Read, Seek};
+use std::path::Path;
 use vksort::{KeyType, MAX_CAPACITY};
 
 /// NumPy's own limit.
@@ -47,7 +48,8 @@ impl Form {
 
 /// An array whose header has been checked and whose data is still unread.
 pub struct Source {
-    pub path: PathBuf,
+    /// What messages call it.
+    pub name: String,
     pub form: Form,
     /// The number of elements.
     pub len: u32,
@@ -56,11 +58,14 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_checked(path).with_context(|| format!("cannot read {}", path.display()))
+        let name = descriptor::name(path, Access::Read);
+        Self::open_checked(path, &name).with_context(|| format!("cannot read {name}"))
     }
 
-    fn open_checked(path: &Path) -> Result<Self> {
-        let mut file = File::open(path)?;
+    fn open_checked(path: &Path, name: &str) -> Result<Self> {
+        let mut file = descriptor::open(path, Access::Read)?.map_or_else(|| File::open(path), Ok)?;
+        let metadata = file.metadata()?;
+        let size = if metadata.is_file() { Some(metadata.len().saturating_sub(file.stream_position()?)) } else { None };
         let mut start = Vec::new();
         file.by_ref().take((PREAMBLE_BYTES + MAX_HEADER_BYTES) as u64).read_to_end(&mut start)?;
         check_header_is_small(&start)?;
@@ -77,17 +82,18 @@ impl Source {
 
         let len = form.element_count();
         let promised = len.saturating_mul(form.element_bytes() as u64);
-        let metadata = file.metadata()?;
-        let present = metadata.len().saturating_sub(start.position());
-        ensure!(
-            !metadata.is_file() || promised <= present,
-            "it is truncated: its header promises an array of shape {:?} and type {}, but {present} bytes follow",
-            form.shape,
-            form.dtype,
-        );
+        if let Some(present) = size.map(|size| size.saturating_sub(start.position())) {
+            ensure!(
+                promised <= present,
+                "it is truncated: its header promises an array of shape {:?} and type {}, but {present} bytes follow",
+                form.shape,
+                form.dtype,
+            );
+            ensure!(promised == present, "{} {EXTRA_BYTES}", present - promised);
+        }
         ensure!(len <= MAX_CAPACITY.into(), "it has {len} elements, and the limit is {MAX_CAPACITY}");
         ensure!(isize::try_from(promised).is_ok(), "its header promises more bytes than any memory holds");
-        Ok(Self { path: path.into(), form, len: len as u32, data: start.chain(file) })
+        Ok(Self { name: name.into(), form, len: len as u32, data: start.chain(file) })
     }
 
     pub fn key_type(&self) -> Result<KeyType> {
@@ -100,7 +106,7 @@ impl Source {
             (TypeChar::Float, 8) => KeyType::F64,
             _ => bail!(
                 "{} holds {}, but keys must be uint32, int32, float32, uint64, int64 or float64: convert with astype",
-                self.path.display(),
+                self.name,
                 self.type_name(),
             ),
         })
@@ -125,15 +131,26 @@ impl Source {
 
     /// Reads all the data, in the file's element order and the machine's byte order.
     pub fn read_into(&mut self, bytes: &mut [u8]) -> Result<()> {
-        let path = self.path.display();
+        let path = &self.name;
         match self.data.read_exact(bytes) {
             Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
                 bail!("cannot read {path}: it is truncated: its header promises {} bytes of data", bytes.len())
             }
             result => result.with_context(|| format!("cannot read {path}"))?,
         }
+        self.expect_end().with_context(|| format!("cannot read {}", self.name))?;
         self.form.swap_bytes(bytes);
         Ok(())
+    }
+
+    /// A pipe shows its length only now, and may never end.
+    fn expect_end(&mut self) -> Result<()> {
+        const MOST_COUNTED: u64 = 1 << 20;
+        match std::io::copy(&mut self.data.by_ref().take(MOST_COUNTED), &mut std::io::sink())? {
+            0 => Ok(()),
+            MOST_COUNTED => bail!("at least {MOST_COUNTED} {EXTRA_BYTES}"),
+            extra => bail!("{extra} {EXTRA_BYTES}"),
+        }
     }
 }
 
@@ -143,6 +160,7 @@ pub fn zeroed<T: Pod>(len: u64) -> Result<Vec<T>> {
     data.with_context(|| format!("out of host memory: {} more bytes are needed", len * size_of::<T>() as u64))
 }
 
+const EXTRA_BYTES: &str = "extra bytes follow the array, and a sort would drop them: save each array to its own file";
 const STRUCTURED: &str = "it is a structured array: save one field as an array of its own";
 
 /// The parser allocates whatever length a header states, so that is checked first.

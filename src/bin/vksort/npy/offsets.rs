@@ -7,7 +7,7 @@ use npyz::TypeChar;
 impl Source {
     /// They may neither decrease nor pass `end`.
     pub fn read_offsets(&mut self, end: u32) -> Result<Vec<u32>> {
-        let path = self.path.display().to_string();
+        let path = self.name.clone();
         ensure!(self.form.shape.len() == 1, "the offsets in {path} must have one dimension, not {:?}", self.form.shape);
         ensure!(self.len > 0, "{path} is empty, but n segments need n + 1 offsets");
         match (self.form.dtype.type_char(), self.form.element_bytes()) {

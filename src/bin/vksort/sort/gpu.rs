@@ -15,7 +15,7 @@ pub struct Sorted {
 pub fn announce(report: Option<Report>) -> Result<()> {
     if let Some(report) = report {
         ensure!(report.is_ok(), "validation failed: {report}. Please report it, with what `vksort probe` prints");
-        eprintln!("validated: {report}");
+        note!("validated: {report}");
     }
     Ok(())
 }

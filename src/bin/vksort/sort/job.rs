@@ -3,6 +3,7 @@
 use super::array::Array;
 use super::gpu::{Gpu, Sorted, announce};
 use super::{FloatOrder, SortArgs, bitonic};
+use crate::descriptor::is_dash;
 use crate::npy::Source;
 use anyhow::{Context as _, Result, bail, ensure};
 use vksort::headless::Context;
@@ -20,6 +21,8 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// Reads the offsets, and only the headers of keys and values.
     pub fn new(args: &'a SortArgs) -> Result<Self> {
+        let inputs = [Some(&args.input), args.values.as_ref(), args.segments.as_ref()].into_iter().flatten();
+        ensure!(inputs.filter(|path| is_dash(path)).count() <= 1, "only one input can come from standard input");
         let keys = Source::open(&args.input)?;
         let key_type = keys.key_type()?;
         let values = args.values.as_deref().map(Source::open).transpose()?;
@@ -44,7 +47,8 @@ impl<'a> Job<'a> {
 
     pub fn run(self, context: &Context) -> Result<Sorted> {
         let Self { args, desc, keys, values, offsets, output_shape } = self;
-        let refusal = || format!("cannot sort {} on {}", args.input.display(), context.device_info().name());
+        let name = keys.name.clone();
+        let refusal = || format!("cannot sort {name} on {}", context.device_info().name());
         // Planning finds a size past the device's limits before any of it is read.
         context.sorter().scratch(&desc).with_context(refusal)?;
         let (mut keys, values) = (Array::read(keys)?, values.map(Array::read).transpose()?);
@@ -59,7 +63,7 @@ impl<'a> Job<'a> {
 }
 
 fn check_inputs(args: &SortArgs, keys: &Source, values: Option<&Source>) -> Result<()> {
-    let (path, shape) = (keys.path.display(), &keys.form.shape);
+    let (path, shape) = (&keys.name, &keys.form.shape);
     ensure!(!shape.is_empty(), "{path} holds a scalar, which has no axis to sort along");
     if shape.len() > 1 && (args.chunk.is_some() || args.segments.is_some()) {
         bail!(
@@ -73,7 +77,7 @@ fn check_inputs(args: &SortArgs, keys: &Source, values: Option<&Source>) -> Resu
     if let Some(values) = values.filter(|values| values.form.shape != *shape) {
         bail!(
             "the values in {} have the shape {:?}, but the keys in {path} have {shape:?}",
-            values.path.display(),
+            values.name,
             values.form.shape,
         );
     }

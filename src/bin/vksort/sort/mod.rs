@@ -3,11 +3,10 @@
 mod array;
 mod bitonic;
 mod gpu;
-mod interrupt;
 mod job;
 mod outputs;
 
-pub use interrupt::Interrupted;
+pub use outputs::Interrupted;
 
 use crate::device::{self, DeviceArgs};
 use anyhow::{Context, Result};
@@ -20,11 +19,11 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(group = ArgGroup::new("outputs").required(true).multiple(true))]
 pub struct SortArgs {
-    /// The keys: uint32, int32, float32, uint64, int64 or float64
+    /// The keys: uint32, int32, float32, uint64, int64 or float64. `-` is standard input
     #[arg(value_name = "IN.npy")]
     input: PathBuf,
 
-    /// Where the sorted keys go. It may be the input
+    /// Where the sorted keys go. It may be the input, or `-` for standard output
     #[arg(short, long, value_name = "OUT.npy", group = "outputs")]
     output: Option<PathBuf>,
 

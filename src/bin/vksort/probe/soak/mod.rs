@@ -71,7 +71,7 @@ pub fn run(context: &Context, options: &ContextOptions, args: &SoakArgs) -> Resu
     context.sorter().scratch(&widest).context("--max-keys is more than the device takes")?;
     let second = args.load.then(|| device::open(options)).transpose()?;
     let soak = Soak::new(context, args);
-    eprintln!("soaking {} from seed {}", context.device_info().name(), soak.first_seed);
+    note!("soaking {} from seed {}", context.device_info().name(), soak.first_seed);
     let threads = args.threads.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let (mut monitor, is_over) = (Monitor::new(&soak)?, AtomicBool::new(false));
     let load = thread::scope(|scope| {

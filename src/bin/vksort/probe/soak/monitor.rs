@@ -35,7 +35,7 @@ impl<'a> Monitor<'a> {
         let slow = tally.running.values().filter(|(_, start)| start.elapsed() >= SUSPICIOUSLY_LONG);
         for (seed, news) in failed.chain(slow.map(|&(seed, _)| (seed, "has run for a minute"))) {
             if self.announced.insert(seed) {
-                self.bar.suspend(|| eprintln!("seed {seed} {news}"));
+                self.bar.suspend(|| note!("seed {seed} {news}"));
             }
         }
         drop(tally);
@@ -57,7 +57,7 @@ impl<'a> Monitor<'a> {
         if self.bar.is_hidden() {
             let [host, device] = sample.map(|mib| mib.map_or("unknown".into(), |mib| format!("{mib} MiB")));
             let (seconds, sorts) = (self.soak.start.elapsed().as_secs(), self.soak.tally().sorts);
-            eprintln!("{seconds} s: {sorts} sorts; memory: host {host}, device {device}");
+            note!("{seconds} s: {sorts} sorts; memory: host {host}, device {device}");
         }
     }
 }

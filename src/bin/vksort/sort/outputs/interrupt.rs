@@ -13,6 +13,13 @@ const SIGNALS: &[i32] = &[
     consts::SIGHUP,
 ];
 
+/// With any handler, a write past the file size limit fails like any other, and does not end the process.
+pub fn survive_size_limit() -> io::Result<()> {
+    #[cfg(unix)]
+    flag::register(consts::SIGXFSZ, Arc::default())?;
+    Ok(())
+}
+
 /// Holds the number of the last signal, or 0.
 pub struct Interrupts(Arc<AtomicUsize>);
 
@@ -23,9 +30,6 @@ impl Interrupts {
         for &signal in SIGNALS {
             flag::register_usize(signal, Arc::clone(&last), signal as usize)?;
         }
-        // With any handler, a write past the file size limit fails like any other.
-        #[cfg(unix)]
-        flag::register(consts::SIGXFSZ, Arc::default())?;
         Ok(Self(last))
     }
 

@@ -1,0 +1,95 @@
+//! What an output's path stands for.
+
+use crate::descriptor::{self, Access, folder_of, link_chain};
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+pub struct Target {
+    /// What messages call it.
+    pub name: String,
+    pub place: Place,
+    identity: Identity,
+}
+
+pub enum Place {
+    /// Written from its position, whatever it leads to.
+    Descriptor(File),
+    /// A named pipe or a device. Opening a pipe waits for its reader, so that is left until there is data.
+    Special(PathBuf),
+    /// A regular file, present or not, by its absolute path with all links resolved.
+    File(PathBuf),
+}
+
+#[derive(PartialEq)]
+enum Identity {
+    Path(PathBuf),
+    #[cfg(unix)]
+    Inode(u64, u64),
+    /// A device such as `/dev/null`, which several outputs may share.
+    #[cfg(unix)]
+    Shared,
+}
+
+impl Target {
+    pub fn new(path: &Path) -> Result<Self> {
+        let name = descriptor::name(path, Access::Write);
+        let place = Place::of(path).with_context(|| format!("cannot write {name}"))?;
+        let (path, metadata) = match &place {
+            Place::Descriptor(file) => (path, file.metadata()),
+            Place::Special(path) | Place::File(path) => (path.as_path(), path.metadata()),
+        };
+        let identity = metadata.ok().and_then(identify).unwrap_or_else(|| Identity::Path(path.into()));
+        Ok(Self { name, place, identity })
+    }
+
+    pub fn collides_with(&self, other: &Self) -> bool {
+        #[cfg(unix)]
+        if self.identity == Identity::Shared {
+            return false;
+        }
+        self.identity == other.identity
+    }
+}
+
+#[cfg(unix)]
+fn identify(metadata: Metadata) -> Option<Identity> {
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+    let is_shared = metadata.file_type().is_char_device();
+    Some(if is_shared { Identity::Shared } else { Identity::Inode(metadata.dev(), metadata.ino()) })
+}
+
+#[cfg(not(unix))]
+fn identify(_: Metadata) -> Option<Identity> {
+    None
+}
+
+impl Place {
+    /// A rename would replace a link, a device or a protected file without a word, so each is dealt with here.
+    fn of(path: &Path) -> Result<Self> {
+        if let Some(file) = descriptor::open(path, Access::Write)? {
+            return Ok(Self::Descriptor(file));
+        }
+        let file = match fs::metadata(path) {
+            Ok(metadata) => {
+                ensure!(!metadata.is_dir(), "it is a folder");
+                if !metadata.is_file() {
+                    return Ok(Self::Special(path.into()));
+                }
+                ensure!(!metadata.permissions().readonly(), "it is read-only");
+                File::options().write(true).open(path)?;
+                path.canonicalize()?
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+            Err(_) => {
+                let path = link_chain(path).last().unwrap_or_default();
+                let is_folder = path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+                let name = path.file_name().filter(|_| !is_folder).context("it names no file")?;
+                folder_of(&path).canonicalize().context("its folder cannot be opened")?.join(name)
+            }
+        };
+        tempfile::tempfile_in(folder_of(&file)).context("its folder is not writable")?;
+        Ok(Self::File(file))
+    }
+}
