@@ -16,6 +16,7 @@ mod device;
 mod instance;
 mod memory;
 mod options;
+mod pieces;
 mod queue;
 mod run;
 mod segments;

@@ -3,13 +3,18 @@
 use super::buffer::Buffer;
 use super::check::check_slices;
 use super::context::Context;
+use super::pieces::{Piece, Planner};
 use super::slices::Slices;
 use crate::sorter::buffers::Role;
 use crate::sorter::needs::Needs;
-use crate::{Bound, Buffers, Count, Report, Result, SortDesc};
+use crate::{Bound, Buffers, Report, Result, SortDesc, Validator};
+use std::ops::Range;
 
 impl Context {
     /// Runs any sort on host slices, and waits for it. After an error, every slice is as it was.
+    ///
+    /// Chunks and segments that together pass the device's binding limit are sorted in pieces. Each of them must have
+    /// at most [`max_run_length`](Self::max_run_length) keys.
     ///
     /// ```
     /// use vksort::headless::{Context, Slices};
@@ -28,76 +33,113 @@ impl Context {
     /// # Ok::<(), vksort::Error>(())
     /// ```
     pub fn run(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<()> {
-        let job = Job::upload(self, desc, &slices)?;
-        // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
-        unsafe { self.submit(|commands| job.bound.record(commands, job.count)) }?;
-        job.download(&mut slices)
+        let mut results = Results::default();
+        for piece in divide(desc, &slices, &|desc| self.plan(desc))? {
+            let job = Job::upload(self, &piece, &slices)?;
+            // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
+            unsafe { self.submit(|commands| job.bound.record(commands, piece.count)) }?;
+            job.download(&mut results)?;
+        }
+        results.store(&mut slices);
+        Ok(())
     }
 
     /// As [`run`](Self::run), between the two recordings of a [`Validator`](crate::Validator).
     /// If the report is not [`ok`](Report::is_ok), every slice is as it was.
     pub fn run_validated(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<Report> {
-        let job = Job::upload(self, desc, &slices)?;
-        // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
-        let report = unsafe {
-            self.submit_validated(desc, &job.ranges, job.count, |commands| job.bound.record(commands, job.count))
-        }?;
-        if report.is_ok() {
-            job.download(&mut slices)?;
+        let plan = |desc: &SortDesc| self.plan(desc).and_then(|()| Validator::plan(self.sorter(), desc).map(drop));
+        let (mut results, mut report) = (Results::default(), Report::of_nothing());
+        for piece in divide(desc, &slices, &plan)? {
+            let job = Job::upload(self, &piece, &slices)?;
+            // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
+            let next = unsafe {
+                self.submit_validated(&piece.desc, &job.ranges, piece.count, |commands| {
+                    job.bound.record(commands, piece.count)
+                })
+            }?;
+            report = report.followed_by(next, piece.first_output);
+            if !report.is_ok() {
+                return Ok(report);
+            }
+            job.download(&mut results)?;
         }
+        results.store(&mut slices);
         Ok(report)
+    }
+
+    /// The most keys in one whole buffer, chunk or segment that [`run`](Self::run) takes on this device, for sorts
+    /// with the options of `desc`. Its capacity and chunk length make no difference.
+    pub fn max_run_length(&self, desc: &SortDesc) -> Result<u32> {
+        desc.check()?;
+        Planner(&|desc| self.plan(desc)).max_run_length(desc)
+    }
+
+    fn plan(&self, desc: &SortDesc) -> Result<()> {
+        self.sorter().scratch(desc).map(drop)
     }
 }
 
-/// A sort whose slices are on the device.
+fn divide(desc: &SortDesc, slices: &Slices<'_>, plan: &dyn Fn(&SortDesc) -> Result<()>) -> Result<Vec<Piece>> {
+    desc.check()?;
+    Planner(plan).divide(desc, slices, check_slices(desc, slices)?)
+}
+
+/// A piece whose slices are on the device.
 struct Job {
     bound: Bound,
     ranges: Buffers,
-    count: Count,
     copies: Vec<DeviceCopy>,
 }
 
 struct DeviceCopy {
     role: Role,
     buffer: Buffer<u8>,
-    /// How much of the host's slice the sort may change.
-    written_bytes: usize,
+    /// The bytes of the host's slice that the sort may change.
+    written: Range<usize>,
 }
 
 impl Job {
-    fn upload(context: &Context, desc: &SortDesc, slices: &Slices<'_>) -> Result<Self> {
-        desc.check()?;
-        let count = check_slices(desc, slices)?;
-        let prepared = context.sorter().prepare(desc)?;
-        let needs = Needs::of_sort(desc).with_scratch(prepared.scratch().size());
-        let used = Needs::of_sort(&desc.with_capacity(count.keys()));
+    fn upload(context: &Context, piece: &Piece, slices: &Slices<'_>) -> Result<Self> {
+        let prepared = context.sorter().prepare(&piece.desc)?;
+        let needs = Needs::of_sort(&piece.desc).with_scratch(prepared.scratch().size());
+        let used = Needs::of_sort(&piece.desc.with_capacity(piece.count.keys()));
         let (mut ranges, mut copies) = (Buffers::NONE, Vec::new());
         for role in Role::ALL {
             let Some(need) = needs.get(role) else { continue };
             let buffer = Buffer::with_undefined_contents(&context.gpu, need.bytes.try_into().unwrap_or(usize::MAX))?;
-            let mut written_bytes = 0;
-            if let Some((slice, used)) = slices.get(role).zip(used.get(role)) {
+            let (element_bytes, mut written) = (need.element_bytes as usize, 0..0);
+            if let Some((input, used)) = piece.input(slices, role, element_bytes).zip(used.get(role)) {
                 // Outputs go up too, since entries that the sort leaves untouched come back with the rest.
-                let bytes = slice.as_bytes().len().min(used.bytes as usize);
-                buffer.write(0, &slice.as_bytes()[..bytes])?;
-                written_bytes = if need.written { bytes } else { 0 };
+                let bytes = input.len().min(used.bytes as usize);
+                buffer.write(0, &input[..bytes])?;
+                if need.written {
+                    let start = piece.start(role) as usize * element_bytes;
+                    written = start..start + bytes;
+                }
             }
             ranges = ranges.with(role, buffer.range());
-            copies.push(DeviceCopy { role, buffer, written_bytes });
+            copies.push(DeviceCopy { role, buffer, written });
         }
         // SAFETY: each range is a whole buffer of this device, with storage and indirect usage.
-        Ok(Self { bound: unsafe { prepared.bind(&ranges) }?, ranges, count, copies })
+        Ok(Self { bound: unsafe { prepared.bind(&ranges) }?, ranges, copies })
     }
 
-    /// Changes the slices only once everything has been read.
-    fn download(&self, slices: &mut Slices<'_>) -> Result<()> {
-        let mut results = Vec::new();
-        for copy in self.copies.iter().filter(|copy| copy.written_bytes > 0) {
-            let mut bytes = vec![0; copy.written_bytes];
+    fn download(&self, results: &mut Results) -> Result<()> {
+        for copy in self.copies.iter().filter(|copy| !copy.written.is_empty()) {
+            let mut bytes = vec![0; copy.written.len()];
             copy.buffer.read_into(0, &mut bytes)?;
-            results.push((copy.role, bytes));
+            results.0.push((copy.role, copy.written.start, bytes));
         }
-        results.iter().for_each(|(role, bytes)| slices.overwrite(*role, bytes));
         Ok(())
+    }
+}
+
+/// Bytes for the slices, each with its position. They are held back until nothing more can fail.
+#[derive(Default)]
+struct Results(Vec<(Role, usize, Vec<u8>)>);
+
+impl Results {
+    fn store(self, slices: &mut Slices<'_>) {
+        self.0.into_iter().for_each(|(role, first_byte, bytes)| slices.overwrite(role, first_byte, &bytes));
     }
 }

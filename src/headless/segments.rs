@@ -9,20 +9,33 @@ use crate::sorter::buffers::Role;
 /// Checks the bounds that the sort will read, and returns how many segments the slices hold.
 pub(super) fn check_segments(segments: Segments, slices: &Slices<'_>, keys: u32) -> Result<usize> {
     let words = |role| slices.words(role).unwrap_or_default();
-    let in_use = words(Role::SegmentCount).first().map_or(usize::MAX, |&count| count as usize);
     let Some(stride) = segments.stride() else {
         let offsets = words(Role::SegmentOffsets);
-        check_offsets(&offsets[..offsets.len().min(in_use.saturating_add(1))], keys)?;
+        check_offsets(&offsets[..offsets.len().min(count_in_use(slices).saturating_add(1))], keys)?;
         return Ok(offsets.len().saturating_sub(1));
     };
     let [begins, ends] =
-        [Role::SegmentBegins, Role::SegmentEnds].map(|role| words(role).iter().step_by(stride as usize));
-    let count = begins.len();
-    if count != ends.len() {
-        return invalid(format!("there are {count} segment begins, but {} ends", ends.len()));
+        [Role::SegmentBegins, Role::SegmentEnds].map(|role| words(role).len().div_ceil(stride as usize));
+    if begins != ends {
+        return invalid(format!("there are {begins} segment begins, but {ends} ends"));
     }
-    check_ranges(begins.copied().zip(ends.copied()).take(in_use), keys)?;
-    Ok(count)
+    check_ranges(bounds_in_use(segments, slices), keys)?;
+    Ok(begins)
+}
+
+/// The begin and end of each segment that the sort will read.
+pub(super) fn bounds_in_use<'a>(segments: Segments, slices: &'a Slices<'_>) -> impl Iterator<Item = (u32, u32)> + 'a {
+    let words = |role| slices.words(role).unwrap_or_default();
+    let bounds = match segments.stride() {
+        Some(_) => [words(Role::SegmentBegins), words(Role::SegmentEnds)],
+        None => [0, 1].map(|first| words(Role::SegmentOffsets).get(first..).unwrap_or_default()),
+    };
+    let [begins, ends] = bounds.map(|words| words.iter().copied().step_by(segments.stride().unwrap_or(1) as usize));
+    begins.zip(ends).take(count_in_use(slices))
+}
+
+fn count_in_use(slices: &Slices<'_>) -> usize {
+    slices.words(Role::SegmentCount).map_or(usize::MAX, |count| count[0] as usize)
 }
 
 fn check_offsets(offsets: &[u32], keys: u32) -> Result<()> {

@@ -116,10 +116,10 @@ impl<'a> Slices<'a> {
         self.get(role).map(|slice| bytemuck::cast_slice(slice.as_bytes()))
     }
 
-    /// Overwrites the start of a slice that was given as mutable.
-    pub(super) fn overwrite(&mut self, role: Role, data: &[u8]) {
+    /// Overwrites part of a slice that was given as mutable.
+    pub(super) fn overwrite(&mut self, role: Role, first_byte: usize, data: &[u8]) {
         if let Some(Slice { bytes: Bytes::Exclusive(bytes), .. }) = &mut self.0[role as usize] {
-            bytes[..data.len()].copy_from_slice(data);
+            bytes[first_byte..][..data.len()].copy_from_slice(data);
         }
     }
 }

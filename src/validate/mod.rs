@@ -7,6 +7,7 @@ mod sides;
 pub use report::Report;
 
 use crate::error::{Result, invalid};
+use crate::plan::Plan;
 use crate::sorter::attachment::Attachment;
 use crate::sorter::buffers::Role;
 use crate::sorter::needs::Needs;
@@ -57,14 +58,20 @@ pub struct BoundValidator {
 impl Validator {
     /// Compiles the check of sorts that fit `desc`. For [`BitonicSort`](crate::BitonicSort), that is `u32` chunks.
     pub fn new(sorter: &Sorter, desc: &SortDesc) -> Result<Self> {
+        let (before, after, needs) = Self::plan(sorter, desc)?;
+        let (before, after) = (Program::compile(sorter, before)?, Program::compile(sorter, after)?);
+        Ok(Self(Arc::new(Shared { desc: *desc, needs, before, after })))
+    }
+
+    /// Compiles nothing. Returns the plans before and after the sort.
+    pub(crate) fn plan(sorter: &Sorter, desc: &SortDesc) -> Result<(Plan, Plan, Needs)> {
         desc.check()?;
         let profile = sorter.device().profile;
         let plan = |moment| plan::plan(desc, &profile, sorter.features().float_atomic_add, moment);
         let (before, after) = (plan(Moment::Before)?, plan(Moment::After)?);
         let needs = Needs::of_sort(desc).with_scratch(before.scratch_bytes);
         needs.check_limits(&before, &profile)?;
-        let (before, after) = (Program::compile(sorter, before)?, Program::compile(sorter, after)?);
-        Ok(Self(Arc::new(Shared { desc: *desc, needs, before, after })))
+        Ok((before, after, needs))
     }
 
     /// The validator's own scratch range. Its first [`Report::WORDS`] words receive the report.

@@ -21,8 +21,10 @@ fn refuses_file(bytes: &[u8], words: &[&str]) {
 fn no_such_file_or_no_npy_file() {
     folder().refuses("sort absent.npy -o out.npy", &["cannot read absent.npy"]);
     folder().refuses("sort . -o out.npy", &["cannot read ."]);
-    refuses_file(b"", &["not a .npy file"]);
-    refuses_file(b"PK\x03\x04 an archive", &["not a .npy file"]);
+    refuses_file(b"", &["empty"]);
+    for other_format in [&b"3,1,2\n"[..], b"\x89HDF\r\n\x1a\n", b"\x1f\x8b"] {
+        refuses_file(other_format, &["not a .npy or .npz file", "numpy.loadtxt", "numpy.save"]);
+    }
 }
 
 #[test]
@@ -50,13 +52,18 @@ fn damaged_headers() {
         refuses_file(&header(1, &nested), &["too many brackets"]);
     }
     refuses_file(&u32s(&[1]).to_bytes(9), &["version"]);
-    refuses_file(&[header(1, &with("[('a', '<u4'), ('b', '<f4')]", "(1,)")), vec![0; 8]].concat(), &["structured"]);
+    for fields in ["[1]", "[('a',)]", "[('a', '<u4', -1)]", "[('a', 4)]"] {
+        refuses_file(&Npy::new(fields, &[0u32]).to_bytes(1), &["damaged"]);
+    }
 }
 
 #[test]
 fn arrays_that_cannot_be_sorted() {
-    refuses_file(&Npy::new("<f2", &[0u16]).to_bytes(1), &["float16", "astype"]);
-    refuses_file(&Npy::new("|b1", &[0u8]).to_bytes(1), &["|b1", "astype"]);
+    refuses_file(&Npy::new("<c8", &[0u64]).to_bytes(1), &["complex64", "astype"]);
+    refuses_file(&Npy::new("<f16", &[0u128]).to_bytes(1), &["float128", "astype"]);
+    refuses_file(&Npy::new("<U1", &[0u32]).to_bytes(1), &["<U1", "astype"]);
+    refuses_file(&Npy::new("[('a', '<u4')]", &[0u32]).to_bytes(1), &["structured", "--values"]);
+    refuses_file(&Npy::new("[('a', '|O')]", &[0u64]).to_bytes(1), &["Python objects"]);
     refuses_file(&Npy::new("|O", &[0u64]).to_bytes(1), &["Python objects"]);
     refuses_file(&u32s(&[1]).shaped(&[]).to_bytes(1), &["scalar"]);
 }
@@ -80,7 +87,7 @@ fn promises_through_a_pipe() {
         (1000, &["truncated", "4000 bytes"][..]),
         (1 << 40, &["1099511627776 elements", "limit"]),
         // No data follows, so this message shows that the device's limits come before any reading.
-        (1 << 30, &["4294967296 needed", "maxStorageBufferRange"]),
+        (1 << 30, &["1073741824 keys", "maxStorageBufferRange"]),
     ] {
         let (folder, (reader, mut writer)) = (folder(), std::io::pipe().unwrap());
         writer.write_all(&u32s(&[1]).shaped(&[keys]).to_bytes(1)).unwrap();
@@ -90,11 +97,13 @@ fn promises_through_a_pipe() {
 }
 
 #[test]
-fn more_bytes_than_the_device_binds() {
-    let folder = Folder::with(&[("keys.npy", &u32s(&[0; 200])), ("values.npy", &Npy::new("<u8", &[0u64; 200]))]);
-    let arguments =
-        "sort keys.npy -o keys.npy --values values.npy --values-out values.npy --tune max_binding_bytes=1024";
-    folder.refuses(arguments, &["keys.npy", "1600 needed", "maxStorageBufferRange is 1024"]);
+fn a_run_longer_than_the_device_binds() {
+    let folder = Folder::with(&[("keys.npy", &u32s(&[0; 600])), ("offsets.npy", &u32s(&[0, 1, 600]))]);
+    for (options, keys) in [("", 600), ("--chunk 300", 300), ("--segments offsets.npy", 599)] {
+        let arguments = format!("sort keys.npy -o keys.npy {options} --tune max_binding_bytes=1024");
+        folder.refuses(&arguments, &["keys.npy", &format!("{keys} keys"), "at most", "maxStorageBufferRange"]);
+    }
+    folder.refuses("sort keys.npy -o keys.npy --tune max_binding_bytes=1024", &["at most 256 fit"]);
 }
 
 #[test]
@@ -129,6 +138,8 @@ fn options_that_do_not_fit() {
     let folder = folder();
     folder.write("rows.npy", &Npy::new("<f4", &[0f32; 4]).shaped(&[2, 2]).to_bytes(1));
     folder.write("floats.npy", &Npy::new("<f4", &[0f32; 4]).to_bytes(1));
+    folder.write("halves.npy", &Npy::new("<f2", &[0u16]).to_bytes(1));
+    folder.write("days.npy", &Npy::new("<M8[D]", &[0i64]).to_bytes(1));
     for (arguments, words) in [
         ("keys.npy --chunk 0", &["--chunk"][..]),
         ("keys.npy --chunk 3 --group-size 256", &["power of two", "not 3"]),
@@ -139,6 +150,13 @@ fn options_that_do_not_fit() {
         ("keys.npy --bits 8", &["0..16"]),
         ("keys.npy --bits 0..33", &["0..33", "32"]),
         ("floats.npy --bits 1..32 --float-order numpy", &["NumPy", "1..32"]),
+        ("halves.npy --bits 0..17", &["0..17", "0..16", "float16"]),
+        ("halves.npy --bits 1..16 --float-order numpy", &["NumPy", "1..16"]),
+        ("halves.npy --chunk 2 --group-size 2", &["uint32", "float16"]),
+        ("days.npy --bits 0..8", &["NaT", "int64"]),
+        ("rows.npy --axis 2", &["--axis 2", "-2 to 1"]),
+        ("rows.npy --axis -3", &["--axis -3", "[2, 2]"]),
+        ("keys.npy --values keys.npy --values keys.npy --values-out a.npy", &["--values-out", "2 and 1"]),
         ("keys.npy --top-k 5", &["--top-k 5", "4 keys"]),
         ("rows.npy --top-k 3", &["--top-k 3", "2 keys"]),
         ("rows.npy --chunk 2", &["one dimension", "[2, 2]"]),

@@ -2,10 +2,12 @@
 //!
 //! `VKSORT_TEST_BINARY` names the program, where the tests run away from the place that they were built in.
 
+mod archives;
 mod bad_input;
 mod bench;
 mod completions;
 mod folder;
+mod keys;
 mod npy;
 mod outputs;
 mod probe;

@@ -24,20 +24,27 @@ impl Npy {
         Self { is_fortran: true, ..self }
     }
 
-    pub fn parse(mut bytes: &[u8]) -> Self {
-        let header = npyz::NpyHeader::from_reader(&mut bytes).unwrap();
+    /// Takes only version 1, spelled as NumPy spells it.
+    pub fn parse(bytes: &[u8]) -> Self {
+        assert!(bytes.starts_with(b"\x93NUMPY\x01\x00"));
+        let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
+        let text = std::str::from_utf8(&bytes[10..start]).unwrap();
+        let (dtype, rest) = text.strip_prefix("{'descr': ").unwrap().split_once(", 'fortran_order': ").unwrap();
+        let (order, rest) = rest.split_once(", 'shape': (").unwrap();
+        let sides = rest.strip_suffix('\n').unwrap().trim_end().strip_suffix("), }").unwrap();
         Self {
-            dtype: header.dtype().descr().trim_matches('\'').into(),
-            shape: header.shape().to_vec(),
-            is_fortran: header.order() == npyz::Order::Fortran,
-            data: bytes.to_vec(),
+            dtype: dtype.trim_matches('\'').into(),
+            shape: sides.split([',', ' ']).filter(|side| !side.is_empty()).map(|side| side.parse().unwrap()).collect(),
+            is_fortran: order == "True",
+            data: bytes[start..].to_vec(),
         }
     }
 
     pub fn to_bytes(&self, version: u8) -> Vec<u8> {
         let shape: String = self.shape.iter().map(|side| format!("{side}, ")).collect();
         let order = if self.is_fortran { "True" } else { "False" };
-        let text = format!("{{'descr': '{}', 'fortran_order': {order}, 'shape': ({shape}), }}", self.dtype);
+        let descr = if self.dtype.starts_with('[') { self.dtype.clone() } else { format!("'{}'", self.dtype) };
+        let text = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': ({shape}), }}");
         [header(version, &text), self.data.clone()].concat()
     }
 }
@@ -47,6 +54,8 @@ pub fn u32s(data: &[u32]) -> Npy {
 }
 
 pub fn header(version: u8, text: &str) -> Vec<u8> {
+    let latin_1 = || text.chars().map(|letter| letter as u8).collect();
+    let text: Vec<u8> = if version < 3 { latin_1() } else { text.into() };
     let length = (text.len() as u32 + 1).to_le_bytes();
-    [b"\x93NUMPY", &[version, 0][..], &length[..if version == 1 { 2 } else { 4 }], text.as_bytes(), b"\n"].concat()
+    [b"\x93NUMPY", &[version, 0][..], &length[..if version == 1 { 2 } else { 4 }], &text, b"\n"].concat()
 }

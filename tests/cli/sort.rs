@@ -5,7 +5,7 @@ use crate::npy::{Npy, u32s};
 
 /// Returns the sorted keys and the indices.
 #[track_caller]
-fn argsort(keys: &Npy, options: &str) -> (Npy, Npy) {
+pub fn argsort(keys: &Npy, options: &str) -> (Npy, Npy) {
     let folder = Folder::with(&[("in.npy", keys)]);
     folder.succeeds(&format!("sort in.npy -o out.npy --indices indices.npy {options}"));
     assert_eq!(&folder.read("in.npy"), keys);
@@ -95,6 +95,32 @@ fn the_last_axis_in_c_and_fortran_order() {
 }
 
 #[test]
+fn any_axis() {
+    let cube = |data| u32s(data).shaped(&[2, 3, 2]);
+    let keys = cube(&[5, 0, 3, 4, 1, 2, 0, 9, 8, 1, 7, 2]);
+    let first = (cube(&[0, 0, 3, 1, 1, 2, 5, 9, 8, 4, 7, 2]), cube(&[1, 0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 1]));
+    assert_eq!(argsort(&keys, "--axis 0"), first);
+    let middle = (cube(&[1, 0, 3, 2, 5, 4, 0, 1, 7, 2, 8, 9]), cube(&[2, 0, 1, 2, 0, 1, 0, 1, 2, 2, 1, 0]));
+    assert_eq!(argsort(&keys, "--axis -2"), middle);
+    let top = |data| u32s(data).shaped(&[2, 1, 2]);
+    assert_eq!(argsort(&keys, "--axis 1 --top-k 1"), (top(&[1, 0, 0, 1]), top(&[2, 0, 0, 1])));
+    let columns = |data| u32s(data).shaped(&[3, 2]).fortran();
+    assert_eq!(argsort(&columns(&[3, 1, 2, 6, 5, 4]), "--axis 0").0, columns(&[1, 2, 3, 4, 5, 6]));
+}
+
+#[test]
+fn rows_and_chunks_past_the_binding_limit() {
+    let keys: Vec<u32> = (0..1000).rev().collect();
+    let sorted: Vec<u32> = keys.chunks(4).flat_map(|row| row.iter().rev().copied()).collect();
+    let (tight, rows) = ("--tune max_binding_bytes=1024 --validate", |data| u32s(data).shaped(&[250, 4]));
+    let indices = [3, 2, 1, 0].repeat(250);
+    assert_eq!(argsort(&rows(&keys), tight), (rows(&sorted), rows(&indices)));
+    let folder = Folder::with(&[("in.npy", &u32s(&keys))]);
+    folder.succeeds(&format!("sort in.npy -o out.npy --chunk 4 --group-size 64 {tight}"));
+    assert_eq!(folder.read("out.npy"), u32s(&sorted));
+}
+
+#[test]
 fn top_k_of_an_array_and_of_chunks() {
     assert_eq!(argsort(&u32s(&[1, 1, 1, 5]), "--top-k 2 --descending --validate"), (u32s(&[5, 1]), u32s(&[3, 0])));
     assert_eq!(argsort(&u32s(&[1, 1, 1, 5]), "--top-k 0"), (u32s(&[]), u32s(&[])));
@@ -120,6 +146,41 @@ fn values_of_any_size() {
         };
         assert_eq!(carry(&keys, &values([0, 1, 2]), ""), values([1, 2, 0]));
     }
+}
+
+#[test]
+fn structured_values_keep_their_fields() {
+    // A title, padding, a field with a shape, and structures within structures.
+    let fields = "[(('t', 'x[0]'), '|u1'), ('', '|V1'), ('p', [('q', [('r', '>u2', (2,))])])]";
+    let values = |data: &[u8; 12]| Npy::new(fields, data).shaped(&[2]);
+    assert_eq!(carry(&u32s(&[1, 0]), &values(b"abcdefABCDEF"), ""), values(b"ABCDEFabcdef"));
+
+    let folder = Folder::with(&[("keys.npy", &u32s(&[1, 0]))]);
+    for version in [1, 3] {
+        folder.write("values.npy", &Npy::new("[('H\u{f6}he', '|u1')]", b"ab").to_bytes(version));
+        folder.succeeds("sort keys.npy --values values.npy --values-out out.npy");
+        assert_eq!(folder.read("out.npy"), Npy::new(r"[('H\xf6he', '|u1')]", b"ba"));
+    }
+}
+
+#[test]
+fn further_dimensions_move_with_their_key() {
+    let bytes = |data: &[u8], shape: &[u64]| Npy::new("|u1", data).shaped(shape);
+    let keys = u32s(&[2, 0, 1]);
+    assert_eq!(carry(&keys, &bytes(b"aAbBcC", &[3, 2]), ""), bytes(b"bBcCaA", &[3, 2]));
+    assert_eq!(carry(&keys, &bytes(b"abcABC", &[3, 2]).fortran(), "--top-k 2"), bytes(b"bcBC", &[2, 2]).fortran());
+    assert_eq!(carry(&keys, &bytes(b"", &[3, 0]), ""), bytes(b"", &[3, 0]));
+    let (keys, shape) = (u32s(&[1, 0, 0, 1]).shaped(&[2, 2]), [2, 2, 2]);
+    assert_eq!(carry(&keys, &bytes(b"aAbBcCdD", &shape), "--axis -2"), bytes(b"cCbBaAdD", &shape));
+}
+
+#[test]
+fn several_values_at_once() {
+    let (names, weights) = (Npy::new("|S1", b"cab"), Npy::new("<f8", &[0.5, 1.5, 2.5]));
+    let folder = Folder::with(&[("keys.npy", &u32s(&[2, 0, 1])), ("a.npy", &names), ("b.npy", &weights)]);
+    folder.succeeds("sort keys.npy --values a.npy --values-out a.npy --values b.npy --values-out b.npy");
+    assert_eq!(folder.read("a.npy"), Npy::new("|S1", b"abc"));
+    assert_eq!(folder.read("b.npy"), Npy::new("<f8", &[1.5, 2.5, 0.5]));
 }
 
 #[test]

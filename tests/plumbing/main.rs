@@ -13,5 +13,6 @@ mod features;
 mod fixture;
 mod frames;
 mod headless;
+mod pieces;
 mod pipelines;
 mod recording;

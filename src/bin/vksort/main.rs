@@ -37,7 +37,7 @@ struct Cli {
 enum Command {
     /// Show what each device supports, and test one
     Probe(probe::ProbeArgs),
-    /// Sort the array in a .npy file, stably, along its last axis
+    /// Sort the array in a .npy or .npz file, stably
     Sort(sort::SortArgs),
     /// Time sorts on the GPU, and check their results
     Bench(bench::BenchArgs),

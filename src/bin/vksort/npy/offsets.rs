@@ -10,16 +10,16 @@ impl Source {
         let path = self.name.clone();
         ensure!(self.form.shape.len() == 1, "the offsets in {path} must have one dimension, not {:?}", self.form.shape);
         ensure!(self.len > 0, "{path} is empty, but n segments need n + 1 offsets");
-        match (self.form.dtype.type_char(), self.form.element_bytes()) {
-            (TypeChar::Uint, 1) => check(self.read::<u8>()?, end),
-            (TypeChar::Uint, 2) => check(self.read::<u16>()?, end),
-            (TypeChar::Uint, 4) => check(self.read::<u32>()?, end),
-            (TypeChar::Uint, 8) => check(self.read::<u64>()?, end),
-            (TypeChar::Int, 1) => check(self.read::<i8>()?, end),
-            (TypeChar::Int, 2) => check(self.read::<i16>()?, end),
-            (TypeChar::Int, 4) => check(self.read::<i32>()?, end),
-            (TypeChar::Int, 8) => check(self.read::<i64>()?, end),
-            _ => bail!("{path} holds {}, but offsets must be integers", self.type_name()),
+        match (self.form.dtype.kind(), self.form.dtype.bytes) {
+            (Some(TypeChar::Uint), 1) => check(self.read::<u8>()?, end),
+            (Some(TypeChar::Uint), 2) => check(self.read::<u16>()?, end),
+            (Some(TypeChar::Uint), 4) => check(self.read::<u32>()?, end),
+            (Some(TypeChar::Uint), 8) => check(self.read::<u64>()?, end),
+            (Some(TypeChar::Int), 1) => check(self.read::<i8>()?, end),
+            (Some(TypeChar::Int), 2) => check(self.read::<i16>()?, end),
+            (Some(TypeChar::Int), 4) => check(self.read::<i32>()?, end),
+            (Some(TypeChar::Int), 8) => check(self.read::<i64>()?, end),
+            _ => bail!("{path} holds {}, but offsets must be integers", self.form.dtype),
         }
         .with_context(|| format!("bad offsets in {path}"))
     }

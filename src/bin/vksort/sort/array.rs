@@ -1,86 +1,117 @@
-//! An array in memory: in C order and the machine's byte order, whatever its file has.
+//! An array in memory, with its axes in any order.
 
-use crate::npy::{Form, Source, zeroed};
+use crate::npy::{Dtype, Form, Source, product, zeroed};
 use anyhow::Result;
-use npyz::Order;
+use bytemuck::Pod;
+use rayon::prelude::*;
 
 pub struct Array {
     /// The form of its file.
     pub form: Form,
-    /// Words, so that they can be viewed as indices or keys. Only `byte_len` bytes count.
-    words: Vec<u32>,
-    byte_len: usize,
+    /// The axes in the order of memory: along the last, elements are adjacent.
+    axes: Vec<usize>,
+    /// Aligned for any number. Only the form's `data_bytes` count.
+    words: Vec<u64>,
 }
 
 impl Array {
-    pub fn zeroed(form: Form) -> Result<Self> {
-        let byte_len = form.element_count() * form.element_bytes() as u64;
-        Ok(Self { words: zeroed(byte_len.div_ceil(4))?, byte_len: byte_len as usize, form })
+    fn zeroed(form: Form, axes: Vec<usize>) -> Result<Self> {
+        Ok(Self { words: zeroed(form.data_bytes().div_ceil(8))?, form, axes })
     }
 
-    pub fn read(mut source: Source) -> Result<Self> {
-        let mut array = Self::zeroed(source.form.clone())?;
-        source.read_into(array.bytes_mut())?;
-        let stored_shape: Vec<_> = array.form.shape.iter().rev().copied().collect();
-        array.swap_order(&stored_shape)
+    /// Lays the data out so that each run along `axis` is contiguous. Axes beyond the keys' stay innermost.
+    pub fn read(mut source: Source, axis: usize, key_axes: usize) -> Result<Self> {
+        let mut array = Self::zeroed(source.form.clone(), stored_axes(&source.form))?;
+        source.read_into(array.as_slice_mut())?;
+        let outer = (0..key_axes).filter(|&other| other != axis);
+        array.arranged(outer.chain([axis]).chain(key_axes..source.form.shape.len()).collect())
     }
 
     /// The header and the data of its file.
     pub fn into_file(self) -> Result<(Vec<u8>, impl AsRef<[u8]>)> {
-        let form = self.form.clone();
-        let mut stored = self.swap_order(&form.shape)?;
-        form.swap_bytes(stored.bytes_mut());
-        Ok((form.header()?, stored))
+        let axes = stored_axes(&self.form);
+        Ok((self.form.header()?, self.arranged(axes)?))
     }
 
-    /// The first elements, in a shape that has no more than this array.
+    /// Zeros in the same layout, with another type.
+    pub fn like(&self, dtype: Dtype) -> Result<Self> {
+        Self::zeroed(Form { dtype, ..self.form.clone() }, self.axes.clone())
+    }
+
+    /// Zeros in the same layout, with other lengths for the first axes.
+    pub fn resized(&self, leading: &[u64]) -> Result<Self> {
+        let shape = [leading, &self.form.shape[leading.len()..]].concat();
+        Self::zeroed(Form { shape, ..self.form.clone() }, self.axes.clone())
+    }
+
+    /// Keeps the first elements in memory, in a shape that has no more than this array.
     pub fn cut_to(self, shape: &[u64]) -> Self {
-        let form = Form { shape: shape.to_vec(), ..self.form };
-        Self { byte_len: form.element_count() as usize * form.element_bytes(), form, ..self }
+        Self { form: Form { shape: shape.to_vec(), ..self.form }, ..self }
     }
 
-    pub fn words(&self) -> &[u32] {
-        &self.words
+    pub fn as_slice<T: Pod>(&self) -> &[T] {
+        &bytemuck::cast_slice(&self.words)[..self.form.data_bytes() as usize / size_of::<T>()]
     }
 
-    pub fn words_mut(&mut self) -> &mut [u32] {
-        &mut self.words
+    pub fn as_slice_mut<T: Pod>(&mut self) -> &mut [T] {
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.form.data_bytes() as usize / size_of::<T>()]
     }
 
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.byte_len]
+    /// Converts numbers between the file's byte order and the machine's.
+    pub fn swap_bytes(&mut self) {
+        self.form.dtype.clone().swap_bytes(self.as_slice_mut());
     }
 
-    /// An array of the given form, whose elements come from these positions.
-    pub fn gather(&self, form: Form, positions: impl Iterator<Item = usize>) -> Result<Self> {
-        let size = form.element_bytes();
-        let mut gathered = Self::zeroed(form)?;
-        for (element, position) in gathered.bytes_mut().chunks_exact_mut(size).zip(positions) {
-            element.copy_from_slice(&self.as_ref()[position * size..][..size]);
-        }
+    /// An array whose first axes have the lengths `leading`. What lies along the others moves as one item.
+    pub fn gather(&self, leading: &[u64], origin: impl Fn(usize) -> usize + Sync) -> Result<Self> {
+        let mut gathered = self.resized(leading)?;
+        gathered.fill_from(self, product(&self.form.shape[leading.len()..]), origin);
         Ok(gathered)
     }
 
-    /// Fortran order is C order with the axes reversed, so one step converts either way.
-    /// `shape` describes the present data as if it were in C order.
-    fn swap_order(self, shape: &[u64]) -> Result<Self> {
-        if self.form.order == Order::C || shape.len() < 2 {
-            return Ok(self);
+    /// `origin` gives each item's position in `source`.
+    fn fill_from(&mut self, source: &Self, item_elements: u64, origin: impl Fn(usize) -> usize + Sync) {
+        if self.form.data_bytes() > 0 {
+            let (size, source) = (item_elements as usize * self.form.dtype.bytes, source.as_ref());
+            let items = self.as_slice_mut::<u8>().par_chunks_exact_mut(size).enumerate();
+            items.for_each(|(position, item)| item.copy_from_slice(&source[origin(position) * size..][..size]));
         }
-        let origin = |mut position: u64| {
-            let fold = |origin, &side| {
-                let coordinate = position % side;
-                position /= side;
-                origin * side + coordinate
-            };
-            shape.iter().fold(0, fold) as usize
-        };
-        self.gather(self.form.clone(), (0..self.form.element_count()).map(origin))
     }
+
+    /// The same array with another order of axes in memory.
+    fn arranged(self, axes: Vec<usize>) -> Result<Self> {
+        let side = |axis: &usize| self.form.shape[*axis];
+        let [mut old, mut new] =
+            [&self.axes, &axes].map(|axes| axes.iter().copied().filter(|axis| side(axis) > 1).collect::<Vec<_>>());
+        if old == new || self.form.data_bytes() == 0 {
+            return Ok(Self { axes, ..self });
+        }
+        // Inner axes that stay where they are move as one item.
+        let mut item_elements = 1;
+        while let Some(axis) = old.pop_if(|axis| Some(&*axis) == new.last()) {
+            item_elements *= side(&axis);
+            new.pop();
+        }
+        let old_stride = |axis| old.iter().rev().take_while(|&inner| inner != axis).map(side).product::<u64>();
+        let steps: Vec<_> = new.iter().rev().map(|axis| (side(axis) as usize, old_stride(axis) as usize)).collect();
+        let origin = |position: usize| {
+            let step = |(origin, rest), &(side, stride)| (origin + rest % side * stride, rest / side);
+            steps.iter().fold((0, position), step).0
+        };
+        let mut arranged = Self::zeroed(self.form.clone(), axes)?;
+        arranged.fill_from(&self, item_elements, origin);
+        Ok(arranged)
+    }
+}
+
+/// Fortran order is C order with the axes reversed.
+fn stored_axes(form: &Form) -> Vec<usize> {
+    let axes = 0..form.shape.len();
+    if form.is_fortran { axes.rev().collect() } else { axes.collect() }
 }
 
 impl AsRef<[u8]> for Array {
     fn as_ref(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.words)[..self.byte_len]
+        self.as_slice()
     }
 }

@@ -1,106 +1,150 @@
-//! Turns arguments and file headers into a description.
+//! One run of `vksort sort`: from arguments and file headers to a description, and from there to sorted arrays.
 
 use super::array::Array;
-use super::gpu::{Gpu, Sorted, announce};
-use super::{FloatOrder, SortArgs, bitonic};
+use super::gpu::Gpu;
+use super::keys::Coding;
+use super::runs::Runs;
+use super::{SortArgs, bitonic};
 use crate::descriptor::is_dash;
-use crate::npy::Source;
+use crate::npy::{Source, names_archive};
 use anyhow::{Context as _, Result, bail, ensure};
 use vksort::headless::Context;
-use vksort::{Destination, KeyType, Layout, Order, Payload, Segments, SortDesc};
+use vksort::{Destination, Payload, SortDesc};
 
 pub struct Job<'a> {
     args: &'a SortArgs,
     desc: SortDesc,
+    coding: Coding,
+    axis: usize,
+    runs: Runs,
     keys: Source,
-    values: Option<Source>,
-    offsets: Option<Vec<u32>>,
+    values: Vec<Source>,
     output_shape: Vec<u64>,
 }
 
 impl<'a> Job<'a> {
     /// Reads the offsets, and only the headers of keys and values.
     pub fn new(args: &'a SortArgs) -> Result<Self> {
-        let inputs = [Some(&args.input), args.values.as_ref(), args.segments.as_ref()].into_iter().flatten();
-        ensure!(inputs.filter(|path| is_dash(path)).count() <= 1, "only one input can come from standard input");
+        check_paths(args)?;
         let keys = Source::open(&args.input)?;
-        let key_type = keys.key_type()?;
-        let values = args.values.as_deref().map(Source::open).transpose()?;
-        check_inputs(args, &keys, values.as_ref())?;
-        let offsets = args.segments.as_deref().map(|path| Source::open(path)?.read_offsets(keys.len)).transpose()?;
-        let mut desc = SortDesc::new(keys.len, key_type)
-            .with_order(if args.descending { Order::Descending } else { Order::Ascending })
-            .with_bits(args.bits.clone().unwrap_or(0..key_type.bits()))
-            .with_float_order(match args.float_order {
-                FloatOrder::Total => vksort::FloatOrder::Total,
-                FloatOrder::Numpy => vksort::FloatOrder::NumPy,
-            })
-            .with_payload(payload(args, values.as_ref()))
-            .with_layout(layout(args, &keys, offsets.as_deref()));
+        let values = args.values.iter().map(|path| Source::open_values(path)).collect::<Result<Vec<_>>>()?;
+        let offsets = args.segments.as_deref().map(Source::open).transpose()?;
+        if values.iter().chain(&offsets).chain([&keys]).any(Source::is_in_archive) {
+            check_no_output_is_an_archive(args)?;
+        }
+        let (coding, axis) = (Coding::new(args, &keys)?, axis(args, &keys)?);
+        check_inputs(args, &coding, &keys, &values)?;
         let mut output_shape = keys.form.shape.clone();
-        if let (Some(k), Some(length)) = (args.top_k, output_shape.last_mut()) {
-            *length = kept(*length, args.chunk, k)?;
+        let runs = match offsets {
+            Some(mut offsets) => Runs::Segments(offsets.read_offsets(keys.len)?),
+            None => Runs::equal(args.chunk.map_or(output_shape[axis], u64::from), keys.len),
+        };
+        let mut desc = coding.describe(keys.len).with_layout(runs.layout());
+        // Values never go to the GPU: they follow the indices, whatever their number and size.
+        if args.indices.is_some() || !values.is_empty() {
+            desc = desc.with_payload(Payload::Indices);
+        }
+        if let Some(k) = args.top_k {
+            output_shape[axis] = kept(output_shape[axis], args.chunk, k)?;
             desc = desc.with_destination(Destination::Output).with_top_k(k.min(keys.len));
         }
-        Ok(Self { args, desc, keys, values, offsets, output_shape })
+        Ok(Self { args, desc, coding, axis, runs, keys, values, output_shape })
     }
 
-    pub fn run(self, context: &Context) -> Result<Sorted> {
-        let Self { args, desc, keys, values, offsets, output_shape } = self;
-        let name = keys.name.clone();
-        let refusal = || format!("cannot sort {name} on {}", context.device_info().name());
-        // Planning finds a size past the device's limits before any of it is read.
-        context.sorter().scratch(&desc).with_context(refusal)?;
-        let (mut keys, values) = (Array::read(keys)?, values.map(Array::read).transpose()?);
-        if let (Some(chunk_size), Some(group_size)) = (args.chunk, args.group_size) {
-            let report = bitonic::sort(context, keys.words_mut(), chunk_size, group_size, args.validate);
-            announce(report.with_context(refusal)?)?;
-            return Ok(Sorted { keys, indices: None, values });
+    /// Returns an array for each output.
+    pub fn run(self, context: &Context) -> Result<Vec<Array>> {
+        let refusal = format!("cannot sort {} on {}", self.keys.name, context.device_info().name());
+        let most_keys = self.most_keys_at_once(context).context(refusal.clone())?;
+        let Self { args, desc, coding, axis, runs, keys, values, output_shape: shape } = self;
+        let read = |source| Array::read(source, axis, shape.len());
+        let (mut keys, values) = (read(keys)?, values.into_iter().map(read).collect::<Result<Vec<_>>>()?);
+        keys.swap_bytes();
+        let has_nan_first = desc.top_k() != Some(0) && coding.surprises_with_nan(&keys, &runs);
+
+        let mut keys = coding.encode(keys)?;
+        let sorted = match args.chunk.zip(args.group_size) {
+            Some(sizes) => {
+                bitonic::sort(context, keys.as_slice_mut(), sizes, most_keys, args.validate).map(|()| (keys, None))
+            }
+            None => Gpu { context, desc, runs: &runs, validate: args.validate, shape: &shape }.sort(keys),
+        };
+        let (keys, indices) = sorted.context(refusal)?;
+        if has_nan_first {
+            note!("note: the default float order put a NaN first; `--float-order numpy` puts every NaN last");
         }
-        let gpu = Gpu { context, desc, offsets: offsets.as_deref(), validate: args.validate, shape: &output_shape };
-        gpu.sort(keys, values).with_context(refusal)
+
+        let order: &[u32] = indices.as_ref().map_or(&[], Array::as_slice);
+        let origin = |position| runs.start(position, desc.top_k()) + order[position] as usize;
+        let values = values.into_iter().map(|values| values.gather(&shape, origin)).collect::<Result<Vec<_>>>()?;
+        let keys = args.output.as_ref().map(|_| coding.decode(keys)).transpose()?;
+        let mut outputs: Vec<_> = keys.into_iter().chain(args.indices.as_ref().and(indices)).collect();
+        outputs.iter_mut().for_each(Array::swap_bytes);
+        outputs.extend(values);
+        Ok(outputs)
+    }
+
+    /// Finds a run that is too long for the device before any key is read.
+    fn most_keys_at_once(&self, context: &Context) -> Result<u32> {
+        if context.sorter().scratch(&self.desc).is_ok() {
+            return Ok(self.keys.len);
+        }
+        let (longest, most) = (self.runs.longest(), context.max_run_length(&self.desc)?);
+        ensure!(
+            longest <= most as usize,
+            "{longest} keys are to be sorted as one run, but at most {most} fit its maxStorageBufferRange: \
+             sort shorter rows, chunks or segments, or choose another --device"
+        );
+        Ok(most)
     }
 }
 
-fn check_inputs(args: &SortArgs, keys: &Source, values: Option<&Source>) -> Result<()> {
-    let (path, shape) = (&keys.name, &keys.form.shape);
-    ensure!(!shape.is_empty(), "{path} holds a scalar, which has no axis to sort along");
+fn check_paths(args: &SortArgs) -> Result<()> {
+    let (given, written) = (args.values.len(), args.values_out.len());
+    ensure!(given == written, "each --values needs its own --values-out, but there are {given} and {written}");
+    let inputs = args.values.iter().chain(&args.segments).chain([&args.input]);
+    ensure!(inputs.filter(|path| is_dash(path)).count() <= 1, "only one input can come from standard input");
+    Ok(())
+}
+
+/// Who reads from an archive may expect to write into it, but that would replace all its arrays with one.
+fn check_no_output_is_an_archive(args: &SortArgs) -> Result<()> {
+    match args.outputs().find(|path| names_archive(path)) {
+        Some(path) => bail!("cannot write {}: an output is a .npy file, never a .npz or a part of one", path.display()),
+        None => Ok(()),
+    }
+}
+
+fn axis(args: &SortArgs, keys: &Source) -> Result<usize> {
+    let (name, shape, axes) = (&keys.name, &keys.form.shape, keys.form.shape.len() as i64);
+    ensure!(axes > 0, "{name} holds a scalar, which has no axis to sort along");
+    ensure!(
+        (-axes..axes).contains(&args.axis),
+        "--axis {} is not from -{axes} to {}, as the shape {shape:?} of {name} needs",
+        args.axis,
+        axes - 1,
+    );
+    Ok(args.axis.rem_euclid(axes) as usize)
+}
+
+fn check_inputs(args: &SortArgs, coding: &Coding, keys: &Source, values: &[Source]) -> Result<()> {
+    let (name, shape) = (&keys.name, &keys.form.shape);
     if shape.len() > 1 && (args.chunk.is_some() || args.segments.is_some()) {
         bail!(
-            "--chunk and --segments need one dimension, but {path} has the shape {shape:?}; \
+            "--chunk and --segments need one dimension, but {name} has the shape {shape:?}; \
              without them, rows are sorted"
         );
     }
-    if args.group_size.is_some() && keys.key_type()? != KeyType::U32 {
-        bail!("--group-size needs uint32 keys, but {path} holds {}; --chunk alone takes any type", keys.type_name());
+    if args.group_size.is_some() && !coding.is_plain_u32() {
+        bail!("--group-size needs uint32 keys, but {name} holds {}; --chunk alone takes any type", keys.form.dtype);
     }
-    if let Some(values) = values.filter(|values| values.form.shape != *shape) {
+    if let Some(values) = values.iter().find(|values| !values.form.shape.starts_with(shape)) {
         bail!(
-            "the values in {} have the shape {:?}, but the keys in {path} have {shape:?}",
+            "the values in {} have the shape {:?}, which must start with {shape:?}, that of the keys in {name}",
             values.name,
             values.form.shape,
         );
     }
     Ok(())
-}
-
-/// The GPU carries one thing beside the keys. Values that it does not carry follow the indices afterwards.
-fn payload(args: &SortArgs, values: Option<&Source>) -> Payload {
-    match (args.indices.is_some(), values.map(|values| values.form.element_bytes())) {
-        (false, None) => Payload::None,
-        (false, Some(4)) => Payload::Values32,
-        (false, Some(8)) => Payload::Values64,
-        _ => Payload::Indices,
-    }
-}
-
-fn layout(args: &SortArgs, keys: &Source, offsets: Option<&[u32]>) -> Layout {
-    match (offsets, args.chunk, &keys.form.shape[..]) {
-        (Some(offsets), ..) => Layout::Segments(Segments::offsets(offsets.len() as u32 - 1)),
-        (_, Some(length), _) if length < keys.len => Layout::Chunks(length),
-        (_, _, &[_, .., length]) if keys.len > 0 => Layout::Chunks(length as u32),
-        _ => Layout::Whole,
-    }
 }
 
 /// What top-k leaves of an axis.

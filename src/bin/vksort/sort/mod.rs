@@ -4,7 +4,9 @@ mod array;
 mod bitonic;
 mod gpu;
 mod job;
+mod keys;
 mod outputs;
+mod runs;
 
 pub use outputs::Interrupted;
 
@@ -19,7 +21,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(group = ArgGroup::new("outputs").required(true).multiple(true))]
 pub struct SortArgs {
-    /// The keys: uint32, int32, float32, uint64, int64 or float64. `-` is standard input
+    /// The keys: integers, floats, bool, datetime64 or timedelta64. Any input may be FILE.npz, FILE.npz:NAME or `-`
     #[arg(value_name = "IN.npy")]
     input: PathBuf,
 
@@ -31,13 +33,17 @@ pub struct SortArgs {
     #[arg(long, value_name = "OUT.npy", group = "outputs")]
     indices: Option<PathBuf>,
 
-    /// An array of the keys' shape, whose elements move with them
+    /// An array whose shape starts with the keys', and whose elements or rows move with them. It may be repeated
     #[arg(long, value_name = "IN.npy", requires = "values_out")]
-    values: Option<PathBuf>,
+    values: Vec<PathBuf>,
 
-    /// Where the values go
+    /// Where the values go: one for each --values, in the same order
     #[arg(long, value_name = "OUT.npy", group = "outputs", requires = "values")]
-    values_out: Option<PathBuf>,
+    values_out: Vec<PathBuf>,
+
+    /// The axis to sort along. Negative numbers count from the last
+    #[arg(long, value_name = "N", default_value_t = -1, allow_negative_numbers = true)]
+    axis: i64,
 
     /// Largest first. Equal keys still keep their order
     #[arg(long)]
@@ -47,9 +53,9 @@ pub struct SortArgs {
     #[arg(long, value_name = "LO..HI", value_parser = parse_bits)]
     bits: Option<Range<u32>>,
 
-    /// Where NaN and -0 go
-    #[arg(long, value_name = "ORDER", default_value = "total")]
-    float_order: FloatOrder,
+    /// Where NaN and -0 go [default: total]
+    #[arg(long, value_name = "ORDER")]
+    float_order: Option<FloatOrder>,
 
     /// Sort each run of N keys on its own. The last may be short
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -73,7 +79,7 @@ pub struct SortArgs {
     validate: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum FloatOrder {
     /// -NaN, -inf, ..., -0, +0, ..., +inf, +NaN
     Total,
@@ -85,12 +91,16 @@ enum FloatOrder {
 pub fn run(device: &DeviceArgs, args: &SortArgs) -> Result<()> {
     let options = device.options()?;
     let job = Job::new(args)?;
-    let outputs = Outputs::new([&args.output, &args.indices, &args.values_out].into_iter().flatten())?;
-    let sorted = job.run(&device::open(&options)?)?;
-    let keys = args.output.as_ref().map(|_| sorted.keys);
-    let indices = args.indices.as_ref().and(sorted.indices);
-    let files = [keys, indices, sorted.values].into_iter().flatten().map(array::Array::into_file);
+    let outputs = Outputs::new(args.outputs())?;
+    let files = job.run(&device::open(&options)?)?.into_iter().map(array::Array::into_file);
     outputs.write(&files.collect::<Result<Vec<_>>>()?)
+}
+
+impl SortArgs {
+    /// In the order in which they are written.
+    fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.iter().chain(&self.indices).chain(&self.values_out)
+    }
 }
 
 fn parse_bits(text: &str) -> Result<Range<u32>> {

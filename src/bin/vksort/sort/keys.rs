@@ -1,0 +1,154 @@
+//! Turns each of NumPy's key types into one that the library sorts, and back. No bit changes on the way.
+
+use super::array::Array;
+use super::runs::Runs;
+use super::{FloatOrder, SortArgs};
+use crate::npy::{Dtype, Source};
+use anyhow::{Result, anyhow, bail, ensure};
+use npyz::TypeChar;
+use std::ops::Range;
+use vksort::{KeyType, Order, SortDesc};
+
+/// A narrow key travels in the low half of a word, and its rank in the high half is what gets compared.
+const RANK_SHIFT: u32 = 16;
+const HALF_SIGN: u16 = 1 << 15;
+const HALF_INFINITY: u16 = 0x7C00;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Native(KeyType),
+    /// Of 8 or 16 bits, as is the next. Bool is one too.
+    Unsigned,
+    Signed,
+    Half,
+    /// datetime64 or timedelta64: an int64 whose lowest value is NaT.
+    Time,
+}
+
+pub struct Coding {
+    kind: Kind,
+    dtype: Dtype,
+    width: u32,
+    bits: Range<u32>,
+    is_descending: bool,
+    float_order: Option<FloatOrder>,
+}
+
+impl Coding {
+    pub fn new(args: &SortArgs, keys: &Source) -> Result<Self> {
+        let (name, dtype) = (&keys.name, keys.form.dtype.clone());
+        let kind = match (dtype.kind(), dtype.bytes) {
+            (Some(TypeChar::Uint | TypeChar::Bool), 1 | 2) => Kind::Unsigned,
+            (Some(TypeChar::Int), 1 | 2) => Kind::Signed,
+            (Some(TypeChar::Float), 2) => Kind::Half,
+            (Some(TypeChar::DateTime | TypeChar::TimeDelta), _) => Kind::Time,
+            (None, _) => bail!("{name} is a structured array: save one field as the keys, and give this as --values"),
+            _ => Kind::Native(keys.key_type().map_err(|_| {
+                anyhow!(
+                    "{name} holds {dtype}, but keys must be integers or floats of up to 64 bits, bool, datetime64 or \
+                     timedelta64: convert with astype"
+                )
+            })?),
+        };
+        let width = dtype.bytes as u32 * 8;
+        let bits = args.bits.clone().unwrap_or(0..width);
+        ensure!(bits.start <= bits.end && bits.end <= width, "--bits {bits:?} is not within 0..{width} of {dtype}");
+        if bits != (0..width) {
+            ensure!(kind != Kind::Time, "--bits {bits:?} cannot put NaT last: save the {dtype} as int64");
+            let is_numpy = dtype.kind() == Some(TypeChar::Float) && args.float_order == Some(FloatOrder::Numpy);
+            ensure!(!is_numpy, "NumPy's float order needs the whole key, not --bits {bits:?}");
+        }
+        Ok(Self { kind, dtype, width, bits, is_descending: args.descending, float_order: args.float_order })
+    }
+
+    pub fn is_plain_u32(&self) -> bool {
+        self.kind == Kind::Native(KeyType::U32)
+    }
+
+    /// A sort of `count` encoded keys.
+    pub fn describe(&self, count: u32) -> SortDesc {
+        let (key_type, shift) = match self.kind {
+            Kind::Native(key_type) => (key_type, 0),
+            Kind::Time => (KeyType::I64, 0),
+            Kind::Unsigned | Kind::Signed | Kind::Half => (KeyType::U32, RANK_SHIFT),
+        };
+        SortDesc::new(count, key_type)
+            .with_order(if self.is_descending { Order::Descending } else { Order::Ascending })
+            .with_bits(self.bits.start + shift..self.bits.end + shift)
+            .with_float_order(match self.float_order {
+                Some(FloatOrder::Numpy) => vksort::FloatOrder::NumPy,
+                Some(FloatOrder::Total) | None => vksort::FloatOrder::Total,
+            })
+    }
+
+    /// Takes keys in the machine's byte order.
+    pub fn encode(&self, mut keys: Array) -> Result<Array> {
+        if self.width > 16 {
+            self.shift_times(&mut keys, -1);
+            return Ok(keys);
+        }
+        let mut wide = keys.like(Dtype::uint32()?)?;
+        let word = |key: u16| u32::from(self.rank(key)) << RANK_SHIFT | u32::from(key);
+        match self.width {
+            8 => convert(&keys, &mut wide, |key: u8| word(key.into())),
+            _ => convert(&keys, &mut wide, word),
+        }
+        Ok(wide)
+    }
+
+    pub fn decode(&self, mut keys: Array) -> Result<Array> {
+        if self.width > 16 {
+            self.shift_times(&mut keys, 1);
+            return Ok(keys);
+        }
+        let mut narrow = keys.like(self.dtype.clone())?;
+        match self.width {
+            8 => convert(&keys, &mut narrow, |word: u32| word as u8),
+            _ => convert(&keys, &mut narrow, |word: u32| word as u16),
+        }
+        Ok(narrow)
+    }
+
+    /// One step down wraps NaT round to the highest value. A descending sort has it last already.
+    fn shift_times(&self, keys: &mut Array, step: i64) {
+        if self.kind == Kind::Time && !self.is_descending {
+            keys.as_slice_mut::<i64>().iter_mut().for_each(|time| *time = time.wrapping_add(step));
+        }
+    }
+
+    /// The order-preserving key of a narrow one.
+    fn rank(&self, key: u16) -> u16 {
+        let (magnitude, is_numpy) = (key & !HALF_SIGN, self.float_order == Some(FloatOrder::Numpy));
+        match self.kind {
+            Kind::Signed => key ^ 1 << (self.width - 1),
+            Kind::Half if is_numpy && magnitude > HALF_INFINITY && self.is_descending => 0,
+            Kind::Half if is_numpy && magnitude > HALF_INFINITY => u16::MAX,
+            Kind::Half if is_numpy && magnitude == 0 => HALF_SIGN,
+            Kind::Half if key & HALF_SIGN != 0 => !key,
+            Kind::Half => key | HALF_SIGN,
+            _ => key,
+        }
+    }
+
+    /// Whether a float order that the user did not ask for puts a NaN before a number. Takes keys as `encode` does.
+    pub fn surprises_with_nan(&self, keys: &Array, runs: &Runs) -> bool {
+        match self.kind {
+            _ if self.float_order.is_some() || self.bits != (0..self.width) => false,
+            Kind::Half => self.puts_nan_first(keys.as_slice(), runs, HALF_INFINITY),
+            Kind::Native(KeyType::F32) => self.puts_nan_first(keys.as_slice(), runs, f32::INFINITY.to_bits()),
+            Kind::Native(KeyType::F64) => self.puts_nan_first(keys.as_slice(), runs, f64::INFINITY.to_bits()),
+            _ => false,
+        }
+    }
+
+    fn puts_nan_first<T: Copy + Into<u64>>(&self, keys: &[T], runs: &Runs, infinity: T) -> bool {
+        let sign = 1 << (self.width - 1);
+        let is_nan = |&key: &T| key.into() & !sign > infinity.into();
+        let goes_first = |key: &T| is_nan(key) && ((*key).into() & sign == 0) == self.is_descending;
+        runs.ranges().map(|run| &keys[run]).any(|run| run.iter().any(goes_first) && !run.iter().all(is_nan))
+    }
+}
+
+fn convert<From: bytemuck::Pod, To: bytemuck::Pod>(from: &Array, to: &mut Array, map: impl Fn(From) -> To) {
+    to.as_slice_mut().iter_mut().zip(from.as_slice()).for_each(|(to, &from)| *to = map(from));
+}

@@ -1,0 +1,150 @@
+//! Divides a sort that passes the device's binding limit into pieces of whole runs.
+#![forbid(unsafe_code)]
+
+use super::segments::bounds_in_use;
+use super::slices::Slices;
+use crate::error::{Error, Result};
+use crate::sorter::buffers::Role;
+use crate::sorter::needs::BINDING_LIMIT;
+use crate::{Count, CountSource, Layout, MAX_CAPACITY, Segments, SortDesc};
+use std::ops::Range;
+
+/// One sort on the device, and where its data lies in the caller's slices.
+pub(super) struct Piece {
+    pub desc: SortDesc,
+    pub count: Count,
+    pub first_output: u32,
+    first_key: u32,
+    first_run: u32,
+    /// Segment begins and ends, counted from the first key, in place of the caller's.
+    bounds: Option<[Vec<u32>; 2]>,
+}
+
+impl Piece {
+    /// The element of the caller's slice at which the piece starts.
+    pub fn start(&self, role: Role) -> u32 {
+        match role {
+            Role::Keys | Role::Values => self.first_key,
+            Role::KeysOut | Role::ValuesOut | Role::Indices => self.first_output,
+            Role::ChunkCounts => self.first_run,
+            _ => 0,
+        }
+    }
+
+    /// The bytes from the piece's start on.
+    pub fn input<'a>(&'a self, slices: &'a Slices<'_>, role: Role, element_bytes: usize) -> Option<&'a [u8]> {
+        match (role, &self.bounds) {
+            (Role::SegmentBegins, Some([words, _])) | (Role::SegmentEnds, Some([_, words])) => {
+                Some(bytemuck::cast_slice(words))
+            }
+            _ => Some(&slices.get(role)?.as_bytes()[self.start(role) as usize * element_bytes..]),
+        }
+    }
+}
+
+/// Plans a description without compiling it, to see which limit of the device it passes.
+pub(super) struct Planner<'a>(pub &'a dyn Fn(&SortDesc) -> Result<()>);
+
+impl Planner<'_> {
+    /// At least one piece. `slices` have been checked against `desc`, and gave `count`.
+    pub fn divide(&self, desc: &SortDesc, slices: &Slices<'_>, count: Count) -> Result<Vec<Piece>> {
+        if self.fits(desc)? {
+            return Ok(vec![Piece { desc: *desc, count, first_output: 0, first_key: 0, first_run: 0, bounds: None }]);
+        }
+        let runs = Runs::new(desc, slices, count);
+        let (mut pieces, mut first) = (Vec::new(), 0);
+        while first < runs.count || pieces.is_empty() {
+            let taken = largest(runs.count - first, |taken| self.fits(&runs.describe(first..first + taken)))?;
+            if taken == 0 && first < runs.count {
+                return Err(Error::LimitExceeded {
+                    what: "keys in one run",
+                    limit_name: "the most that fit maxStorageBufferRange",
+                    needed: runs.keys_of(first..first + 1).len() as u64,
+                    limit: self.max_run_length(desc)?.into(),
+                });
+            }
+            pieces.push(runs.piece(first..first + taken));
+            first += taken;
+        }
+        Ok(pieces)
+    }
+
+    pub fn max_run_length(&self, desc: &SortDesc) -> Result<u32> {
+        largest(MAX_CAPACITY, |keys| self.fits(&resized(desc, keys, keys, 1)))
+    }
+
+    fn fits(&self, desc: &SortDesc) -> Result<bool> {
+        match (self.0)(desc) {
+            Err(Error::LimitExceeded { limit_name: BINDING_LIMIT, .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+}
+
+/// Bisects for the largest number up to `most` that fits, or else 0.
+fn largest(most: u32, fits: impl Fn(u32) -> Result<bool>) -> Result<u32> {
+    let (mut good, mut bad, mut trial) = (0, most + 1, most);
+    while trial > good {
+        *(if fits(trial)? { &mut good } else { &mut bad }) = trial;
+        trial = good.midpoint(bad);
+    }
+    Ok(good)
+}
+
+/// The same kind of sort for exactly these runs, with no count left for the GPU to read.
+fn resized(desc: &SortDesc, keys: u32, run_length: u32, runs: u32) -> SortDesc {
+    let run_length = run_length.min(keys);
+    let layout = match desc.layout() {
+        Layout::Whole => Layout::Whole,
+        Layout::Chunks(_) => Layout::Chunks(run_length.max(1)),
+        Layout::CountedChunks(_) => Layout::CountedChunks(run_length.max(1)),
+        Layout::Segments(_) => Layout::Segments(Segments::ranges(runs, 1)),
+    };
+    let resized = desc.with_capacity(keys).with_layout(layout).with_count_source(CountSource::Host);
+    desc.top_k().map_or(resized, |k| resized.with_top_k(k.min(run_length)))
+}
+
+/// The chunks or segments that hold keys, by rising position. A whole buffer is one chunk.
+struct Runs<'a> {
+    desc: &'a SortDesc,
+    keys: u32,
+    count: u32,
+    segments: Option<Vec<(u32, u32)>>,
+}
+
+impl<'a> Runs<'a> {
+    fn new(desc: &'a SortDesc, slices: &Slices<'_>, count: Count) -> Self {
+        let keys = slices.words(Role::Count).map_or(count.keys(), |counted| counted[0].min(count.keys()));
+        let Layout::Segments(segments) = desc.layout() else {
+            return Self { desc, keys, count: desc.chunk_count(keys), segments: None };
+        };
+        let clamped = bounds_in_use(segments, slices).map(|(begin, end)| (begin, end.min(keys)));
+        let mut filled: Vec<_> = clamped.filter(|(begin, end)| begin < end).collect();
+        filled.sort_unstable();
+        Self { desc, keys, count: filled.len() as u32, segments: Some(filled) }
+    }
+
+    /// From the first key of these runs to the last, with any gaps between them.
+    fn keys_of(&self, runs: Range<u32>) -> Range<u32> {
+        let chunk_start = |run: u32| run.saturating_mul(self.desc.chunk_length()).min(self.keys);
+        match &self.segments {
+            _ if runs.is_empty() => 0..0,
+            Some(segments) => segments[runs.start as usize].0..segments[runs.end as usize - 1].1,
+            None => chunk_start(runs.start)..chunk_start(runs.end),
+        }
+    }
+
+    fn describe(&self, runs: Range<u32>) -> SortDesc {
+        resized(self.desc, self.keys_of(runs.clone()).len() as u32, self.desc.chunk_length(), runs.len() as u32)
+    }
+
+    fn piece(&self, runs: Range<u32>) -> Piece {
+        let (desc, first_key) = (self.describe(runs.clone()), self.keys_of(runs.clone()).start);
+        let bounds = self.segments.as_ref().map(|segments| {
+            let own = segments[runs.start as usize..runs.end as usize].iter();
+            own.map(|(begin, end)| (begin - first_key, end - first_key)).collect::<(Vec<_>, Vec<_>)>().into()
+        });
+        let first_output = self.desc.top_k().map_or(first_key, |k| runs.start * k);
+        Piece { desc, count: Count::new(desc.capacity()), first_output, first_key, first_run: runs.start, bounds }
+    }
+}
