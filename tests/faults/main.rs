@@ -134,6 +134,21 @@ fn a_headless_sort_leaves_the_slices_as_they_were() {
     }
 }
 
+#[test]
+fn a_fault_in_a_later_piece_leaves_the_earlier_ones_as_they_were() {
+    let tight = spy::spied(settings::options(&[("small_tiles", 1), ("max_binding_bytes", 1024)]));
+    let context = Context::with_options(&tight.with_bare_device(true)).unwrap();
+    let desc = SortDesc::new(300, KeyType::U32).with_layout(Layout::Chunks(2));
+    let sort = || {
+        let mut keys = [[1u32, 0]; 150];
+        let outcome = context.run(&desc, Slices::in_place(keys.as_flattened_mut()));
+        assert_eq!(keys, [if outcome.is_ok() { [0, 1] } else { [1, 0] }; 150], "after {outcome:?}");
+        outcome
+    };
+    assert_reached(&fail_each_call(&RESULTS[..1], || sort().unwrap(), sort), &["vkQueueSubmit"]);
+    assert_no_leak(context);
+}
+
 /// The library names each call whose result it reports, so a new one shows in its source.
 #[test]
 fn the_spy_knows_every_call_that_the_library_checks() {
