@@ -14,8 +14,6 @@ mod bench;
 mod descriptor;
 mod device;
 mod npy;
-#[allow(dead_code, reason = "the library's tests include this too, and use the rest")]
-mod oracle;
 mod probe;
 mod sort;
 
