@@ -44,6 +44,12 @@ impl Gpu {
             parent,
         })
     }
+
+    /// The largest buffer that is sure to be within the limits, even if the driver rounds its memory up to a page.
+    pub fn largest_buffer(&self) -> u64 {
+        const PAGE_BYTES: u64 = 64 << 10;
+        self.limits.largest_heap.min(self.limits.buffer).min(self.limits.allocation / PAGE_BYTES * PAGE_BYTES)
+    }
 }
 
 /// What bounds the size of one buffer, in bytes.

@@ -1,4 +1,4 @@
-//! Divides a sort that passes the device's binding limit into pieces of whole runs.
+//! Divides a sort that passes the device's limits on bindings or buffers into pieces of whole runs.
 #![forbid(unsafe_code)]
 
 use super::segments::bounds_in_use;
@@ -8,6 +8,8 @@ use crate::sorter::buffers::Role;
 use crate::sorter::needs::BINDING_LIMIT;
 use crate::{Count, CountSource, Layout, MAX_CAPACITY, Segments, SortDesc};
 use std::ops::Range;
+
+pub(super) const BUFFER_LIMIT: &str = "the largest buffer";
 
 /// One sort on the device, and where its data lies in the caller's slices.
 pub(super) struct Piece {
@@ -58,7 +60,7 @@ impl Planner<'_> {
             if taken == 0 && first < runs.count {
                 return Err(Error::LimitExceeded {
                     what: "keys in one run",
-                    limit_name: "the most that fit maxStorageBufferRange",
+                    limit_name: "the most that fit maxStorageBufferRange and the largest buffer",
                     needed: runs.keys_of(first..first + 1).len() as u64,
                     limit: self.max_run_length(desc)?.into(),
                 });
@@ -75,7 +77,7 @@ impl Planner<'_> {
 
     fn fits(&self, desc: &SortDesc) -> Result<bool> {
         match (self.0)(desc) {
-            Err(Error::LimitExceeded { limit_name: BINDING_LIMIT, .. }) => Ok(false),
+            Err(Error::LimitExceeded { limit_name: BINDING_LIMIT | BUFFER_LIMIT, .. }) => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }

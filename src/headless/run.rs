@@ -3,8 +3,9 @@
 use super::buffer::Buffer;
 use super::check::check_slices;
 use super::context::Context;
-use super::pieces::{Piece, Planner};
+use super::pieces::{BUFFER_LIMIT, Piece, Planner};
 use super::slices::Slices;
+use crate::error::check_limit;
 use crate::sorter::buffers::Role;
 use crate::sorter::needs::Needs;
 use crate::{Bound, Buffers, Report, Result, SortDesc, Validator};
@@ -13,8 +14,8 @@ use std::ops::Range;
 impl Context {
     /// Runs any sort on host slices, and waits for it. After an error, every slice is as it was.
     ///
-    /// Chunks and segments that together pass the device's binding limit are sorted in pieces. Each of them must have
-    /// at most [`max_run_length`](Self::max_run_length) keys.
+    /// Chunks and segments that together pass the device's limits on buffers are sorted in pieces. Each of them must
+    /// have at most [`max_run_length`](Self::max_run_length) keys.
     ///
     /// ```
     /// use vksort::headless::{Context, Slices};
@@ -75,7 +76,11 @@ impl Context {
     }
 
     fn plan(&self, desc: &SortDesc) -> Result<()> {
-        self.sorter().scratch(desc).map(drop)
+        let needs = Needs::of_sort(desc).with_scratch(self.sorter().scratch(desc)?.size());
+        // Scratch is bound in parts, but it is one buffer.
+        let largest =
+            Role::ALL.into_iter().filter_map(|role| needs.get(role)).fold(0, |most, need| need.bytes.max(most));
+        check_limit("bytes in a buffer", largest, BUFFER_LIMIT, self.gpu.largest_buffer())
     }
 }
 

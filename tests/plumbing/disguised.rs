@@ -5,9 +5,9 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::sync::{LazyLock, OnceLock};
-use vksort::Error;
 use vksort::ash::{Entry, StaticFn, vk};
-use vksort::headless::Context;
+use vksort::headless::{Context, Slices};
+use vksort::{Error, KeyType, Layout, SortDesc};
 
 #[derive(Clone, Copy)]
 enum Disguise {
@@ -97,5 +97,18 @@ fn a_buffer_past_a_limit_is_refused_with_its_name() {
             matches!(error, Error::LimitExceeded { limit_name, limit: LIMIT, .. } if limit_name == name),
             "{error}"
         );
+    }
+}
+
+#[test]
+fn chunks_past_the_largest_buffer_are_sorted_in_pieces() {
+    const LIMIT: u64 = 1 << 16;
+    for (buffer, allocation) in [(LIMIT, u64::MAX), (u64::MAX, LIMIT)] {
+        let context = context(Disguise::Limits { buffer, allocation }).unwrap();
+        let (desc, mut keys) =
+            (SortDesc::new(20_000, KeyType::U32).with_layout(Layout::Chunks(2)), [1u32, 0].repeat(10_000));
+        context.run(&desc, Slices::in_place(&mut keys)).unwrap();
+        assert!(keys == [0, 1].repeat(10_000));
+        assert!(u64::from(context.max_run_length(&desc).unwrap()) <= LIMIT / 4);
     }
 }

@@ -91,8 +91,8 @@ impl<'a> Job<'a> {
         let (longest, most) = (self.runs.longest(), context.max_run_length(&self.desc)?);
         ensure!(
             longest <= most as usize,
-            "{longest} keys are to be sorted as one run, but at most {most} fit its maxStorageBufferRange: \
-             sort shorter rows, chunks or segments, or choose another --device"
+            "{longest} keys are to be sorted as one run, but at most {most} fit its maxStorageBufferRange and \
+             its largest buffer: sort shorter rows, chunks or segments, or choose another --device"
         );
         Ok(most)
     }
