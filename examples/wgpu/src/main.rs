@@ -1,10 +1,8 @@
 //! Sorts `wgpu::Buffer`s between two wgpu compute passes, with no copy, and compares the result with a CPU sort.
 
-mod sort;
-
 use anyhow::{Result, ensure};
-use sort::WgpuSort;
-use vksort::{Buffers, CountSource, KeyType, Payload, SortDesc};
+use vksort_wgpu::vksort::{CountSource, KeyType, Payload, SortDesc};
+use vksort_wgpu::{Buffers, Sorter};
 use wgpu::BufferUsages;
 
 const CAPACITY: u32 = 50_000;
@@ -30,21 +28,18 @@ fn main() -> Result<()> {
 
     let description =
         SortDesc::new(CAPACITY, KeyType::F32).with_payload(Payload::Indices).with_count_source(CountSource::Gpu);
-    // SAFETY: all of them belong to `device`.
-    let sort = unsafe {
-        WgpuSort::new(&device, &queue, &description, |range| {
-            Buffers::new(range(&depths)).with_indices(range(&order)).with_count(range(&count))
-        })
-    }?;
+    let prepared = Sorter::new(&device)?.prepare(&description)?;
+    let buffers = Buffers::new(depths.slice(..)).with_indices(order.slice(..)).with_count(count.slice(..));
+    // SAFETY: nothing destroys the buffers.
+    let sort = unsafe { prepared.bind(&buffers) }?;
 
     for keys in [CAPACITY, 1000] {
         queue.write_buffer(&count, 0, bytemuck::bytes_of(&keys));
-        // SAFETY: the frame is waited for.
-        let [declare, sorting] = unsafe { sort.encode(CAPACITY) }?;
+        let before = write_depths.encode(&device);
         let mut after = read_sorted.encode(&device);
         after.copy_buffer_to_buffer(&result, 0, &download, 0, None);
         after.map_buffer_on_submit(&download, wgpu::MapMode::Read, .., |mapped| mapped.expect("mapping the result"));
-        queue.submit([write_depths.encode(&device).finish(), declare, sorting, after.finish()]);
+        vksort_wgpu::submit(&queue, [before.finish().into(), sort.encode(CAPACITY)?, after.finish().into()]);
         device.poll(wgpu::PollType::wait_indefinitely())?;
 
         let is_right = bytemuck::cast_slice(&download.get_mapped_range(..)?).starts_with(&expected(keys));
