@@ -6,6 +6,7 @@
 //! | You have | Start at |
 //! |---|---|
 //! | Your own device and command buffers | [`Sorter`] and [`SortDesc`] |
+//! | The same, on vulkano or another version of ash | [`raw`] |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
 //! | A slice, and no device | `headless::Context` |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
@@ -43,7 +44,7 @@
 //!
 //! # Cargo features
 //!
-//! All are on by default. With none, the crate is the core alone, on [`ash`] and `bytemuck`.
+//! All are on by default. With none, the crate is the core alone, on [`ash`], `bytemuck` and `miniz_oxide`.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -61,6 +62,7 @@ pub mod headless;
 pub mod oracle;
 mod plan;
 mod probe;
+pub mod raw;
 mod shader;
 mod sort;
 mod sorter;
@@ -86,6 +88,7 @@ pub use sorter::recorder::{ACCESS, STAGES};
 pub use sorter::{ScratchRequirements, Sorter};
 pub use tuning::Tuning;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use shader::bench as bench_spirv;
 pub use validate::{BoundValidator, Report, Validator};

@@ -6,7 +6,7 @@ use crate::vulkan::*;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 use vksort::ash::{self, vk::Handle};
-use vksort::{DeviceDesc, Error, Features, Result, SubgroupChoice, Tuning, WidthProbe};
+use vksort::{DeviceDesc, Features, Result, SubgroupChoice, Tuning, WidthProbe, raw};
 
 /// A mask of `VKSORT_FEATURE_*`. None is required.
 pub type VksortFeatures = u32;
@@ -120,7 +120,7 @@ pub unsafe fn with_device<T>(desc: *const VksortDeviceDesc, body: impl FnOnce(&D
     unsafe {
         let desc = VksortDeviceDesc::read(desc)?;
         let instance = desc.load_instance()?;
-        let device = ash::Device::load(instance.fp_v1_0(), non_null(desc.device, "device")?);
+        let device = raw::load_device(&instance, non_null(desc.device, "device")?.as_raw())?;
         let mut rust = DeviceDesc::new(&instance, desc.physical_device, &device, desc.api_version)
             .with_features(features_of(desc.features)?)
             .with_pipeline_cache(desc.pipeline_cache)
@@ -144,17 +144,8 @@ impl VksortDeviceDesc {
         let get_instance_proc_addr = required(self.get_instance_proc_addr, "get_instance_proc_addr")?;
         let instance = non_null(self.instance, "instance")?;
         non_null(self.physical_device, "physical_device")?;
-        // ash stands a panic in for a function that does not load, and that one would abort.
-        for name in [c"vkGetDeviceProcAddr", c"vkGetPhysicalDeviceProperties2"] {
-            // SAFETY: by the caller's obligations.
-            if unsafe { get_instance_proc_addr(instance, name.as_ptr()) }.is_none() {
-                let cause =
-                    format!("get_instance_proc_addr does not load {name:?}: vksort needs a Vulkan 1.1 instance");
-                return Err(Error::Unsupported(cause));
-            }
-        }
         // SAFETY: by the caller's obligations.
-        Ok(unsafe { ash::Instance::load(&ash::StaticFn { get_instance_proc_addr }, instance) })
+        unsafe { raw::load_instance(instance.as_raw(), |name| get_instance_proc_addr(instance, name.as_ptr())) }
     }
 }
 
