@@ -13,6 +13,8 @@ mod compile;
 #[allow(dead_code, reason = "only the table is needed")]
 #[path = "src/shader/modules.rs"]
 mod modules;
+#[path = "src/shader/packing.rs"]
+mod packing;
 #[path = "src/shader/build/shipped.rs"]
 mod shipped;
 
@@ -22,12 +24,27 @@ fn main() -> Result<()> {
     let out_dir = env::var("OUT_DIR")?;
     let out_dir = Path::new(&out_dir);
     provide_modules(out_dir)?;
+    write_table(out_dir)
+}
 
+/// Packs the modules, and writes the expression for `PACKED` in `src/shader/mod.rs`.
+fn write_table(out_dir: &Path) -> Result<()> {
     let mut table = String::from("[\n");
     for source in modules::SOURCES {
-        for native in [false, true] {
-            table += &format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{}\")),\n", source.file_name(native));
-        }
+        let entry = |native| -> Result<String> {
+            let name = source.file_name(native);
+            let spirv = fs::read(out_dir.join(&name))?;
+            fs::write(out_dir.join(format!("{name}.packed")), packing::pack(&spirv))?;
+            let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.packed\"))");
+            let is_benchmark = source.name.starts_with("Bench");
+            Ok(if is_benchmark {
+                format!("if cfg!(any(test, feature = \"cli\")) {{ {bytes} }} else {{ &[] }}")
+            } else {
+                bytes
+            })
+        };
+        let native = if source.uses_subgroups { entry(true)? } else { "&[]".into() };
+        table += &format!("[{}, {native}],\n", entry(false)?);
     }
     Ok(fs::write(out_dir.join("spirv.rs"), table + "]")?)
 }

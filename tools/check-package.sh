@@ -56,5 +56,5 @@ cd app
 sed -i 's/, features = \["headless"\]//' Cargo.toml
 cargo build --package vksort
 diff <(cargo tree --package vksort --edges normal,build --prefix none | cut -d' ' -f1 | sort -u) \
-    <(printf '%s\n' anyhow ash bytemuck vksort)
+    <(printf '%s\n' adler2 anyhow ash bytemuck miniz_oxide vksort)
 echo "The package and the git URL both work."

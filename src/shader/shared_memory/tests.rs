@@ -1,5 +1,5 @@
 use super::{Formula, SOURCES};
-use crate::shader::SPIRV;
+use crate::shader::{PACKED, packing::unpack};
 use std::fs;
 use std::process::Command;
 
@@ -40,8 +40,9 @@ fn length(declarations: &str, constants: [u32; 2]) -> u32 {
 #[test]
 fn every_module_has_a_formula() {
     let mut with_shared_memory = 0;
-    for (index, spirv) in SPIRV.iter().enumerate() {
-        let formula = Formula::parse(spirv).unwrap_or_else(|error| panic!("{}: {error}", SOURCES[index / 2].name));
+    for (index, packed) in PACKED.as_flattened().iter().enumerate().filter(|(_, packed)| !packed.is_empty()) {
+        let name = SOURCES[index / 2].name;
+        let formula = Formula::parse(&unpack(packed)).unwrap_or_else(|error| panic!("{name}: {error}"));
         with_shared_memory += usize::from(formula.bytes(&[]) > 0);
     }
     assert!(with_shared_memory > 0);
