@@ -1,4 +1,4 @@
-.PHONY: demo test compilers setup spirv api
+.PHONY: demo test compilers setup spirv api dist
 
 # Installs what is missing, builds, probes the device, sorts a file and checks the result.
 demo:
@@ -16,6 +16,10 @@ compilers:
 
 setup:
 	tools/setup/run.sh test
+
+# Writes the C API, built for this system, to an archive in target/dist. See docs/c.md.
+dist:
+	tools/dist.sh
 
 # Renews the shipped SPIR-V after a change to the shaders.
 spirv:

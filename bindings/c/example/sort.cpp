@@ -60,7 +60,7 @@ int main() {
     // Each frame: record. Host writes need no barrier before the sort; a GPU pass would.
     std::memcpy(keys.words, depths.data(), keys.size);
     engine.submit([&](VkCommandBuffer commands) {
-        check(vksort_record(bound, commands, count, 0));
+        check(vksort_record(bound, commands, count, VKSORT_ALL_SEGMENTS));
         Engine::barrier(commands, vksort_stages(), vksort_access(), VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     });
 

@@ -25,8 +25,21 @@
 // The number of `uint32_t` words that a width probe writes.
 #define VKSORT_PROBE_WORDS 2
 
+// As a `segment_count`: the sort's `segment_capacity`. It suits a sort without segments too. 0 sorts no segment.
+#define VKSORT_ALL_SEGMENTS UINT32_MAX
+
 // The number of `uint32_t` words of a report, at the start of a validator's scratch range.
 #define VKSORT_REPORT_WORDS 32
+
+// The version of this header. `vksort_version` gives that of the library.
+#define VKSORT_VERSION_MAJOR 0
+
+#define VKSORT_VERSION_MINOR 1
+
+#define VKSORT_VERSION_PATCH 0
+
+// The same as one number, for `#if`: 1.2.3 is 1002003.
+#define VKSORT_VERSION (((VKSORT_VERSION_MAJOR * 1000000) + (VKSORT_VERSION_MINOR * 1000)) + VKSORT_VERSION_PATCH)
 
 // A range of u32 keys, bound once for every chunk and group size.
 typedef struct VksortBitonicData VksortBitonicData;
@@ -158,6 +171,7 @@ typedef struct {
 // What a scratch range must provide.
 typedef struct {
     uint32_t struct_size;
+    // Storage buffer, and indirect buffer if the sort sizes its dispatches on the GPU.
     VkBufferUsageFlags usage;
     // If it is 0, no range is needed.
     VkDeviceSize size;
@@ -345,9 +359,6 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, as "major.minor.patch".
-const char *vksort_version(void);
-
 // Checks a range of keys and makes its descriptors. Compiles nothing.
 //
 // # Safety
@@ -427,7 +438,8 @@ VksortResult vksort_rebind(VksortBound *bound, const VksortBuffers *buffers);
 
 void vksort_bound_destroy(VksortBound *bound);
 
-// Records a sort of `key_count` keys in `segment_count` segments, which is 0 for other layouts.
+// Records a sort of `key_count` keys in `segment_count` segments, which may be `VKSORT_ALL_SEGMENTS`.
+// Other layouts take that constant or 0.
 // It replaces the bound compute pipeline, compute descriptor sets and push constants.
 //
 // # Safety
@@ -535,6 +547,9 @@ VksortResult vksort_validator_record_after(const VksortBoundValidator *bound,
 // # Safety
 // `words` has `VKSORT_REPORT_WORDS` words, and `report` has `struct_size` bytes.
 VksortResult vksort_report_read(const uint32_t *words, VksortReport *report);
+
+// The library's version, as "major.minor.patch".
+const char *vksort_version(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -13,12 +13,14 @@ mod result;
 mod sort;
 mod sorter;
 mod validator;
+mod version;
 
 // Only the header uses these.
 pub use bitonic::VKSORT_BITONIC_DEFAULT_GROUP_SIZE;
 pub use description::VKSORT_MAX_CAPACITY;
 pub use probe::VKSORT_PROBE_WORDS;
 pub use validator::VKSORT_REPORT_WORDS;
+pub use version::VKSORT_VERSION;
 
 /// Vulkan's types under their C names, which cbindgen copies as written.
 mod vulkan {
@@ -33,10 +35,4 @@ mod vulkan {
     #[allow(non_camel_case_types, reason = "Vulkan's name")]
     /// cbindgen:ignore
     pub type PFN_vkGetInstanceProcAddr = Option<vksort::ash::vk::PFN_vkGetInstanceProcAddr>;
-}
-
-/// The library's version, as "major.minor.patch".
-#[unsafe(no_mangle)]
-pub extern "C" fn vksort_version() -> *const std::ffi::c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }

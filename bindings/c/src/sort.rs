@@ -29,6 +29,7 @@ pub struct VksortBound {
 #[repr(C)]
 pub struct VksortScratch {
     pub struct_size: u32,
+    /// Storage buffer, and indirect buffer if the sort sizes its dispatches on the GPU.
     pub usage: VkBufferUsageFlags,
     /// If it is 0, no range is needed.
     pub size: VkDeviceSize,
@@ -43,9 +44,12 @@ impl From<ScratchRequirements> for VksortScratch {
     }
 }
 
+/// As a `segment_count`: the sort's `segment_capacity`. It suits a sort without segments too. 0 sorts no segment.
+pub const VKSORT_ALL_SEGMENTS: u32 = u32::MAX;
+
 /// Without a segment layout, 0 segments means that none were given.
 pub fn count_of(desc: &SortDesc, keys: u32, segments: u32) -> Count {
-    let is_given = segments > 0 || matches!(desc.layout(), Layout::Segments(_));
+    let is_given = segments != VKSORT_ALL_SEGMENTS && (segments > 0 || matches!(desc.layout(), Layout::Segments(_)));
     if is_given { Count::new(keys).with_segments(segments) } else { Count::new(keys) }
 }
 
@@ -131,7 +135,8 @@ pub extern "C" fn vksort_bound_destroy(bound: Option<Box<VksortBound>>) {
     destroy(bound);
 }
 
-/// Records a sort of `key_count` keys in `segment_count` segments, which is 0 for other layouts.
+/// Records a sort of `key_count` keys in `segment_count` segments, which may be `VKSORT_ALL_SEGMENTS`.
+/// Other layouts take that constant or 0.
 /// It replaces the bound compute pipeline, compute descriptor sets and push constants.
 ///
 /// # Safety

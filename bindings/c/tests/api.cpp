@@ -114,12 +114,15 @@ static void segments_and_counted_chunks(Engine &engine, const VksortSorter *sort
     desc.chunk_length = 4;
     counted.chunk_counts = Data(engine, {2, 3});
     REQUIRE(sorts_to(counted, 0, {3, 9, 1, 9, 0, 2, 8}));
+    REQUIRE(sorts_to(counted, VKSORT_ALL_SEGMENTS, {3, 9, 1, 9, 0, 2, 8}));
 
     desc.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS;
     desc.chunk_length = 0;
     desc.segment_capacity = 3;
     offsets.segment_offsets = Data(engine, {0, 3, 3, 7});
     REQUIRE(sorts_to(offsets, 3, {1, 3, 9, 0, 2, 8, 9}));
+    REQUIRE(sorts_to(offsets, VKSORT_ALL_SEGMENTS, {1, 3, 9, 0, 2, 8, 9}));
+    REQUIRE(sorts_to(offsets, 0, {9, 3, 1, 9, 2, 0, 8}));
     REQUIRE(sorts_to(offsets, 1, {1, 3, 9, 9, 2, 0, 8}));
 
     desc.layout = VKSORT_LAYOUT_SEGMENT_RANGES;
