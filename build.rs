@@ -1,7 +1,7 @@
 //! Gives the library the SPIR-V of every module of `src/shader/modules.rs`: compiled from GLSL with the feature
 //! `compile-shaders`, and taken from `glsl/spirv/` without it.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::{env, fs, path::Path};
 
 #[allow(dead_code, reason = "only the GLSL text of the declarations is needed")]
@@ -23,8 +23,17 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={}", shipped::FOLDER);
     let out_dir = env::var("OUT_DIR")?;
     let out_dir = Path::new(&out_dir);
+    export_headers()?;
     provide_modules(out_dir)?;
     write_table(out_dir)
+}
+
+/// Tells the build scripts of dependents where the GLSL headers are, in `DEP_VKSORT_GLSL`.
+fn export_headers() -> Result<()> {
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("glsl").join("lib");
+    ensure!(folder.is_dir(), "the GLSL headers are missing: {} is not a folder", folder.display());
+    println!("cargo::metadata=glsl={}", folder.display());
+    Ok(())
 }
 
 /// Packs the modules, and writes the expression for `PACKED` in `src/shader/mod.rs`.

@@ -46,4 +46,8 @@ diff -U0 --label exported --label "called by bindings/c/tests" - <(vksort_symbol
 build subdirectory "$root/bindings/c/tests/subdirectory" "${cargo_options[@]}"
 build/subdirectory/version_static "$version"
 build/subdirectory/version_shared "$version"
+
+for folder in "$prefix/include/vksort/glsl" build/{tests,subdirectory}/glsl "$(pkg-config --variable glsldir vksort)"; do
+    diff <(cd "$root/glsl/lib" && cksum ./*.glsl) <(cd "$folder" && cksum ./*.glsl)
+done
 echo "The C API works through find_package, pkg-config and add_subdirectory."

@@ -25,14 +25,17 @@ check_install() {
     root/bin/vksort completions bash | bash -c 'source /dev/stdin && complete -p vksort'
 }
 
-# Runs the README's program in a crate that depends on vksort by the given `cargo add` options.
+# Runs the README's program in a crate that depends on vksort by the given `cargo add` options. Its build script
+# finds the GLSL headers.
 check_crate() {
     rm -rf app
     cargo new --quiet --vcs none app
     # The same versions as the checkout, so that they are built once.
     cp package/Cargo.lock app
     awk '/^```/ && inside { exit } inside { print } /^```rust/ { inside = 1 }' package/README.md >app/src/main.rs
+    cat >app/build.rs <<<'fn main() { std::os::unix::fs::symlink(std::env::var("DEP_VKSORT_GLSL").unwrap(), "glsl").unwrap(); }'
     (cd app && cargo add --quiet vksort "$@" && cargo run)
+    diff -r repository/glsl/lib app/glsl
 }
 
 cargo package --locked --allow-dirty

@@ -9,6 +9,13 @@ include(GNUInstallDirs)
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
 set(VKSORT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
+get_filename_component(glsl_source ../../glsl/lib ABSOLUTE)
+file(GLOB glsl_headers CONFIGURE_DEPENDS "${glsl_source}/*.glsl")
+if(NOT glsl_headers)
+  message(FATAL_ERROR "The GLSL headers are missing from ${glsl_source}")
+endif()
+set(glsl_dir "${CMAKE_INSTALL_INCLUDEDIR}/vksort/glsl")
+
 if(CMAKE_BUILD_TYPE STREQUAL "Debug")
   set(profile dev)
   set(built "${VKSORT_CARGO_TARGET_DIR}/debug")
@@ -37,7 +44,8 @@ add_custom_target(vksort_cargo ALL
   BYPRODUCTS "${built}/${static_library}" "${built}/${shared_library}"
   USES_TERMINAL VERBATIM)
 
-# For add_subdirectory and FetchContent: the targets that find_package defines.
+# For add_subdirectory and FetchContent: what find_package defines.
+set(vksort_GLSL_DIR "${glsl_source}" CACHE INTERNAL "The folder of the GLSL headers")
 add_library(vksort::static STATIC IMPORTED GLOBAL)
 add_library(vksort::shared SHARED IMPORTED GLOBAL)
 target_link_libraries(vksort::static INTERFACE ${system_libraries})
@@ -53,7 +61,7 @@ endif()
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/vksort")
 configure_package_config_file(cmake/vksort-config.cmake.in vksort-config.cmake
   INSTALL_DESTINATION "${package_dir}"
-  PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR shared_dir)
+  PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR shared_dir glsl_dir)
 write_basic_package_version_file(vksort-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 # Paths relative to the .pc file keep the installed tree movable.
@@ -62,6 +70,7 @@ list(JOIN system_libraries " -l" system_flags)
 configure_file(cmake/vksort.pc.in vksort.pc @ONLY)
 
 install(FILES include/vksort.h TYPE INCLUDE)
+install(FILES ${glsl_headers} DESTINATION "${glsl_dir}")
 install(FILES "${built}/${static_library}" TYPE LIB)
 install(PROGRAMS "${built}/${shared_library}" DESTINATION "${shared_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/vksort-config.cmake" "${PROJECT_BINARY_DIR}/vksort-config-version.cmake"

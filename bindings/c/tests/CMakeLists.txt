@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(vksort_tests C CXX)
 
 find_package(vksort 0.1 REQUIRED)
+file(CREATE_LINK "${vksort_GLSL_DIR}" "${PROJECT_BINARY_DIR}/glsl" SYMBOLIC)
 find_file(VOLK_SOURCE volk.c REQUIRED)
 
 add_executable(api api.cpp "${VOLK_SOURCE}")
