@@ -1,7 +1,7 @@
 //! Gives the library the SPIR-V of every module of `src/shader/modules.rs`: compiled from GLSL with the feature
 //! `compile-shaders`, and taken from `glsl/spirv/` without it.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::{env, fs, path::Path};
 
 #[allow(dead_code, reason = "only the GLSL text of the declarations is needed")]
@@ -13,6 +13,8 @@ mod compile;
 #[allow(dead_code, reason = "only the table is needed")]
 #[path = "src/shader/modules.rs"]
 mod modules;
+#[path = "src/shader/packing.rs"]
+mod packing;
 #[path = "src/shader/build/shipped.rs"]
 mod shipped;
 
@@ -21,13 +23,37 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={}", shipped::FOLDER);
     let out_dir = env::var("OUT_DIR")?;
     let out_dir = Path::new(&out_dir);
+    export_headers()?;
     provide_modules(out_dir)?;
+    write_table(out_dir)
+}
 
+/// Tells the build scripts of dependents where the GLSL headers are, in `DEP_VKSORT_GLSL`.
+fn export_headers() -> Result<()> {
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("glsl").join("lib");
+    ensure!(folder.is_dir(), "the GLSL headers are missing: {} is not a folder", folder.display());
+    println!("cargo::metadata=glsl={}", folder.display());
+    Ok(())
+}
+
+/// Packs the modules, and writes the expression for `PACKED` in `src/shader/mod.rs`.
+fn write_table(out_dir: &Path) -> Result<()> {
     let mut table = String::from("[\n");
     for source in modules::SOURCES {
-        for native in [false, true] {
-            table += &format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{}\")),\n", source.file_name(native));
-        }
+        let entry = |native| -> Result<String> {
+            let name = source.file_name(native);
+            let spirv = fs::read(out_dir.join(&name))?;
+            fs::write(out_dir.join(format!("{name}.packed")), packing::pack(&spirv))?;
+            let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.packed\"))");
+            let is_benchmark = source.name.starts_with("Bench");
+            Ok(if is_benchmark {
+                format!("if cfg!(any(test, feature = \"cli\")) {{ {bytes} }} else {{ &[] }}")
+            } else {
+                bytes
+            })
+        };
+        let native = if source.uses_subgroups { entry(true)? } else { "&[]".into() };
+        table += &format!("[{}, {native}],\n", entry(false)?);
     }
     Ok(fs::write(out_dir.join("spirv.rs"), table + "]")?)
 }
