@@ -60,9 +60,9 @@ void vksMergeHalfBlocks(VksTile tile, uint phases) {
 }
 
 // Sorts striped words from 0 to `greatest`, whose bits below `low_bit` are all alike, into the cells.
-// Returns 0, or if that would take more than `most_phases` merges, sorts nothing and returns the longest bin.
+// Returns false, having sorted nothing, if that would take more than `most_phases` merges.
 // Needs cleared bins and a barrier before. Ends with one.
-uint vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint most_phases) {
+bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint most_phases) {
     uint bits = max(vksBitWidth(greatest), low_bit + 1);
     uint widening = 1u << (32 - bits);
     // Less than the exact quotient, whatever the rounding, and far cheaper.
@@ -79,7 +79,7 @@ uint vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_
     barrier();
     uint longest_bin = vksScanBins(tile);
     uint phases = has_bin_for_each_value ? 0 : (longest_bin + VKS_ITEMS - 2) / VKS_HALF_BLOCK;
-    if (phases > most_phases) return longest_bin;
+    if (phases > most_phases) return false;
 
     VKS_FOR_HELD(i, tile) places[i] = vksLoad(tile.at + (places[i] & 0xFFFF)) + (places[i] >> 16);
     barrier();
@@ -88,6 +88,6 @@ uint vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_
     if (padding < vksUsedBlocks(tile) * VKS_ITEMS) vksStore(vksCell(tile, padding), VKS_ALL_ONES);
     barrier();
     vksMergeHalfBlocks(tile, phases);
-    return 0;
+    return true;
 }
 #endif

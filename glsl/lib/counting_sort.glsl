@@ -51,6 +51,7 @@ bool vksSortByCounting(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, 
     VksCounters counters = vksStableCounters(1u << digit_bits);
     uint digits[VKS_ITEMS], slots[VKS_ITEMS];
     [[dont_unroll]] for (uint shift = low_bit;;) {
+        tile = vksTileInLoop(tile, shift);
         uint values = 1u << min(high_bit - shift, digit_bits);
         vksClearCounters(tile, counters, values);
         barrier();

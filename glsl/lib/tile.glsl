@@ -44,6 +44,13 @@ VksTile vksFittedTile(uint at, uint length) {
     return vksTileOf(at, length, (length + BAND - 1) / BAND * (VKS_BAND_ITEMS * VKS_LANES), true);
 }
 
+// The same tile for use inside a loop, given a number that changes with each turn and stays below 2^31.
+// Compilers would otherwise work out every item's slot and address before the loop, and run out of registers.
+VksTile vksTileInLoop(VksTile tile, uint turn) {
+    tile.own_slot += turn >> 31;
+    return tile;
+}
+
 uint vksScanAt(VksTile tile) { return tile.at + VKS_CELL_WORDS; }
 uint vksOtherScanAt(VksTile tile) { return vksScanAt(tile) + VKS_SCAN_WORDS; }
 uint vksVoteAt(VksTile tile) { return tile.at + VKS_TILE_WORDS - 1; }

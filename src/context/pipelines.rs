@@ -39,6 +39,11 @@ impl Pipelines {
         self.layouts.get_or_create(used, || create_layout(device, used))
     }
 
+    /// Whether this pipeline was asked for before.
+    pub fn has(&self, kernel: Kernel, bindings: &Bindings) -> bool {
+        lock(&self.pipelines.0).contains_key(&(kernel, bindings.map(|resource| resource.is_some())))
+    }
+
     pub fn pipeline(&self, device: &Device, kernel: Kernel, bindings: &Bindings) -> Result<Arc<Pipeline>> {
         let used = bindings.map(|resource| resource.is_some());
         self.pipelines.get_or_create((kernel, used), || compile(device, kernel, self.layout(device, bindings)?))

@@ -1,6 +1,6 @@
 //! Shrinks a family's row to one device's limits, and checks that a row is legal there.
 
-use super::{Policy, Tile};
+use super::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::error::{Result, check_limit};
 use crate::plan::Profile;
 use crate::shader::Module;
@@ -9,8 +9,6 @@ use crate::shader::shared_memory::shared_bytes;
 
 /// Slots and counts within a tile have 13 bits.
 const MOST_SLOTS: u32 = 8192;
-/// The classifier of a partition must fit the cells of its tile.
-const SLOTS_PER_BUCKET: u32 = 4;
 /// With fewer, the tables of a level would pass the bound on scratch.
 const SLOTS_PER_USUAL_BUCKET: u32 = 16;
 

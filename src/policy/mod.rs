@@ -8,6 +8,9 @@ pub(crate) use rows::Family;
 
 use std::ops::RangeInclusive;
 
+/// The least slots of a partition's tile for each bucket: its classifier must fit the tile's cells.
+pub(crate) const SLOTS_PER_BUCKET: u32 = 4;
+
 /// What a workgroup holds: `items` keys in the registers of each of `group` invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tile {
@@ -86,13 +89,15 @@ policy! {
         lone,
         /// Sorts the usual buckets of a large split.
         finish,
-        /// Sorts a node's sample, or one list of it.
+        /// Sorts a node's sample.
         sample,
+        /// Sorts the sample of a whole buffer if it fits, or else one list of it.
+        sample_list,
         partition,
         /// Partitions by up to `wide_fanout` splitters, and buffers too long for two levels of `partition`.
         wide_partition,
         radix,
-        /// Selects the top k, with as many histogram bins as it has slots. It also lists segments and scans.
+        /// Selects the top k, with as many histogram bins as it has slots. It also lists segments.
         select,
     }
     numbers {
@@ -127,6 +132,7 @@ policy! {
         /// The most buckets of a node.
         fanout: powers(8..=1024),
         /// The same where one level can then split a whole buffer. No more than `fanout` turns that off.
+        /// The `partition` tile takes up to a quarter of its slots in buckets, and `wide_partition` takes more.
         wide_fanout: powers(8..=4096),
         /// Up to this many keys, dispatches cost more than idle invocations: one level fills `largest` tiles by half.
         few_keys: any(0..=1 << 24),
@@ -137,7 +143,7 @@ policy! {
         /// The same up to `roomy_keys`, where any overflow at all costs more than emptier tiles do.
         roomy_fill: any(25..=100),
         roomy_keys: any(0..=1 << 30),
-        /// How full a wide level may make the `largest` tile, in percent, before a second level is cheaper.
+        /// The same for a wide level, which has fewer samples. Out of buckets, it may go up to `roomy_fill`.
         wide_fill: any(25..=100),
         /// Samples for each bucket, as far as the `sample` tile holds them.
         samples_per_bucket: any(1..=256),

@@ -18,6 +18,7 @@ const NVIDIA: Policy = Policy {
     // Two workgroups fit, and hide each other's waits. Quarter tiles lose their 10% to deeper trees and overflow.
     finish: tile(512, 8),
     sample: tile(512, 8),
+    sample_list: tile(512, 4),
     // With 16 items, only half as many invocations fit: 2^24 keys take 87 us instead of 76.
     partition: tile(512, 8),
     // Stretches of four keys are the shortest that gather well.
@@ -47,8 +48,8 @@ const NVIDIA: Policy = Policy {
     written_merges: 6,
     // Multiply-adds run beside comparisons, at the same rate.
     multiplies: 1,
-    most_merge_phases: 10,
-    digit_bits: 10,
+    most_merge_phases: 16,
+    digit_bits: 9,
     early_loads: 0,
 
     // Tables of two bytes for each tile and bucket then stay near 3% of the keys.
@@ -66,7 +67,7 @@ const NVIDIA: Policy = Policy {
     wide_fill: 55,
     samples_per_bucket: 48,
     wide_samples_per_bucket: 32,
-    most_sample_lists: 16,
+    most_sample_lists: 32,
     single_list_keys: 1_179_648,
     sparse_keys: NEVER,
 
@@ -141,6 +142,7 @@ const MOBILE: Policy = Policy {
     lone: tile(256, 4),
     finish: tile(256, 4),
     sample: tile(256, 4),
+    sample_list: tile(256, 4),
     partition: tile(256, 4),
     wide_partition: tile(512, 4),
     radix: tile(256, 4),
@@ -158,6 +160,7 @@ const CPU: Policy = Policy {
     lone: tile(256, 4),
     finish: tile(256, 4),
     sample: tile(256, 4),
+    sample_list: tile(256, 4),
     partition: tile(256, 4),
     wide_partition: tile(256, 4),
     radix: tile(256, 4),
@@ -182,6 +185,7 @@ const TINY: Policy = Policy {
     lone: tile(64, 4),
     finish: tile(64, 2),
     sample: tile(64, 4),
+    sample_list: tile(64, 4),
     partition: tile(64, 4),
     wide_partition: tile(64, 4),
     radix: tile(64, 4),

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use crate::plan::Profile;
-use crate::policy::{Policy, Tile};
+use crate::policy::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::shader::abi::SLOTS_PER_STRETCH;
 
 /// Where loops have a budget, one workgroup may sort and merge a bucket of at most this many tiles.
@@ -41,7 +41,8 @@ pub(super) struct Partition {
 #[derive(Clone, Copy)]
 pub(super) struct Tree {
     pub levels: u32,
-    pub is_wide: bool,
+    /// Which of the geometry's wide partitions the only level takes, if any.
+    pub wide: Option<usize>,
     pub first_fanout: u32,
     pub later_fanout: u32,
     /// Of the last level's buckets.
@@ -81,11 +82,10 @@ pub(super) struct Geometry {
     /// For the nodes that the input holds. Later ones have the policy's.
     pub first_sample: Tile,
     pub usual: Partition,
-    pub wide: Partition,
+    /// The smaller first. Each has the longest run that it splits in one level, or 0.
+    pub wide: [(Partition, u32); 2],
     pub finish_short: Tile,
     pub one_run: bool,
-    /// The longest run that one wide level splits, or 0.
-    wide_reach: u32,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
     element_words: u32,
@@ -107,10 +107,12 @@ impl Geometry {
             policy: *policy,
             first_sample: policy.sample,
             usual: Partition { tile: dense_if(job.is_bare(), policy.partition), fanout: policy.fanout },
-            wide: Partition { tile: dense_if(job.is_bare(), policy.wide_partition), fanout: policy.wide_fanout },
+            wide: [policy.partition, policy.wide_partition].map(|tile| {
+                let fanout = policy.wide_fanout.min(tile.slots() / SLOTS_PER_BUCKET);
+                (Partition { tile: dense_if(job.is_bare(), tile), fanout }, 0)
+            }),
             finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, policy.finish),
             one_run,
-            wide_reach: 0,
             longest_looped: match profile.has_loop_budget {
                 true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
                 false => u32::MAX,
@@ -118,11 +120,11 @@ impl Geometry {
             element_words: job.element_words(),
         };
         if one_run && policy.wide_fanout > policy.fanout {
-            geometry.wide_reach = geometry.wide_reach();
+            geometry.wide = geometry.wide.map(|(partition, _)| (partition, geometry.wide_reach(partition)));
         }
         if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
             // Tables half as large allow two levels for longer.
-            geometry.usual.tile = geometry.wide.tile;
+            geometry.usual.tile = geometry.wide[1].0.tile;
         } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= 4 * policy.largest.slots() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
@@ -138,8 +140,8 @@ impl Geometry {
         self.policy.largest.slots()
     }
 
-    pub fn partition(&self, is_wide: bool) -> Partition {
-        if is_wide { self.wide } else { self.usual }
+    pub fn partition(&self, tree: &Tree) -> Partition {
+        tree.wide.map_or(self.usual, |index| self.wide[index].0)
     }
 
     fn short_bucket_length(&self, keys: u32) -> u32 {
@@ -157,25 +159,26 @@ impl Geometry {
     }
 
     /// The most buckets that a wide level can give this many keys, with its table within the bound on scratch.
-    fn affordable_fanout(&self, keys: u32) -> u32 {
+    fn affordable_fanout(&self, partition: Partition, keys: u32) -> u32 {
         let allowed_bytes = u64::from(keys) * u64::from(self.element_words) / 5 + TABLE_ALLOWANCE_BYTES;
-        let rows = keys.div_ceil(self.wide.tile.slots());
-        (allowed_bytes / (2 * u64::from(rows))).min(self.wide.fanout.into()) as u32
+        let rows = keys.div_ceil(partition.tile.slots());
+        (allowed_bytes / (2 * u64::from(rows))).min(partition.fanout.into()) as u32
     }
 
-    fn wide_reach(&self) -> u32 {
-        let most_mapped = self.on_chip() / SLOTS_PER_STRETCH * self.wide.tile.slots();
-        let longest_bucket = self.on_chip() * self.policy.wide_fill / 100;
+    fn wide_reach(&self, partition: Partition) -> u32 {
+        let most_mapped = self.on_chip() / SLOTS_PER_STRETCH * partition.tile.slots();
+        let longest_bucket = self.short_bucket_length(0);
+        let most_keys = most_mapped.min(longest_bucket * partition.fanout);
         // The most keys can afford the fewest buckets.
-        most_mapped.min(longest_bucket * self.affordable_fanout(most_mapped))
+        most_keys.min(longest_bucket * self.affordable_fanout(partition, most_keys))
     }
 
-    fn is_wide(&self, keys: u32) -> bool {
-        keys > self.policy.few_keys && keys <= self.wide_reach
+    fn wide_for(&self, keys: u32) -> Option<usize> {
+        self.wide.iter().position(|&(_, reach)| keys > self.policy.few_keys && keys <= reach)
     }
 
     fn level_count(&self, extent: Extent) -> u32 {
-        let has_one_level = extent.keys <= self.policy.few_keys || self.is_wide(extent.keys);
+        let has_one_level = extent.keys <= self.policy.few_keys || self.wide_for(extent.keys).is_some();
         (1..).find(|&levels| has_one_level || self.reach(levels) >= extent.longest.into()).unwrap_or(1)
     }
 
@@ -198,18 +201,20 @@ impl Geometry {
     /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
     pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
         let reaches = (1..).map(|levels| self.reach(levels)).take_while(move |&keys| keys < extent.keys.into());
-        let others = [self.policy.few_keys, self.policy.roomy_keys, self.wide_reach, self.longest_looped, extent.keys];
+        let others = [self.policy.few_keys, self.policy.roomy_keys, self.wide[0].1, self.wide[1].1, self.longest_looped, extent.keys];
         reaches.map(|keys| keys as u32).chain(others).filter(move |keys| (1..=extent.keys).contains(keys))
     }
 
-    /// How many workgroups sort the sample of the first level.
+    /// How many `sample_list` tiles sort the sample of the first level. With none, `first_sample` does.
     pub fn sample_lists(&self, keys: u32, samples: u32) -> u32 {
-        if !self.one_run || keys <= self.policy.single_list_keys {
-            return 1;
-        }
+        let slots = self.policy.sample_list.slots();
         // The lists with their positions and tallies borrow the spare keys.
-        let slots = self.first_sample.slots();
-        ((samples + slots / 2) / slots).min(self.policy.most_sample_lists).min(keys / (3 * slots)).max(1)
+        let most_lists = if keys > self.policy.single_list_keys { self.policy.most_sample_lists.min(keys / (3 * slots)) } else { 1 };
+        match samples.div_ceil(slots) {
+            _ if !self.one_run => 0,
+            2.. if most_lists < 2 => 0,
+            lists => lists.min(most_lists.max(1)),
+        }
     }
 
     /// For few keys: the buckets' length and samples, and how many buckets keep the device busy.
@@ -224,36 +229,34 @@ impl Geometry {
     }
 
     pub fn tree(&self, extent: Extent) -> Tree {
-        let (levels, is_wide) = (self.level_count(extent), self.is_wide(extent.keys));
+        let (levels, wide) = (self.level_count(extent), self.wide_for(extent.keys));
         let is_few = extent.keys <= self.policy.few_keys;
-        let short_length = self.short_bucket_length(extent.keys);
         let (bucket_length, last_samples_per_bucket, least_buckets) = if is_few {
             self.few_buckets(extent)
-        } else if is_wide {
-            (short_length, self.policy.wide_samples_per_bucket, 0)
+        } else if wide.is_some() {
+            (self.finish_short.slots() * self.policy.wide_fill / 100, self.policy.wide_samples_per_bucket, 0)
         } else {
             // Buckets with room to spare are meant never to overflow.
             let factor = if extent.keys <= self.policy.roomy_keys { 2 } else { 1 };
-            (short_length, factor * self.policy.samples_per_bucket, 0)
+            (self.short_bucket_length(extent.keys), factor * self.policy.samples_per_bucket, 0)
         };
-        let most_leaves = match levels {
-            1 if is_wide => self.affordable_fanout(extent.keys),
-            1 => self.usual.fanout,
+        let most_leaves = match (wide, levels) {
+            (Some(index), _) => self.affordable_fanout(self.wide[index].0, extent.keys),
+            (None, 1) => self.usual.fanout,
             _ => u32::MAX,
         };
         let leaves = extent.longest.div_ceil(bucket_length).max(least_buckets).min(most_leaves);
         let (first_fanout, later_fanout) = self.fanouts(leaves, levels);
-        let fits_short = !is_wide || extent.keys / leaves <= self.short_bucket_length(u32::MAX);
         let spreads_pieces = extent.longest > self.longest_looped;
         Tree {
             levels,
-            is_wide,
+            wide,
             first_fanout,
             later_fanout,
             bucket_length,
             last_samples_per_bucket,
             full_buckets: least_buckets.max(extent.keys / bucket_length),
-            finishes_short: spreads_pieces || (!is_few && fits_short),
+            finishes_short: spreads_pieces || !is_few,
             spreads_pieces,
         }
     }

@@ -15,6 +15,8 @@ pub(super) struct Stage {
     pub nodes: u32,
     pub tiles: u32,
     pub is_last: bool,
+    /// Whether its sample takes the `sample_list` tile.
+    pub samples_in_lists: bool,
 }
 
 pub(super) struct Levels {
@@ -58,7 +60,7 @@ impl Cursor {
     /// Gives a stage its own nodes and queue of tiles. The first stage's nodes directly follow the queue headers.
     fn stage(&mut self, shared: StageParams, nodes: u32, full_tiles: u32, is_last: bool) -> Stage {
         let params = StageParams { nodes: self.array(nodes * NODE_WORDS), tile_queue: self.queue(), ..shared };
-        Stage { params, nodes, tiles: full_tiles + nodes, is_last }
+        Stage { params, nodes, tiles: full_tiles + nodes, is_last, samples_in_lists: false }
     }
 
     /// Only a stage's own partition reads its tiles, so all share one list. It looks one entry ahead.
@@ -89,7 +91,7 @@ impl Levels {
 
     pub fn new(geometry: &Geometry, extent: Extent, first_word: u32) -> Self {
         let tree = geometry.tree(extent);
-        let partition = geometry.partition(tree.is_wide);
+        let partition = geometry.partition(&tree);
         let full_tiles = extent.keys / partition.tile.slots();
         let queues_end = first_word + (2 * tree.levels + 3) * QUEUE_WORDS;
         let mut cursor = Cursor { queue: first_word, word: queues_end };
@@ -113,16 +115,17 @@ impl Levels {
             let buckets = all_nodes.saturating_mul(max_fanout).min(full_buckets + all_nodes);
             let samples_per_bucket =
                 if is_last { tree.last_samples_per_bucket } else { geometry.policy.samples_per_bucket };
+            let lists = if level == 0 { geometry.sample_lists(extent.keys, max_fanout * samples_per_bucket) } else { 0 };
             let shared = StageParams {
                 source_queue: previous.bucket_queue,
                 sources: previous.buckets,
                 bucket_length: tree.bucket_length_at(level),
                 max_fanout,
                 samples_per_bucket,
-                lists: if level == 0 { geometry.sample_lists(extent.keys, max_fanout * samples_per_bucket) } else { 1 },
+                lists: lists.max(1),
                 ..StageParams::default()
             };
-            *stage = cursor.stage(shared, nodes, full_tiles, is_last);
+            *stage = Stage { samples_in_lists: lists > 0, ..cursor.stage(shared, nodes, full_tiles, is_last) };
             stage.params.bucket_queue = cursor.queue();
             stage.params.buckets = cursor.array(buckets * BUCKET_WORDS);
             // Each node has its splitters, and a row for its last tile.

@@ -45,7 +45,7 @@ fn most_digit_values(policy: &Policy, job: &Job) -> u32 {
 
 impl Radix {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let Policy { radix: tile, select: scan_tile, unscanned_tiles, .. } = builder.policy;
+        let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
         let job = Job { chunk_length: tile.slots(), ..*job };
         let max_fanout = most_digit_values(&builder.policy, &job);
         let digit_count = job.bit_count.div_ceil(max_fanout.ilog2()).max(1) as usize;
@@ -70,7 +70,7 @@ impl Radix {
             digits.push(DigitPasses { count, scatter });
             from = to;
         }
-        let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(scan_tile), bind)?;
+        let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), bind)?;
         let sizes_grid = job.count.is_some() && tiles > builder.policy.unsized_groups;
         let size_grid = sizes_grid.then(|| builder.size_grid(&job, work)).transpose()?;
         Ok(Self { job, profile: builder.profile, digit_bits, digits, copies_input, scan, unscanned_tiles, size_grid })

@@ -30,7 +30,9 @@ pub(super) struct Split {
     first: Vec<StagePasses>,
     /// From the buckets of the level before: to the spare copy, then to the output.
     later: Vec<StagePasses>,
-    wide: Option<StagePasses>,
+    wide: [Option<usize>; 2],
+    /// Stands in for the first level's own sampler.
+    sample_list: Option<usize>,
     /// Takes the splitters from a sample of several lists.
     choose: Option<usize>,
     finish: Finish,
@@ -92,18 +94,25 @@ impl Split {
         let first = first.collect::<Result<_>>()?;
         let later = directions.iter().take(level_count - 1).map(|&(from, to)| stage(geometry.usual, Some(from), to));
         let later = later.collect::<Result<_>>()?;
-        let wide =
-            trees.iter().any(|tree| tree.is_wide).then(|| stage(geometry.wide, None, copies.spare)).transpose()?;
-        let constants = sample_constants(builder, geometry.first_sample);
-        let choose = geometry.one_run && extent.keys > geometry.policy.single_list_keys;
-        let choose =
-            choose.then(|| builder.pass(c"choose", Module::SplitChoose, constants, sample_bind)).transpose()?;
+        let mut wide = [None; 2];
+        for index in trees.iter().filter_map(|tree| tree.wide) {
+            if wide[index].is_none() {
+                wide[index] = Some(stage(geometry.wide[index].0, None, copies.spare)?.partition);
+            }
+        }
+        let constants = sample_constants(builder, geometry.policy.sample_list);
+        let mut pass_if = |is_needed: bool, name, module| {
+            is_needed.then(|| builder.pass(name, module, constants, sample_bind.keys(job.input.keys))).transpose()
+        };
+        let sample_list = pass_if(geometry.one_run, c"sample", Module::SplitSample)?;
+        let has_lists = geometry.one_run && extent.keys > geometry.policy.single_list_keys;
+        let choose = pass_if(has_lists, c"choose", Module::SplitChoose)?;
 
         let finish = Finish::new(builder, job, work, geometry, copies, &trees)?;
         // Besides the levels there may be a choice of splitters, or the shortcut for segments.
         let most_dispatches = 2 * level_count as u32 + 2 + finish.most_dispatches(extent.longest);
         let (job, profile, geometry) = (*job, builder.profile, *geometry);
-        Ok(Self { job, profile, geometry, work, first, later, wide, choose, finish, most_dispatches })
+        Ok(Self { job, profile, geometry, work, first, later, wide, sample_list, choose, finish, most_dispatches })
     }
 
     pub fn most_dispatches(&self) -> u32 {
@@ -133,7 +142,7 @@ impl Split {
     ) {
         let range = RangeParams { flags: range.flags | if stage.is_last { abi::LAST_LEVEL } else { 0 }, ..range };
         let mut run = |pass, grid| emit(Dispatch::new(pass, grid, &self.job.key, &range, &[&stage.params.words()]));
-        run(passes.sample, nodes);
+        run(self.sample_list.filter(|_| stage.samples_in_lists).unwrap_or(passes.sample), nodes);
         if let Some(choose) = self.choose.filter(|_| stage.params.lists > 1) {
             run(choose, self.profile.grid(stage.params.lists * (stage.params.lists - 1)));
         }
@@ -149,7 +158,7 @@ impl Split {
         seed: u32,
         emit: &mut dyn FnMut(Dispatch),
     ) {
-        range.output_length = self.geometry.partition(levels.tree.is_wide).tile.slots();
+        range.output_length = self.geometry.partition(&levels.tree).tile.slots();
         let stages = levels.stages();
         let only_first = abi::ONLY_NODE | abi::KNOWN_NODE | abi::EVEN_NODES | abi::GENERATES_INDICES;
         let later_range = RangeParams { flags: range.flags & !only_first, ..range };
@@ -162,7 +171,8 @@ impl Split {
             (self.cheaper_grid(queue.grid, stage.nodes), stage)
         };
         let (nodes, stage) = entering(stages[0], 0);
-        let first = self.wide.filter(|_| levels.tree.is_wide).unwrap_or(self.first[(stages.len() - 1) % 2]);
+        let mut first = self.first[(stages.len() - 1) % 2];
+        first.partition = levels.tree.wide.and_then(|index| self.wide[index]).unwrap_or(first.partition);
         self.emit_stage(first, nodes, range, stage, emit);
         for (level, &(mut stage)) in stages.iter().enumerate().skip(1) {
             stage.params.seed = seed.rotate_left(level as u32);

@@ -5,7 +5,12 @@ use super::Sorter;
 use crate::context::pipelines::Pipeline;
 use crate::plan::{Dispatch, Pass, Plan};
 use crate::{Count, Result};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Arc;
+use std::thread;
+
+/// What a main thread has. Some drivers' compilers recurse deeply.
+const COMPILER_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Program {
     pub plan: Plan,
@@ -14,9 +19,34 @@ pub(crate) struct Program {
     pub sorter: Sorter,
 }
 
+/// Compiles on several cores what is new to the sorter. A failure shows again when the caller asks for that pipeline.
+fn compile_ahead(sorter: &Sorter, passes: &[Pass]) {
+    let new: Vec<_> = passes.iter().filter(|pass| !sorter.pipelines().has(pass.kernel, &pass.bindings)).collect();
+    if new.len() < 2 {
+        return;
+    }
+    let taken = AtomicUsize::new(0);
+    let work = || {
+        while let Some(pass) = new.get(taken.fetch_add(1, Ordering::Relaxed)) {
+            _ = sorter.pipelines().pipeline(sorter.device(), pass.kernel, &pass.bindings);
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        for _ in 1..cores.min(new.len()) {
+            // Without a thread, the others take its share.
+            _ = thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
+        }
+        work();
+    });
+}
+
 impl Program {
     pub fn compile(sorter: &Sorter, plan: Plan) -> Result<Self> {
         let pipeline = |pass: &Pass| sorter.pipelines().pipeline(sorter.device(), pass.kernel, &pass.bindings);
+        if sorter.device().may_use_threads() {
+            compile_ahead(sorter, &plan.passes);
+        }
         let pipelines = plan.passes.iter().map(pipeline).collect::<Result<_>>()?;
         Ok(Self { plan, pipelines, sorter: sorter.clone() })
     }

@@ -15,13 +15,13 @@ const bool LOADS_VALUES_EARLY = KEY_WORDS + VALUE_WORDS < 4;
 const uint TILES_AT_ONCE = 2 * VKS_ITEMS;
 
 // The keys with this digit in all tiles, and in those before this one.
-uvec2 digitCounts(uint digit, uint own_tile) {
-    if (!hasFlag(SKIPS_SCAN)) return uvec2(WORK(totalEntry(digit)), WORK(tableEntry(digit, own_tile)));
+uvec2 digitCounts(uint digit) {
+    if (!hasFlag(SKIPS_SCAN)) return uvec2(WORK(totalEntry(digit)), WORK(tableEntry(digit, workgroupIndex())));
     uvec2 counts = uvec2(0);
     uint tiles = tileCount();
     for (uint first = 0; first < tiles; first += TILES_AT_ONCE) VKS_UNROLL(i, TILES_AT_ONCE) {
         uint count = WORK(tableEntry(digit, min(first + i, tiles - 1)));
-        counts += count * uvec2(first + i < tiles, first + i < own_tile);
+        counts += count * uvec2(first + i < tiles, first + i < workgroupIndex());
     }
     return counts;
 }
@@ -31,10 +31,8 @@ void storeGrouped(bool part, VksTile tile, uint outputs[VKS_ITEMS], uvec2 elemen
 }
 
 void main() {
-    if (workgroupIndex() >= tileCount()) return;
-    // The tiles that were counted last are still in the cache.
-    uint own_tile = tileCount() - 1 - workgroupIndex();
-    Span span = chunkSpan(own_tile);
+    Span span = chunkSpan(workgroupIndex());
+    if (span.size == 0) return;
     VksTile tile = vksPaddedTile(TILE_AT, span.size);
     VksCounters counters = vksStableCounters(MAX_FANOUT);
     bool loads_values = VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES);
@@ -42,7 +40,7 @@ void main() {
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
 
     uint own_digit = vksInvocation();
-    uvec2 counts = own_digit < digitValues() ? digitCounts(own_digit, own_tile) : uvec2(0);
+    uvec2 counts = own_digit < digitValues() ? digitCounts(own_digit) : uvec2(0);
     loadStriped(KEYS, tile, span.begin, keys);
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
     if (LOADS_VALUES_EARLY && loads_values) loadStriped(VALUES, tile, span.begin, values);

@@ -100,6 +100,6 @@ void main() {
     VksSpread spread;
     findInputs(samples, tile, inputs);
     loadIndexed(KEYS, tile, inputs, keys);
-    findOrder(samples, tile, keys, spread);
+    findOrder(samples, tile, keys, inputs, spread);
     if (GATHERS != 0 || stage().lists == 1) storeSplitters(samples, tile, node); else storeList(samples, tile);
 }

@@ -26,9 +26,9 @@ void sortIntoCells(Source source, VksTile tile, uint words[VKS_ITEMS], bool is_u
     barrier();
 }
 
-uint trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
+bool trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
     sortIntoCells(source, tile, words, true);
-    return 0;
+    return true;
 }
 
 void sortWords(Source source, VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits) {

@@ -16,24 +16,24 @@ const uint STEP_BITS = DIGIT_BITS;
 void prepareSort(VksTile tile) { vksClearBins(tile); }
 
 // Keys that are all equal are in order already. Ends with a barrier.
-uint keepOrder(VksTile tile, uint words[VKS_ITEMS]) {
+bool keepOrder(VksTile tile, uint words[VKS_ITEMS]) {
     vksWriteStriped(tile, words);
     barrier();
-    return 0;
+    return true;
 }
 
-uint tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit) {
-    uint crowding = vksSortByBins(tile, words, greatest, low_bit, MOST_MERGE_PHASES);
-    if (crowding == 0) trace(TRACE_BINS);
-    return crowding;
+bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit) {
+    if (!vksSortByBins(tile, words, greatest, low_bit, MOST_MERGE_PHASES)) return false;
+    trace(TRACE_BINS);
+    return true;
 }
 
-// The fast way, for striped words of `key_bits` and a position, up to `greatest`. It leaves the result in the cells
-// and returns 0, or gives up and returns how many words may crowd together. Ends with a barrier.
-uint trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
+// The fast way, for striped words of `key_bits` and a position, up to `greatest`. It may give up.
+// If not, it leaves the result in the cells. Ends with a barrier.
+bool trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
     if (key_bits == 0) return keepOrder(tile, words);
     // Bins would sort by the positions too, which one counting pass need not.
-    return key_bits <= DIGIT_BITS ? tile.size : tryBins(tile, words, greatest, 0);
+    return key_bits > DIGIT_BITS && tryBins(tile, words, greatest, 0);
 }
 
 // The sure way. Leaves the result in the cells and in `words`. Needs a barrier before. Ends with one.
@@ -57,8 +57,8 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
     VksSpread spread = vksMeasureSpread(tile, keys, false, true);
     VKS_FOR_ITEMS(i) words[i] = keys[i].x - spread.base.x;
     uint key_bits = spread.high_bit - spread.low_bit;
-    uint crowding = key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x, spread.low_bit);
-    if (crowding > 0) sortWords(source, tile, words, spread.low_bit, key_bits);
+    bool is_sorted = key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x, spread.low_bit);
+    if (!is_sorted) sortWords(source, tile, words, spread.low_bit, key_bits);
     vksReadStriped(tile, words);
     VKS_FOR_ITEMS(i) keys[i] = uvec2(words[i] + spread.base.x, 0);
     if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);

@@ -14,8 +14,8 @@
 #include "one_run.glsl"
 #endif
 
-// A bin spans some 200 values of a word's key bits. With more words than that, most of them would tie.
-const uint MOST_CROWDING = 160;
+// Crowded keys that would take more than two rounds are first sorted by this many bits, which usually decide.
+const uint LEADING_BITS = 27;
 
 uint prefixBits(Source source) { return 32 - positionBits(source); }
 
@@ -47,6 +47,7 @@ void sortInRounds(Source source, VksTile tile, VksSpread spread, uint shift, boo
                   inout uint words[VKS_ITEMS]) {
     uint room = prefixBits(source);
     [[dont_unroll]] for (bool is_first = true; shift < spread.high_bit; is_first = false) {
+        tile = vksTileInLoop(tile, shift);
         uint bits = spread.high_bit - shift <= room ? spread.high_bit - shift : room / STEP_BITS * STEP_BITS;
         uvec2 first_words[VKS_ITEMS];
         VKS_FOR_ITEMS(i) first_words[i] = uvec2(words[i], 0);
@@ -67,7 +68,8 @@ void sortInRounds(Source source, VksTile tile, VksSpread spread, uint shift, boo
 
 // Takes the striped keys as they are stored. Leaves in each used slot's cell a word whose position names the key that
 // belongs there, and ends with a barrier. Returns whether the words hold all bits of `spread`.
-bool findOrder(Source source, VksTile tile, uvec2 keys[VKS_ITEMS], out VksSpread spread) {
+// The slow way needs the registers of `inputs`, and finds them again.
+bool findOrder(Source source, VksTile tile, uvec2 keys[VKS_ITEMS], inout uint inputs[VKS_ITEMS], out VksSpread spread) {
     prepareSort(tile);
     toSortKeys(keys);
     // The network takes as long for any number of bits.
@@ -80,19 +82,15 @@ bool findOrder(Source source, VksTile tile, uvec2 keys[VKS_ITEMS], out VksSpread
     uint words[VKS_ITEMS];
     VKS_FOR_ITEMS(i) words[i] = wordOf(source, tile, i, keyBitsFrom(keys[i] - spread.base, shift));
     uint greatest = keyBitsFrom(spread.extent, shift) << positionBits(source) | positionOf(source, VKS_ALL_ONES);
-    uint crowding = trySort(source, tile, words, greatest, bits);
+    bool is_sorted = trySort(source, tile, words, greatest, bits);
 
-    // Each attempt sorts by more bits: those of the words, if they can be expected to decide; then more; then all.
-    bool is_sorted = crowding == 0;
-    bool keeps_words = !hasManyRuns(source) && (words_hold_all || crowding <= MOST_CROWDING);
-    uint next_shift = WIDE_KEYS && bits > 2 * prefixBits(source) ? shift - DIGIT_BITS : spread.low_bit;
-    [[dont_unroll]] for (;; is_sorted = keeps_words = false) {
+    uint next_shift = WIDE_KEYS && bits > 2 * prefixBits(source) ? spread.high_bit - LEADING_BITS : spread.low_bit;
+    [[dont_unroll]] for (;; is_sorted = false) {
         if (!is_sorted) {
-            if (!keeps_words) {
-                shift = next_shift;
-                next_shift = spread.low_bit;
-            }
-            sortInRounds(source, tile, spread, shift, keeps_words, words);
+            shift = next_shift;
+            next_shift = spread.low_bit;
+            sortInRounds(source, tile, spread, shift, words_hold_all && !hasManyRuns(source), words);
+            findInputs(source, vksTileInLoop(tile, shift), inputs);
         }
         if (shift == spread.low_bit || repairTies(source, tile)) return words_hold_all;
         // The words are dead here. Saying so frees their registers.

@@ -23,10 +23,10 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
     VksSpread spread;
     findInputs(source, tile, inputs);
     loadIndexed(KEYS, tile, inputs, keys);
-    if (EARLY_PARTS > 0) loadValues(tile, inputs, values);
-    bool words_hold_keys = findOrder(source, tile, keys, spread) && sortKeysDecode();
-    if (!HAS_SPARE_REGISTERS) findInputs(source, tile, inputs);
-    if (HAS_SPARE_REGISTERS && EARLY_PARTS == 0) loadValues(tile, inputs, values);
+    if (EARLY_PARTS == 1) loadValues(tile, inputs, values);
+    bool words_hold_keys = findOrder(source, tile, keys, inputs, spread) && sortKeysDecode();
+    if (!HAS_SPARE_REGISTERS || EARLY_PARTS == 2) findInputs(source, tile, inputs);
+    if (HAS_SPARE_REGISTERS && EARLY_PARTS != 1) loadValues(tile, inputs, values);
     vksReadStriped(tile, words);
     findSourceSlots(source, tile, words, origins);
 
