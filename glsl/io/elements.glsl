@@ -76,14 +76,14 @@ void loadIndexed(bool part, VksTile tile, uint indices[VKS_ITEMS], inout uvec2 e
 
 // Stores the first target.size slots of a tile. Whole bands need no conditions.
 void storeStriped(bool part, VksTile tile, Span target, uvec2 elements[VKS_ITEMS]) {
-    int room = min(tile.held, int(target.size - (tile.own_slot - vksLane())));
+    int room = min(tile.held, int(target.size - tile.own_slot));
     VKS_FOR_BANDS(band) {
         int band_start = int(band * VKS_BAND_ITEMS * VKS_LANES);
-        if (band_start + int(VKS_BAND_ITEMS * VKS_LANES) <= room) {
+        if (band_start + int(vksItemOffset(VKS_BAND_ITEMS - 1)) < room) {
             VKS_FOR_BAND_ITEMS(i, band) storeElement(part, target.begin + tile.own_slot, vksItemOffset(i), elements[i]);
         } else if (band_start < room) {
-            VKS_FOR_BAND_ITEMS(i, band) if (vksIsBelow(tile, i, target.size)) {
-                storeElement(part, target.begin, vksSlot(tile, i), elements[i]);
+            VKS_FOR_BAND_ITEMS(i, band) if (int(vksItemOffset(i)) < room) {
+                storeElement(part, target.begin + tile.own_slot, vksItemOffset(i), elements[i]);
             }
         }
     }

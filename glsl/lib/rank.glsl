@@ -106,9 +106,9 @@ void vksRankByDigit(VksTile tile, VksCounters counters, uint values, uint digits
     uint first_bit = set % 2 * 16;
     vksCountDigits(tile, counters.turns, row_at, 1u << first_bit, digits, slots);
     vksScanCounters(tile, counters, values);
-    VKS_FOR_HELD(i, tile) {
-        uint slot = (slots[i] + vksLoad(row_at + digits[i])) >> first_bit & 0xFFFF;
-        slots[i] = mix(vksSlot(tile, i), slot, vksInUse(tile, i));
+    VKS_FOR_HELD(i, tile) slots[i] = (slots[i] + vksLoad(row_at + digits[i])) >> first_bit & 0xFFFF;
+    [[dont_flatten]] if (!vksInUse(tile, VKS_ITEMS - 1)) {
+        VKS_FOR_ITEMS(i) slots[i] = mix(vksSlot(tile, i), slots[i], vksInUse(tile, i));
     }
 }
 

@@ -12,7 +12,7 @@
 const uint VKS_CELL_WORDS = VKS_TILE + VKS_GROUP_SIZE + 1;
 const uint VKS_TILE_WORDS = VKS_CELL_WORDS + 2 * VKS_SCAN_WORDS + 1;
 
-// A band is this many striped items. A subgroup works on all of a band, or skips it.
+// A band is this many striped items. An invocation works on all of a band, or skips it.
 const uint VKS_BAND_ITEMS = VKS_ITEMS % 8 == 0 ? 4 : VKS_ITEMS % 2 == 0 ? 2 : 1;
 
 struct VksTile {
@@ -22,7 +22,7 @@ struct VksTile {
     uint size;
     // This invocation's first striped slot.
     uint own_slot;
-    // How many of this subgroup's striped slots are in use. It may be negative.
+    // How many slots from there on are in use and belong to its subgroup. It may be negative.
     int held;
     bool skips_bands;
     // A spare cell follows this many slots, which spreads blocked accesses over the banks.
@@ -30,9 +30,9 @@ struct VksTile {
 };
 
 VksTile vksTileOf(uint at, uint length, uint subgroup_slots, bool skips_bands) {
-    uint first = vksSubgroup() * subgroup_slots;
-    int held = min(int(length - first), int(subgroup_slots));
-    return VksTile(at, length, first + vksLane(), held, skips_bands, VKS_MAX(VKS_LANES, VKS_ITEMS));
+    uint own_slot = vksSubgroup() * subgroup_slots + vksLane();
+    int held = min(int(length - own_slot), int(subgroup_slots));
+    return VksTile(at, length, own_slot, held, skips_bands, VKS_MAX(VKS_LANES, VKS_ITEMS));
 }
 
 // For a tile that is mostly full: every item is worked on, in use or not.
@@ -70,9 +70,9 @@ bool vksHoldsBand(VksTile tile, uint band) {
 uint vksItemOffset(uint item) { return item * VKS_LANES; }
 uint vksSlot(VksTile tile, uint item) { return tile.own_slot + vksItemOffset(item); }
 
-// These two are for held items.
+// For a held item.
 bool vksIsBelow(VksTile tile, uint item, uint slot) { return int(vksItemOffset(item)) < int(slot - tile.own_slot); }
-bool vksInUse(VksTile tile, uint item) { return vksIsBelow(tile, item, tile.size); }
+bool vksInUse(VksTile tile, uint item) { return int(vksItemOffset(item)) < tile.held; }
 
 uint vksCell(VksTile tile, uint slot) { return tile.at + slot + slot / tile.period; }
 

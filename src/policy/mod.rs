@@ -150,8 +150,8 @@ policy! {
         /// The same for a wide level, whose sample has up to `most_sample_lists` tiles.
         wide_samples_per_bucket: any(1..=256),
         most_sample_lists: any(1..=32),
-        /// Up to this many keys, one list is better than a dispatch to join several.
-        single_list_keys: any(0..=1 << 30),
+        /// A sample of up to this many keys is rather cut to one tile than given a dispatch to join its lists.
+        single_list_samples: any(0..=1 << 20),
         /// Beyond this many keys, a split of narrow elements takes twice the items in half the invocations.
         sparse_keys: any(0..=1 << 30),
 

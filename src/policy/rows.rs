@@ -68,7 +68,7 @@ const NVIDIA: Policy = Policy {
     samples_per_bucket: 48,
     wide_samples_per_bucket: 32,
     most_sample_lists: 32,
-    single_list_keys: 1_179_648,
+    single_list_samples: 8192,
     sparse_keys: NEVER,
 
     // Up to two digits, it makes fewer passes over the keys than a split.
@@ -194,7 +194,7 @@ const TINY: Policy = Policy {
     fanout: 16,
     wide_fanout: 64,
     few_keys: 2048,
-    single_list_keys: 2048,
+    single_list_samples: 512,
     merge_room_keys: 2048,
     roomy_keys: 3000,
     radix_bits: 8,

@@ -161,7 +161,7 @@ shared_constants! { constants_glsl;
     HAS_MERGE_ROOM = 1 << 13,
     COPIES_INPUT = 1 << 14,
     SKIPS_SCAN = 1 << 15,
-    /// The only node has all of a count that the host knows, so its records need not be loaded.
+    /// The only node has all of a count that the host knows, and `max_fanout` buckets. Its records need no load.
     KNOWN_NODE = 1 << 16,
 
     /// The work range starts with the trace, a bit for each branch that ran.

@@ -140,6 +140,11 @@ impl Geometry {
         self.policy.largest.slots()
     }
 
+    /// The most tiles of a node whose buckets a finishing kernel can map. A longer one stays unsplit.
+    pub fn most_rows(&self) -> u32 {
+        self.on_chip() / SLOTS_PER_STRETCH
+    }
+
     pub fn partition(&self, tree: &Tree) -> Partition {
         tree.wide.map_or(self.usual, |index| self.wide[index].0)
     }
@@ -166,7 +171,7 @@ impl Geometry {
     }
 
     fn wide_reach(&self, partition: Partition) -> u32 {
-        let most_mapped = self.on_chip() / SLOTS_PER_STRETCH * partition.tile.slots();
+        let most_mapped = self.most_rows() * partition.tile.slots();
         let longest_bucket = self.short_bucket_length(0);
         let most_keys = most_mapped.min(longest_bucket * partition.fanout);
         // The most keys can afford the fewest buckets.
@@ -209,11 +214,12 @@ impl Geometry {
     pub fn sample_lists(&self, keys: u32, samples: u32) -> u32 {
         let slots = self.policy.sample_list.slots();
         // The lists with their positions and tallies borrow the spare keys.
-        let most_lists = if keys > self.policy.single_list_keys { self.policy.most_sample_lists.min(keys / (3 * slots)) } else { 1 };
-        match samples.div_ceil(slots) {
+        let lists = samples.div_ceil(slots).min(self.policy.most_sample_lists).min(keys / (3 * slots));
+        match samples {
             _ if !self.one_run => 0,
-            2.. if most_lists < 2 => 0,
-            lists => lists.min(most_lists.max(1)),
+            _ if samples <= slots => 1,
+            _ if samples > self.policy.single_list_samples && lists > 1 => lists,
+            _ => 0,
         }
     }
 

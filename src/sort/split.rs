@@ -105,7 +105,7 @@ impl Split {
             is_needed.then(|| builder.pass(name, module, constants, sample_bind.keys(job.input.keys))).transpose()
         };
         let sample_list = pass_if(geometry.one_run, c"sample", Module::SplitSample)?;
-        let has_lists = geometry.one_run && extent.keys > geometry.policy.single_list_keys;
+        let has_lists = all_levels.iter().any(|levels| levels.stages()[0].params.lists > 1);
         let choose = pass_if(has_lists, c"choose", Module::SplitChoose)?;
 
         let finish = Finish::new(builder, job, work, geometry, copies, &trees)?;
@@ -223,10 +223,13 @@ impl Schedule for SplitChunks {
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let levels = Levels::new(&self.split.geometry, extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
         let mut range = self.split.job.range(count.keys());
+        let geometry = &self.split.geometry;
+        let rows = count.keys().div_ceil(geometry.partition(&levels.tree).tile.slots());
+        let may_stay_unsplit = levels.tree.levels == 1 && rows > geometry.most_rows();
         match &self.clear {
             Some(clear) if range.chunks > 1 => emit(clear.dispatch(abi::FIRST_QUEUE, levels.queues_end)),
             _ if range.chunks > 1 => range.flags |= abi::EVEN_NODES,
-            _ if self.split.job.is_counted() => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
+            _ if self.split.job.is_counted() || may_stay_unsplit => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
             _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE | abi::KNOWN_NODE,
         }
         self.split.emit(&levels, range, None, seed, emit);

@@ -7,11 +7,12 @@
 bool staysUnsplit(uint keys) { return hasFlag(LAST_LEVEL) && tilesOf(keys) > FINISH_TILE / SLOTS_PER_STRETCH; }
 
 uint fanoutOf(uint keys) {
+    if (hasFlag(KNOWN_NODE)) return stage().max_fanout;
     return staysUnsplit(keys) ? 1 : min(vksDivideUp(keys, stage().bucket_length), stage().max_fanout);
 }
 
 // With KNOWN_NODE.
-Node knownNode() { return Node(Span(0, push.range.count), 0, 0, fanoutOf(push.range.count), stage().table); }
+Node knownNode() { return Node(Span(0, push.range.count), 0, 0, stage().max_fanout, stage().table); }
 
 uint listLengthOf(uint keys) {
     return min(vksDivideUp(min(fanoutOf(keys) * stage().samples_per_bucket, keys), stage().lists), VKS_TILE);

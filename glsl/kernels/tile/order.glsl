@@ -21,7 +21,7 @@ uint prefixBits(Source source) { return 32 - positionBits(source); }
 
 uint wordOf(Source source, VksTile tile, uint item, uint key_bits) {
     uint slot = vksSlot(tile, item);
-    return key_bits << positionBits(source) | positionOf(source, slot - runStart(source, slot));
+    return key_bits * (1u << positionBits(source)) + (slot - runStart(source, slot));
 }
 
 // Gives the key that each of the `words` names a new word, from `bits` bits at `shift`.

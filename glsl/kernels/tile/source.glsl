@@ -78,7 +78,7 @@ uint endOfRunAt(Source source, uint slot) {
 bool slotInUse(Source source, uint slot) { return slot < endOfRunAt(source, slot); }
 
 bool itemInUse(Source source, VksTile tile, uint item) {
-    return vksIsBelow(tile, item, endOfRunAt(source, vksSlot(tile, item)));
+    return hasManyRuns(source) ? vksIsBelow(tile, item, endOfRunAt(source, vksSlot(tile, item))) : vksInUse(tile, item);
 }
 
 // Where the element of slot + offset lies. The offset is a constant.
@@ -100,9 +100,10 @@ void findInputs(Source source, VksTile tile, inout uint inputs[VKS_ITEMS]) {
 }
 
 // A tile of stable runs is sorted as words of | bits of the key | position in the run |.
+// The last band of a single run may be in use only in part, and all its slots need a position.
 uint positionBits(Source source) {
     return hasManyRuns(source) ? source.run_levels + (VKS_ODD_FACTOR == 3 ? 2 : 0)
-                               : max(vksBitWidth(source.size - 1), 1);
+                               : vksBitWidth(source.size - 1 | VKS_BAND_ITEMS * VKS_LANES - 1);
 }
 
 uint positionOf(Source source, uint word) { return word & ((1u << positionBits(source)) - 1); }
