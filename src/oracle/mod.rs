@@ -1,10 +1,11 @@
 //! Seeded sort cases, their right results from a stable CPU sort, and a run on a device that compares the two.
 //!
-//! The tests, the soak and the benchmark share it. It uses only the public API, and is no part of that API.
+//! The tests, the soak and the benchmark share it. It is no part of the public API, and outside `internals` uses only that.
 
 pub mod applications;
 pub mod case;
 pub mod draw;
+pub mod internals;
 pub mod keys;
 pub mod lengths;
 pub mod random;

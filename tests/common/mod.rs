@@ -6,14 +6,22 @@ pub use vksort::oracle;
 
 use oracle::case::Case;
 use oracle::stage::{self, Placement};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 use vksort::headless::{Context, ValidationLayer};
 
 /// The process's shared context, so that each pipeline compiles once.
 pub fn context() -> &'static Context {
-    static CONTEXT: OnceLock<Context> = OnceLock::new();
-    CONTEXT.get_or_init(|| context_with(&[]))
+    shared_context(&[])
+}
+
+/// The same for each further tuning.
+pub fn shared_context(tuning: &[(&'static str, u32)]) -> &'static Context {
+    type Contexts = BTreeMap<Vec<(&'static str, u32)>, &'static Context>;
+    static CONTEXTS: Mutex<Contexts> = Mutex::new(BTreeMap::new());
+    let mut contexts = CONTEXTS.lock().unwrap_or_else(PoisonError::into_inner);
+    contexts.entry(tuning.to_vec()).or_insert_with(|| Box::leak(Box::new(context_with(tuning))))
 }
 
 /// A context of its own, with more tuning than the environment gives.
@@ -21,7 +29,9 @@ pub fn context_with(tuning: &[(&str, u32)]) -> Context {
     let context = Context::with_options(&settings::options(tuning)).unwrap_or_else(|error| {
         panic!("no device to test on: {error}\n`make setup` installs a driver and the validation layer")
     });
-    settings::assert_expected_path(&context);
+    if tuning.iter().all(|&(name, _)| name != "emulated_lanes") {
+        settings::assert_expected_path(&context);
+    }
     context
 }
 

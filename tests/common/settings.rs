@@ -42,7 +42,9 @@ fn tuning(more: &[(&str, u32)]) -> Tuning {
         parsed.unwrap_or_else(|| panic!("VKSORT_TEST_TUNING holds {setting}, which is not NAME=NUMBER"))
     });
     let mut tuning = Tuning::default();
-    for (name, value) in settings.chain(more.iter().copied()) {
+    // With fixed samples, a failure repeats and a test takes the same branches each time.
+    let samples = [("seed", number("SEED", 0) as u32)];
+    for (name, value) in samples.into_iter().chain(settings).chain(more.iter().copied()) {
         tuning.set(name, value).unwrap_or_else(|error| panic!("{error}"));
     }
     tuning

@@ -11,7 +11,7 @@ use vksort::headless::{Context, ContextOptions};
 use vksort::{Bound, DeviceDesc, KeyType, Layout, Segments, SortDesc, Sorter, Tuning};
 
 pub const ONE_PASS: SortDesc = SortDesc::new(8, KeyType::U32);
-/// With scratch and an indirect dispatch.
+/// With scratch and several dispatches.
 pub const MANY_PASSES: SortDesc = SortDesc::new(60, KeyType::U32).with_layout(Layout::Segments(Segments::offsets(4)));
 
 pub fn options() -> ContextOptions {

@@ -5,7 +5,7 @@ use crate::fixture::{Data, MANY_PASSES, ONE_PASS, named, new_sorter, test};
 use crate::spy::watch;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use vksort::Error;
+use vksort::{Error, Segments, SortDesc};
 
 struct CountingAllocator;
 
@@ -64,17 +64,32 @@ fn record_and_rebind_allocate_nothing() -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The classes of a segment sort take different segments. Every other dispatch needs the one before.
+fn expected_steps(phases: &[&str]) -> String {
+    let is_class = |phase: &str| phase.ends_with(" segments");
+    let later = phases.windows(2).map(|pair| if is_class(pair[0]) && is_class(pair[1]) { "D" } else { "|D" });
+    ["D"].into_iter().chain(later).collect()
+}
+
+/// The classes have direct grids in the first sort, and indirect ones in the second. A split follows in both.
 #[test]
-fn barriers_stand_only_between_dispatches() {
+fn barriers_stand_only_between_dispatches_that_depend_on_each_other() {
+    for (keys, segments, has_indirect_classes) in [(1000, 4, false), (40_000, 2000, true)] {
+        let desc = MANY_PASSES.with_capacity(keys).with_layout(vksort::Layout::Segments(Segments::offsets(segments)));
+        check_barriers(desc, has_indirect_classes);
+    }
+}
+
+fn check_barriers(desc: SortDesc, has_indirect_classes: bool) {
     test(|context| {
-        let data = Data::new(context, MANY_PASSES, 0)?;
+        let data = Data::new(context, desc, 0)?;
         let (bound, mut calls) = (data.bind(context.sorter())?, Vec::new());
         // SAFETY: the binding and the data outlive the submission.
         unsafe {
             context.submit(|commands| {
                 assert!(watch(|| bound.record(commands, 0)).1.is_empty(), "a count of 0 records nothing");
                 let outcome;
-                (outcome, calls) = watch(|| bound.record(commands, MANY_PASSES.capacity()));
+                (outcome, calls) = watch(|| bound.record(commands, desc.capacity()));
                 outcome
             })?;
         }
@@ -84,9 +99,11 @@ fn barriers_stand_only_between_dispatches() {
             label if label.contains("Label") => "",
             other => panic!("record called {other}"),
         };
-        let dispatches = context.sorter().prepare(&MANY_PASSES)?.phases(MANY_PASSES.capacity()).len();
-        assert!(dispatches > 1);
-        assert_eq!(calls.iter().map(|call| letter(call.name)).collect::<String>(), vec!["D"; dispatches].join("|"));
+        let phases = context.sorter().prepare(&desc)?.phases(desc.capacity());
+        let steps: String = calls.iter().map(|call| letter(call.name)).collect();
+        assert_eq!(steps, expected_steps(&phases));
+        assert!(steps.starts_with("D|D|D|DD") && steps.ends_with("|D|D|D"), "{steps}");
+        assert_eq!(named(&calls, "vkCmdDispatch")[3].name == "vkCmdDispatchIndirect", has_indirect_classes);
         data.expect_sorted()
     });
 }

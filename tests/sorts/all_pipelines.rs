@@ -32,11 +32,15 @@ fn chunks(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     lengths.map(move |length| element.with_capacity(KEYS).with_layout(Layout::Chunks(length)))
 }
 
-fn long_sorts(element: SortDesc) -> [SortDesc; 5] {
+/// With NVIDIA's policy, the whole buffers take the lone tile, one level, one wide level and two levels. The rows take
+/// the split's small tiles, and the bits the radix sort without and with a scan.
+fn long_sorts(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     let desc = element.with_capacity(KEYS);
     let top = desc.with_destination(Destination::Output).with_top_k(200);
     let segments = desc.with_layout(Layout::Segments(Segments::offsets(0)));
-    [desc, desc.with_capacity(1_300_000), desc.with_bits(3..9), top, segments]
+    let whole = [2000, KEYS, 1_300_000, 8_400_000].map(|capacity| desc.with_capacity(capacity));
+    let few_bits = [KEYS, 300_000].map(|capacity| desc.with_capacity(capacity).with_bits(3..9));
+    whole.into_iter().chain(few_bits).chain([desc.with_layout(Layout::Chunks(9000)), top, segments])
 }
 
 fn cases(desc: SortDesc) -> [Case; 4] {
@@ -57,12 +61,13 @@ fn check_all(descs: impl Iterator<Item = SortDesc> + Send) {
 #[test]
 #[ignore = "needs a GPU"]
 fn counted_on_the_host() {
-    check_all(elements().into_iter().flat_map(|element| long_sorts(element).into_iter().chain(chunks(element))));
+    check_all(elements().into_iter().flat_map(|element| long_sorts(element).chain(chunks(element))));
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn counted_on_the_gpu() {
     let counted = elements().into_iter().flat_map(chunks).map(|desc| desc.with_count_source(CountSource::Gpu));
-    check_all(counted.flat_map(|desc| [desc, desc.with_destination(Destination::Output)]));
+    let lone = elements().map(|element| element.with_capacity(2000).with_count_source(CountSource::Gpu));
+    check_all(counted.chain(lone).flat_map(|desc| [desc, desc.with_destination(Destination::Output)]));
 }

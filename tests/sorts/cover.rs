@@ -3,7 +3,7 @@
 
 use crate::common::oracle::case::Case;
 use crate::common::oracle::keys::Distribution;
-use crate::common::{boundaries, check, check_on, context_with};
+use crate::common::{boundaries, check, check_on, shared_context};
 use crate::shapes::{LONG, basic_cases, every_distribution, keys, offsets_of, pairs, uniform, with_keys, with_offsets};
 use vksort::{Destination, KeyType, KeyWord, Layout, Payload, SortDesc};
 
@@ -36,10 +36,10 @@ fn top_k(shape: SortDesc) {
 }
 
 fn fallbacks(shape: SortDesc) {
-    let unlucky = context_with(&[("distrust_atomic_rank", 1), ("sample_poorly", 1)]);
+    let unlucky = shared_context(&[("sample_poorly", 1)]);
     for distribution in [Distribution::Reversed, Distribution::FewDistinct, Distribution::Clusters] {
         for length in [2000, 9000] {
-            check_on(&unlucky, &Case::new(shape.with_capacity(length), distribution, 1));
+            check_on(unlucky, &Case::new(shape.with_capacity(length), distribution, 1));
         }
     }
 }

@@ -3,7 +3,6 @@
 use crate::common::oracle::random::PAYLOADS;
 use crate::common::{boundaries, context};
 use crate::shapes::{keys, pairs};
-use vksort::ash::vk;
 use vksort::{CountSource, Destination, Error, KeyType, Layout, Payload, Segments, SortDesc};
 
 const MIB: u64 = 1 << 20;
@@ -126,14 +125,5 @@ fn untuned_chunks_on_chip_need_none() {
                 assert!(scratch_bytes(desc.with_count_source(CountSource::Gpu)) <= Some(1024), "{desc:?}");
             }
         }
-    }
-}
-
-#[test]
-fn always_asks_for_indirect_usage() {
-    for desc in [keys(0), keys(10), pairs(1 << 20)] {
-        let needs = context().sorter().scratch(&desc).unwrap();
-        assert!(needs.usage().contains(vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER));
-        assert!(needs.alignment().is_power_of_two());
     }
 }

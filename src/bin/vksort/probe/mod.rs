@@ -13,6 +13,7 @@ use requirement::Feature;
 use serde_json::json;
 use std::io::{Write, stdout};
 use vksort::headless::{self, Context, ContextOptions, DeviceChoice, DeviceInfo};
+use vksort::oracle::internals::with_fixed_samples;
 
 #[derive(Args)]
 pub struct ProbeArgs {
@@ -39,7 +40,12 @@ struct Verdict {
 }
 
 pub fn run(device: &DeviceArgs, args: &ProbeArgs) -> Result<()> {
-    let options = device.options()?;
+    let mut options = device.options()?;
+    if args.soak.is_wanted() {
+        // Samples otherwise change with each recording, and a replay would take other branches.
+        let tuning = device.tune.first().cloned().unwrap_or_default().tuning;
+        options = options.with_tuning(with_fixed_samples(tuning));
+    }
     let context = device::open(&options)?;
     let selected = context.device_info();
     let listed = if device.device.is_some() { vec![selected.clone()] } else { headless::devices()? };

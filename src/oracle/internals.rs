@@ -1,0 +1,63 @@
+//! What tests need to know of the library's inside: the kernels' trace, and the policy's families and fields.
+
+use super::draw::pick;
+use crate::plan::Profile;
+use crate::policy::{FIELDS, Family, Legal, Policy};
+use crate::shader::abi;
+use crate::{Layout, SortDesc, Sorter, Tuning};
+use fastrand::Rng;
+
+macro_rules! export {
+    ($($name:ident,)*) => {$(pub const $name: u32 = abi::$name;)*};
+}
+
+export! {
+    TRACE_BINS, TRACE_COUNTING, TRACE_DIVIDED_TIES, TRACE_GATHERED_SPLIT, TRACE_LATER_ROUND, TRACE_LONG_BUCKET,
+    TRACE_MERGE, TRACE_RADIX, TRACE_SAMPLE_LISTS, TRACE_SETTLED_RANKS, TRACE_TIE_REPAIR, TRACE_UNSPLIT,
+}
+
+/// Values of the tuning `family`.
+pub const NVIDIA: u32 = Family::Nvidia as u32;
+pub const TINY: u32 = Family::Tiny as u32;
+
+/// The words of scratch in which a sort without top-k notes its branches.
+pub fn trace_words(desc: &SortDesc) -> Vec<usize> {
+    let split = matches!(desc.layout(), Layout::Segments(_)).then_some(abi::SEGMENT_WORK_WORD);
+    [0].into_iter().chain(split).map(|first| (first + abi::TRACE_WORD) as usize).collect()
+}
+
+/// Makes a sort take the same samples each time, unless the tuning has chosen them already.
+pub fn with_fixed_samples(mut tuning: Tuning) -> Tuning {
+    tuning.seed.get_or_insert(0);
+    tuning
+}
+
+/// Settings for every field of a random policy that is legal on the sorter's device.
+pub fn random_row(sorter: &Sorter, seed: u64) -> Vec<(&'static str, u32)> {
+    let (device, rng) = (sorter.device(), &mut Rng::with_seed(seed));
+    let mut policy = (0..3).fold(device.policy, |policy, _| redrawn(policy, &device.profile, rng));
+    // Another width would be another device.
+    (policy.lanes, policy.fallback_lanes) = (device.policy.lanes, device.policy.fallback_lanes);
+    FIELDS.iter().map(|field| (field.name, *(field.place)(&mut policy))).collect()
+}
+
+/// Draws each field of a legal policy anew, and keeps the values that leave it legal.
+pub(crate) fn redrawn(policy: Policy, device: &Profile, rng: &mut Rng) -> Policy {
+    let mut fields = Vec::from_iter(FIELDS);
+    rng.shuffle(&mut fields);
+    fields.into_iter().fold(policy, |policy, field| {
+        let mut changed = policy;
+        *(field.place)(&mut changed) = value(&field.legal, rng);
+        changed.check(device).unwrap_or(policy)
+    })
+}
+
+/// Every magnitude is as likely as any other, and the ends of the range more so.
+fn value(legal: &Legal, rng: &mut Rng) -> u32 {
+    let (least, most) = (*legal.range.start(), *legal.range.end());
+    if legal.only_powers_of_two {
+        return 1 << rng.u32(least.ilog2()..=most.ilog2());
+    }
+    let between = least + (rng.u32(..=most - least) >> rng.u32(..=(most - least).ilog2()));
+    pick(&[least, most, between, between, between], rng)
+}

@@ -1,0 +1,39 @@
+//! Each family's row, fitted to any device.
+
+use super::{ELEMENTS, H100, Planner, chunk_lengths, devices, growing, long_sorts};
+use crate::plan::Profile;
+use crate::policy::Family;
+use crate::{Layout, SortDesc};
+use rayon::prelude::*;
+
+#[test]
+fn every_sort_fits_every_device() {
+    devices().into_par_iter().enumerate().for_each(|(number, device)| {
+        for (family, turn) in Family::ALL.into_iter().zip(number / 3..) {
+            // The elements take turns, as they hardly change what a kernel needs of the device.
+            let (planner, desc) = (Planner::of(family, device), ELEMENTS[turn % 3].with_capacity(3 << 20));
+            let chunks = chunk_lengths().map(|length| desc.with_layout(Layout::Chunks(length)));
+            for desc in chunks.chain(long_sorts(desc)).chain([desc.with_capacity(100)]) {
+                let plan = planner.plan(&desc).unwrap_or_else(|error| panic!("{error}: {desc:?} for {planner:?}"));
+                planner.check_passes(&desc, &plan);
+            }
+        }
+    });
+}
+
+/// `Prepared::max_timestamps` and `ScratchRequirements::usage` rest on this.
+#[test]
+fn what_a_plan_promises_holds_for_every_count() {
+    Family::ALL.into_par_iter().for_each(|family| {
+        for (has_loop_budget, largest) in [(false, 1 << 27), (true, 1 << 22)] {
+            let planner = Planner::of(family, Profile { has_loop_budget, ..H100 });
+            let descs = growing(200, largest, 1).zip(ELEMENTS.iter().cycle());
+            for desc in descs.flat_map(|(capacity, element)| long_sorts(SortDesc::with_capacity(*element, capacity))) {
+                let plan = planner.plan(&desc).unwrap_or_else(|error| panic!("{error}: {desc:?} for {planner:?}"));
+                for count in growing(0, desc.capacity(), 8).chain([desc.capacity()]) {
+                    planner.check_dispatches(&desc, &plan, count);
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,39 @@
+//! Settings that suit neither each other nor the device.
+
+use super::H100;
+use crate::Tuning;
+use crate::plan::Profile;
+use crate::policy::{FIELDS, Family};
+
+#[test]
+fn a_value_outside_its_range_names_the_field_and_the_range() {
+    for field in FIELDS {
+        let range = &field.legal.range;
+        for value in range.start().checked_sub(1).into_iter().chain([range.end() + 1]) {
+            let error = Tuning::default().set(field.name, value).unwrap_err().to_string();
+            assert!(error.contains(field.name) && error.contains(&format!("{range:?}")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn an_illegal_row_names_the_field_and_the_limit() {
+    let small = Profile { max_invocations: 256, shared_bytes: 16 << 10, ..H100 };
+    let narrow = Profile { max_invocations: 128, ..H100 };
+    let wide = Profile { lanes: 128, ..H100 };
+    for (device, name, value, limit) in [
+        (small, "radix.group", 512, "maxComputeWorkGroupInvocations"),
+        (narrow, "min_group", 256, "maxComputeWorkGroupInvocations"),
+        (small, "largest.items", 16, "maxComputeSharedMemorySize"),
+        (wide, "select.group", 64, "lanes"),
+        (wide, "min_group", 64, "lanes"),
+        (H100, "largest.items", 16, "slots"),
+        (small, "lone.items", 16, "maxComputeSharedMemorySize"),
+        (narrow, "finish.items", 16, "the largest tile"),
+        (narrow, "fanout", 1024, "a partition's tile"),
+        (H100, "wide_fanout", 4096, "a partition's tile"),
+    ] {
+        let error = Tuning::default().set(name, value).unwrap().policy(Family::Nvidia, &device).unwrap_err().to_string();
+        assert!(error.contains(name.split('.').next().unwrap()) && error.contains(limit), "{name}={value}: {error}");
+    }
+}

@@ -1,0 +1,58 @@
+//! Any legal row plans any sort, for any count.
+
+use super::{ELEMENTS, Planner, chunk_lengths, devices, long_sorts};
+use crate::oracle::draw::pick;
+use crate::oracle::internals::redrawn;
+use crate::plan::Profile;
+use crate::policy::Family;
+use crate::sort::geometry::Extent;
+use crate::{Error, Layout, MAX_CAPACITY};
+use fastrand::Rng;
+use rayon::prelude::*;
+
+const DEVICES: u64 = 200;
+const ROWS_FOR_EACH_DEVICE: u32 = 10;
+/// Up to here, no sort reaches a limit of these devices.
+const SAFE_CAPACITY: u32 = 1 << 20;
+
+/// Every magnitude is as likely as any other.
+fn up_to(most: u32, rng: &mut Rng) -> u32 {
+    (rng.u32(..=most) >> rng.u32(..=most.ilog2() * 3 / 4)).max(1)
+}
+
+fn check(planner: &Planner, rng: &mut Rng) {
+    let element = pick(&ELEMENTS, rng).with_capacity(up_to(MAX_CAPACITY, rng));
+    let chunks = element.with_layout(Layout::Chunks(pick(&Vec::from_iter(chunk_lengths()), rng)));
+    for desc in long_sorts(element).into_iter().chain([chunks]) {
+        let plan = match planner.plan(&desc) {
+            Ok(plan) => plan,
+            Err(Error::LimitExceeded { limit_name, .. })
+                if desc.capacity() > SAFE_CAPACITY && limit_name != "maxComputeSharedMemorySize" =>
+            {
+                continue;
+            }
+            Err(error) => panic!("{error}: {desc:?} for {planner:?}"),
+        };
+        planner.check_passes(&desc, &plan);
+        for count in (0..8).map(|_| up_to(desc.capacity(), rng)).chain([0, 1, desc.capacity()]) {
+            planner.check_dispatches(&desc, &plan, count);
+        }
+    }
+    let (keys, runs) = (element.capacity().min(1 << 27), pick(&[1, 1, 5000], rng));
+    let extent = Extent { keys, longest: keys, runs, segmented: runs > 1 };
+    super::scratch::check_work_range(planner, &element, extent, (0..30).map(|_| up_to(keys, rng)));
+}
+
+#[test]
+fn no_legal_row_breaks_a_plan() {
+    let devices = devices();
+    (0..DEVICES).into_par_iter().for_each(|seed| {
+        let rng = &mut Rng::with_seed(seed);
+        let device = Profile { has_loop_budget: rng.u32(..4) == 0, ..pick(&devices, rng) };
+        let mut planner = Planner::of(pick(&Family::ALL, rng), device);
+        for _ in 0..ROWS_FOR_EACH_DEVICE {
+            planner.policy = redrawn(planner.policy, &device, rng);
+            check(&planner, rng);
+        }
+    });
+}

@@ -1,0 +1,73 @@
+//! The size of scratch, against `docs/performance.md`.
+
+use super::{ELEMENTS, H100, Planner, growing};
+use crate::plan::Profile;
+use crate::policy::Family;
+use crate::sort::geometry::{Extent, Geometry};
+use crate::sort::job::Job;
+use crate::sort::levels::Levels;
+use crate::{Layout, Segments, SortDesc, Tuning};
+use rayon::prelude::*;
+
+pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, counts: impl Iterator<Item = u32>) {
+    let Planner { device, policy } = planner;
+    let job = Job::new(desc, device, &Tuning::default());
+    let geometry = Geometry::new(policy, device, &job, extent.runs == 1, !extent.segmented);
+    let most = Levels::most_words(&geometry, extent, 1);
+    for count in counts {
+        let words = Levels::new(&geometry, extent.cut_to(count), 1).words;
+        let Extent { keys, runs, .. } = extent;
+        assert!(words <= most, "{count} of {keys} keys in {runs} runs need {words} words, not {most}: {planner:?}");
+    }
+}
+
+#[test]
+fn the_work_range_serves_every_count() {
+    Family::ALL.into_par_iter().for_each(|family| {
+        for (element, has_loop_budget) in ELEMENTS.into_iter().zip([false, false, true]) {
+            let planner = Planner::of(family, Profile { has_loop_budget, ..H100 });
+            for keys in growing(1 << 14, 1 << 30, 7) {
+                for (longest, runs, segmented) in [(keys, 1, false), (keys, 5000, true), (keys.div_ceil(3), 3, false)] {
+                    let (desc, extent) = (element.with_capacity(keys), Extent { keys, longest, runs, segmented });
+                    check_work_range(&planner, &desc, extent, growing(keys / 16, keys, 60));
+                }
+            }
+        }
+    });
+}
+
+/// Segments just too long for a tile need the most tables, and bring the least allowance.
+fn check_sizes(family: Family, device: Profile, table_percent: u64) {
+    let planner = Planner::of(family, device);
+    let tile = planner.policy.largest.slots();
+    for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
+        for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32)] {
+            let mut previous = 0;
+            for capacity in growing(1 << 14, (u32::MAX / element_bytes).min(1 << 30), 50) {
+                let segments = segment_length.map(|length| capacity / length);
+                let layout = segments.map_or(Layout::Whole, |count| Layout::Segments(Segments::offsets(count)));
+                let desc = element.with_capacity(capacity).with_layout(layout);
+                let desc = if bits < 32 { desc.with_bits(0..bits) } else { desc };
+                let bytes = planner.plan(&desc).unwrap().scratch_bytes;
+                let data = u64::from(capacity) * u64::from(element_bytes);
+                let copies = if capacity <= 1 << 22 { 2 } else { 1 };
+                let bound = copies * data + data * table_percent / 100 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
+                let allowed = previous..=bound;
+                assert!(allowed.contains(&bytes), "{bytes} bytes, not in {allowed:?}: {family:?}, {desc:?}, {device:?}");
+                previous = bytes;
+            }
+        }
+    }
+}
+
+#[test]
+fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
+    let least = Profile { max_invocations: 128, shared_bytes: 16 << 10, ..H100 };
+    let usual = Profile { shared_bytes: 32 << 10, ..H100 };
+    Family::ALL.into_par_iter().filter(|&family| family != Family::Tiny).for_each(|family| {
+        let has_full_tiles = !matches!(family, Family::Intel | Family::Mobile | Family::Cpu);
+        check_sizes(family, H100, if has_full_tiles { 5 } else { 25 });
+        check_sizes(family, usual, 25);
+        check_sizes(family, least, 25);
+    });
+}

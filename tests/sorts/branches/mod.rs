@@ -1,0 +1,131 @@
+//! Branches that the data or the device chooses. The kernels' trace shows that each ran, and the result is checked.
+
+/// Makes a test of each function on tiny tiles, and one on NVIDIA's.
+macro_rules! at_both_scales {
+    ($($check:ident,)*) => {
+        mod small_tiles {$(
+            #[test]
+            fn $check() {
+                super::$check(&crate::branches::SMALL);
+            }
+        )*}
+
+        mod full_size {$(
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn $check() {
+                super::$check(&crate::branches::FULL);
+            }
+        )*}
+    };
+}
+
+mod on_chip;
+mod radix;
+mod split;
+
+use crate::common::oracle::case::Case;
+use crate::common::oracle::internals::{NVIDIA, TINY, trace_words};
+use crate::common::oracle::stage::Stage;
+use crate::common::{expect_right, placement, shared_context};
+use crate::shapes::{keys, pairs, wide_pairs};
+use anyhow::{Context as _, Result};
+use vksort::SortDesc;
+use vksort::headless::Context;
+
+type Settings = &'static [(&'static str, u32)];
+
+/// A family's tiles, and the lengths at which a sort with them changes its ways.
+struct Scale {
+    family: u32,
+    /// The largest.
+    tile: u32,
+    /// One level, with one list of samples and room to merge in.
+    few: u32,
+    /// One wide level, with several lists of samples and no room to merge in.
+    wide: u32,
+    /// Two levels or more. Poor samples leave a node with more tiles than the last kernel can gather from.
+    deep: u32,
+    /// Gives the wide level so few buckets that the second of these lengths is too much for the small tile.
+    narrowed: (Settings, [u32; 2]),
+    /// Makes one dispatch merge the long buckets of this many keys, even on a software driver.
+    merged_in_one_dispatch: (Settings, u32),
+}
+
+static SMALL: Scale = Scale {
+    family: TINY,
+    tile: 256,
+    few: 1500,
+    wide: 5000,
+    deep: 20_000,
+    narrowed: (&[("few_keys", 0), ("fanout", 8), ("wide_fanout", 16)], [1000, 2000]),
+    merged_in_one_dispatch: (&[("merge_room_keys", 0)], 2000),
+};
+
+static FULL: Scale = Scale {
+    family: NVIDIA,
+    tile: 8192,
+    few: 100_000,
+    wide: 2_200_000,
+    deep: 9_000_000,
+    narrowed: (&[("wide_fanout", 512)], [1_300_000, 2_000_000]),
+    merged_in_one_dispatch: (&[], 2_200_000),
+};
+
+/// No device runs so many lanes in step that this is in order on it, and short digits leave the counters no turns.
+const UNORDERED_ATOMICS: Settings = &[("emulated_lanes", 128), ("digit_bits", 4)];
+
+impl Scale {
+    fn tuned(&self, settings: &[(&'static str, u32)]) -> &'static Context {
+        shared_context(&[&[("family", self.family), ("trace", 1)], settings].concat())
+    }
+
+    fn usual(&self) -> &'static Context {
+        self.tuned(&[])
+    }
+}
+
+/// Checks a case and returns the branches that it took.
+fn trace(context: &Context, case: &Case) -> u32 {
+    let mut branches = 0;
+    let mut run = || -> Result<()> {
+        let (stage, words) = (Stage::new(context, case, placement(case))?, trace_words(&case.desc));
+        let scratch = context.upload(&vec![0x0101_0101u32; stage.scratch().size() as usize / 4])?;
+        words.iter().try_for_each(|&word| scratch.write(word, &[0]))?;
+        // SAFETY: the ranges are of this device, and outlive the submission.
+        unsafe {
+            let buffers = stage.buffers(case).with_scratch(scratch.range());
+            let bound = context.sorter().prepare(&case.desc)?.bind(&buffers)?;
+            context.submit(|commands| bound.record(commands, case.count))?;
+        }
+        for word in words {
+            let mut noted = [0];
+            scratch.read_into(word, &mut noted)?;
+            branches |= noted[0];
+        }
+        stage.compare(case)
+    };
+    expect_right(context, run().with_context(|| case.to_string()));
+    branches
+}
+
+#[track_caller]
+fn assert_branches(context: &Context, case: &Case, taken: u32, avoided: u32) {
+    let found = trace(context, case);
+    assert!(found & (taken | avoided) == taken, "took {found:#b}, not {taken:#b} and none of {avoided:#b}: {case}");
+}
+
+#[track_caller]
+fn assert_reaches(context: &Context, case: &Case, branches: u32) {
+    assert_branches(context, case, branches, 0);
+}
+
+/// How many dispatches of this name the case records.
+fn dispatches(context: &Context, case: &Case, name: &str) -> usize {
+    let phases = context.sorter().prepare(&case.desc).unwrap().phases(case.count);
+    phases.iter().filter(|&&phase| phase == name).count()
+}
+
+fn shapes(length: u32) -> [SortDesc; 3] {
+    [keys(length), pairs(length), wide_pairs(length)]
+}

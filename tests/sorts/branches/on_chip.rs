@@ -1,0 +1,146 @@
+//! The ways to sort one tile. The sort is of a single segment, so its trace is that of one workgroup.
+
+use super::{Scale, UNORDERED_ATOMICS, assert_branches, assert_reaches, shapes};
+use crate::common::oracle::case::Case;
+use crate::common::oracle::internals::{
+    TRACE_BINS as BINS, TRACE_COUNTING as COUNTING, TRACE_LATER_ROUND as LATER_ROUND, TRACE_SETTLED_RANKS,
+    TRACE_TIE_REPAIR as TIE_REPAIR,
+};
+use crate::shapes::{keys, pairs, wide_pairs, with_keys, with_offsets};
+use fastrand::Rng;
+use vksort::headless::Context;
+use vksort::{FloatOrder, KeyType, Payload, SortDesc};
+
+impl Scale {
+    fn length(&self) -> u64 {
+        u64::from(self.tile) - 6
+    }
+
+    /// Keys at even steps over `bits` bits, from the greatest down.
+    fn even(&self, bits: u32) -> impl Iterator<Item = u64> {
+        let step = (u64::MAX >> (64 - bits)) / self.length();
+        (0..self.length()).rev().map(move |rank| rank * step)
+    }
+
+    /// Even keys, with these in the middle of their range.
+    fn crowded(&self, bits: u32, crowd: impl Iterator<Item = u64>) -> Vec<u64> {
+        let mut keys: Vec<_> = self.even(bits).collect();
+        keys[1..].iter_mut().zip(crowd).for_each(|(key, offset)| *key = (1 << (bits - 1)) + offset);
+        keys
+    }
+
+    /// The lowest bit of a key of this width that fits in a word beside a position.
+    fn first_word_bit(&self, bits: u32) -> u32 {
+        bits - 32 + self.tile.ilog2()
+    }
+}
+
+fn one_segment(desc: SortDesc, keys: impl IntoIterator<Item = u64>) -> Case {
+    let case = with_keys(desc, keys);
+    let offsets = [0, case.desc.capacity()];
+    with_offsets(case, &offsets)
+}
+
+#[track_caller]
+fn assert_exactly(context: &Context, desc: SortDesc, keys: impl IntoIterator<Item = u64>, branches: u32) {
+    let others = (BINS | COUNTING | TIE_REPAIR | LATER_ROUND) & !branches;
+    assert_branches(context, &one_segment(desc, keys), branches, others);
+}
+
+fn equal_keys_stay_and_even_ones_take_bins(scale: &Scale) {
+    for desc in shapes(0) {
+        assert_exactly(scale.usual(), desc, scale.even(8).map(|_| 7), 0);
+        assert_exactly(scale.usual(), desc, scale.even(18), BINS);
+        assert_exactly(scale.usual(), desc, scale.even(desc.key_type().bits()), BINS);
+    }
+}
+
+/// Bare keys can ignore the order of ties, so each value gets a bin of its own.
+fn few_bits_take_one_counting_pass(scale: &Scale) {
+    for (desc, branch) in shapes(0).into_iter().zip([BINS, COUNTING, COUNTING]) {
+        for shift in [0, 9, desc.key_type().bits() - 3] {
+            assert_exactly(scale.usual(), desc, scale.even(18).map(|key| (key % 7) << shift), branch);
+        }
+    }
+}
+
+/// The usual digits have so many values that subgroups take turns at their counters.
+fn crowded_bins_take_several_counting_passes(scale: &Scale) {
+    let crowded = scale.crowded(18, (0..200).map(|position| position % 3));
+    for desc in shapes(0) {
+        assert_exactly(scale.usual(), desc, crowded.clone(), COUNTING);
+    }
+    assert_exactly(scale.usual(), keys(0), scale.crowded(32, (0..200).rev()), COUNTING);
+    assert_exactly(scale.tuned(&[("digit_bits", 4)]), pairs(0), crowded, COUNTING);
+}
+
+/// Chains of keys that tie in their words, each in reverse order.
+fn chains(scale: &Scale, bits: u32, chain: usize) -> impl Iterator<Item = u64> {
+    let links = move |first: u64| (0..chain as u64).rev().map(move |link| first & !0xFF | link);
+    scale.even(bits).step_by(chain).flat_map(links).take(scale.length() as usize)
+}
+
+fn the_first_attempt_repairs_short_ties(scale: &Scale) {
+    for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
+        assert_exactly(scale.usual(), desc, chains(scale, bits, 2), BINS | TIE_REPAIR);
+        let one_chain = scale.crowded(bits, (0..5).rev());
+        assert_exactly(scale.usual(), desc, one_chain, BINS | TIE_REPAIR);
+        let crowd = (0..100).rev().map(|rank| ((rank / 2) << scale.first_word_bit(bits)) + rank % 2);
+        assert_exactly(scale.usual(), desc, scale.crowded(bits, crowd), COUNTING | TIE_REPAIR);
+    }
+}
+
+fn the_second_attempt_takes_more_bits_in_rounds(scale: &Scale) {
+    for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
+        let crowd = (0..200).rev().map(|rank| rank << (scale.first_word_bit(bits) - 8));
+        assert_exactly(scale.usual(), desc, scale.crowded(bits, crowd), COUNTING | LATER_ROUND);
+    }
+    assert_exactly(scale.usual(), pairs(0), chains(scale, 32, 12), BINS | TIE_REPAIR | COUNTING | LATER_ROUND);
+}
+
+/// The second attempt leaves a chain of 200, which no repair can order.
+fn the_third_attempt_takes_all_64_bits(scale: &Scale) {
+    let rounds = TIE_REPAIR | COUNTING | LATER_ROUND;
+    assert_exactly(scale.usual(), wide_pairs(0), scale.crowded(64, (0..200).rev()), rounds);
+    assert_exactly(scale.usual(), wide_pairs(0), chains(scale, 64, 12), BINS | rounds);
+}
+
+fn short_segments_repair_ties_or_sort_in_rounds(scale: &Scale) {
+    for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
+        for (chain, branches) in [(3, TIE_REPAIR), (30, TIE_REPAIR | LATER_ROUND)] {
+            let case = with_keys(desc, (0..240).rev().map(|rank| (rank / chain % 2) << (bits - 1) | (rank % chain)));
+            let offsets: Vec<_> = (0..=240).step_by(2 * chain as usize).collect();
+            assert_reaches(scale.usual(), &with_offsets(case, &offsets), branches);
+        }
+    }
+}
+
+fn ranks_from_unordered_atomics_are_settled(scale: &Scale) {
+    let (context, rng) = (scale.tuned(UNORDERED_ATOMICS), &mut Rng::with_seed(0));
+    let ties = one_segment(pairs(0), scale.even(8).map(|_| rng.u64(..3)));
+    assert_reaches(context, &ties, COUNTING | TRACE_SETTLED_RANKS);
+}
+
+/// NumPy's order does not decode, so the keys are loaded again unless they were kept.
+fn values_and_keys_may_be_loaded_early(scale: &Scale) {
+    let floats = SortDesc::new(0, KeyType::F32).with_payload(Payload::Values32).with_float_order(FloatOrder::NumPy);
+    for early_loads in 1..=2 {
+        let context = scale.tuned(&[("early_loads", early_loads)]);
+        for desc in [pairs(0), floats] {
+            assert_reaches(context, &one_segment(desc, scale.even(18)), BINS);
+            assert_reaches(context, &one_segment(desc, scale.crowded(32, (0..200).rev())), LATER_ROUND);
+        }
+    }
+}
+
+at_both_scales! {
+    equal_keys_stay_and_even_ones_take_bins,
+    few_bits_take_one_counting_pass,
+    crowded_bins_take_several_counting_passes,
+    the_first_attempt_repairs_short_ties,
+    the_second_attempt_takes_more_bits_in_rounds,
+    the_third_attempt_takes_all_64_bits,
+    short_segments_repair_ties_or_sort_in_rounds,
+    ranks_from_unordered_atomics_are_settled,
+    values_and_keys_may_be_loaded_early,
+}
