@@ -181,7 +181,7 @@ fn describe_difference(case: &Case, role: Role, wrong: &[usize], arrays: [&[u32]
 }
 
 /// Garbage that passes for counts and positions as well as garbage that does not.
-fn dirt(words: usize, rng: &mut Rng) -> Vec<u32> {
+pub fn dirt(words: usize, rng: &mut Rng) -> Vec<u32> {
     let mask = super::draw::pick(&[u32::MAX, u32::MAX, 0xFF, 1], rng);
     let pattern: Vec<_> = (0..words.min(1021)).map(|_| rng.u32(..) & mask | 1).collect();
     let mut dirt = pattern.repeat(words.div_ceil(1021));

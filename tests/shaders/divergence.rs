@@ -168,8 +168,13 @@ fn operations_with_lanes_apart(module: &Module) -> Vec<String> {
     let branches = |varies| flow.branches.iter().filter(|it| variation.of(it.condition) == varies).collect::<Vec<_>>();
     let (by_lane, by_subgroup) = (branches(Varies::ByLane), branches(Varies::BySubgroup));
 
+    // A sum over the workgroup reaches the lanes through shuffles, so it seems to vary by subgroup. A barrier under a
+    // branch on it shows that it does not, as every invocation must come there.
+    let has_barrier = |&block: &usize| {
+        module.blocks().get(block).is_some_and(|it| it.instructions.iter().any(|it| it.class.opcode == Op::ControlBarrier))
+    };
     let mut causes = HashMap::new();
-    for outer in &by_subgroup {
+    for outer in by_subgroup.iter().filter(|outer| !outer.region.iter().any(has_barrier)) {
         for inner in by_lane.iter().filter(|inner| outer.region.contains(&inner.block)) {
             for block in flow.between(inner.block, outer.join) {
                 causes.insert(block, (inner.condition, Some(outer.condition)));
@@ -251,6 +256,7 @@ fn operations_with_all_lanes_pass() {
         "if (gl_SubgroupID == 0) { SHUFFLE SHUFFLE DIVERGE } SHUFFLE",
         "if (gl_SubgroupID == 0) for (uint i = 0; i < count; ++i) SHUFFLE",
         "if (subgroupShuffle(word, 3) == 0) SHUFFLE",
+        "if (subgroupBroadcastFirst(word) == 0) { DIVERGE SHUFFLE barrier(); }",
         "uvec4 votes = subgroupBallot(word > 0); if (lane < 3) words[lane] = subgroupBallotExclusiveBitCount(votes);",
     ] {
         assert_no_faults(faults_in_main(body).into_iter().map(|fault| format!("{body}: {fault}")));

@@ -9,6 +9,10 @@ use crate::sort::levels::Levels;
 use crate::{Layout, Segments, SortDesc, Tuning};
 use rayon::prelude::*;
 
+const SOFTWARE: Profile = Profile { lanes: 8, shared_bytes: 32 << 10, has_loop_budget: true, ..H100 };
+/// Vulkan's minimum limits.
+const LEAST: Profile = Profile { max_invocations: 128, shared_bytes: 16 << 10, max_binding_bytes: 1 << 27, ..H100 };
+
 pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, counts: impl Iterator<Item = u32>) {
     let Planner { device, policy } = planner;
     let job = Job::new(desc, device, &Tuning::default());
@@ -24,12 +28,12 @@ pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, coun
 #[test]
 fn the_work_range_serves_every_count() {
     Family::ALL.into_par_iter().for_each(|family| {
-        for (element, has_loop_budget) in ELEMENTS.into_iter().zip([false, false, true]) {
-            let planner = Planner::of(family, Profile { has_loop_budget, ..H100 });
-            for keys in growing(1 << 14, 1 << 30, 7) {
+        for (element, device) in ELEMENTS.into_iter().flat_map(|element| [H100, SOFTWARE, LEAST].map(|it| (element, it))) {
+            let planner = Planner::of(family, device);
+            for keys in growing(planner.policy.largest.slots() + 1, 1 << 30, 3) {
                 for (longest, runs, segmented) in [(keys, 1, false), (keys, 5000, true), (keys.div_ceil(3), 3, false)] {
                     let (desc, extent) = (element.with_capacity(keys), Extent { keys, longest, runs, segmented });
-                    check_work_range(&planner, &desc, extent, growing(keys / 16, keys, 60));
+                    check_work_range(&planner, &desc, extent, growing(keys / 4, keys, 50));
                 }
             }
         }
@@ -43,7 +47,7 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
     for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
         for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32)] {
             let mut previous = 0;
-            for capacity in growing(1 << 14, (u32::MAX / element_bytes).min(1 << 30), 50) {
+            for capacity in growing(1 << 14, (device.max_binding_bytes as u32 / element_bytes).min(1 << 30), 50) {
                 let segments = segment_length.map(|length| capacity / length);
                 let layout = segments.map_or(Layout::Whole, |count| Layout::Segments(Segments::offsets(count)));
                 let desc = element.with_capacity(capacity).with_layout(layout);
@@ -62,12 +66,11 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
 
 #[test]
 fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
-    let least = Profile { max_invocations: 128, shared_bytes: 16 << 10, ..H100 };
     let usual = Profile { shared_bytes: 32 << 10, ..H100 };
     Family::ALL.into_par_iter().filter(|&family| family != Family::Tiny).for_each(|family| {
         let has_full_tiles = !matches!(family, Family::Intel | Family::Mobile | Family::Cpu);
         check_sizes(family, H100, if has_full_tiles { 5 } else { 25 });
         check_sizes(family, usual, 25);
-        check_sizes(family, least, 25);
+        check_sizes(family, LEAST, 25);
     });
 }

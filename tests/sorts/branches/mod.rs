@@ -26,10 +26,11 @@ mod split;
 
 use crate::common::oracle::case::Case;
 use crate::common::oracle::internals::{NVIDIA, TINY, trace_words};
-use crate::common::oracle::stage::Stage;
+use crate::common::oracle::stage::{Stage, dirt};
 use crate::common::{expect_right, placement, shared_context};
 use crate::shapes::{keys, pairs, wide_pairs};
 use anyhow::{Context as _, Result};
+use fastrand::Rng;
 use vksort::SortDesc;
 use vksort::headless::Context;
 
@@ -90,7 +91,7 @@ fn trace(context: &Context, case: &Case) -> u32 {
     let mut branches = 0;
     let mut run = || -> Result<()> {
         let (stage, words) = (Stage::new(context, case, placement(case))?, trace_words(&case.desc));
-        let scratch = context.upload(&vec![0x0101_0101u32; stage.scratch().size() as usize / 4])?;
+        let scratch = context.upload(&dirt(stage.scratch().size() as usize / 4, &mut Rng::with_seed(case.seed)))?;
         words.iter().try_for_each(|&word| scratch.write(word, &[0]))?;
         // SAFETY: the ranges are of this device, and outlive the submission.
         unsafe {

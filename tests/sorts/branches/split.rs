@@ -66,7 +66,7 @@ fn sample_lists_follow_a_count_on_the_gpu(scale: &Scale) {
         for (desc, role) in counted {
             let case = uniform(desc);
             assert_eq!(dispatches(scale.usual(), &case, "choose"), 1);
-            for count in [0, 1, 5, scale.tile + 1, scale.few, scale.wide - 1] {
+            for count in [scale.wide - 1, scale.few, scale.tile + 1, 5, 1, 0] {
                 let lists = if count > scale.tile { TRACE_SAMPLE_LISTS } else { 0 };
                 assert_branches(scale.usual(), &with(case.clone(), role, &[count]), lists, TRACE_SAMPLE_LISTS ^ lists);
             }
@@ -86,8 +86,9 @@ fn a_wide_level_with_and_without_the_small_tile(scale: &Scale) {
 }
 
 fn later_levels_gather_and_long_buckets_pass_to_the_large_tile(scale: &Scale) {
-    for desc in shapes(scale.deep) {
-        assert_branches(scale.usual(), &uniform(desc), TRACE_GATHERED_SPLIT | TRACE_LONG_BUCKET, TRACE_UNSPLIT);
+    for case in shapes(scale.deep).map(uniform) {
+        assert_branches(scale.usual(), &case, TRACE_GATHERED_SPLIT, TRACE_UNSPLIT);
+        assert_branches(scale.tuned(&[("fill", 100)]), &case, TRACE_LONG_BUCKET, TRACE_UNSPLIT);
     }
 }
 
