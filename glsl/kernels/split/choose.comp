@@ -46,12 +46,12 @@ void storeSplittersAt(uint number, uint tally, uint samples, uint fanout) {
 }
 
 void main() {
-    uint lists = stage().lists, fanout = fanoutOf(keyCount());
+    uint lists = stage().lists, keys_in_node = chunkSpan(0).size, fanout = fanoutOf(keys_in_node);
     uint own_list = workgroupIndex() % lists, other_list = workgroupIndex() / lists;
     other_list += uint(other_list >= own_list);
     if (fanout <= 1 || other_list >= lists) return;
     trace(TRACE_SAMPLE_LISTS);
-    VksTile tile = vksPaddedTile(0, listLengthOf(keyCount()));
+    VksTile tile = vksPaddedTile(0, listLengthOf(keys_in_node));
     VksSearch search = VksSearch(0, VKS_TILE, WIDE_KEYS, tile.size);
     uint samples = lists * tile.size, first_number = own_list * tile.size;
     bool inverts = other_list > own_list;
