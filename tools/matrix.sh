@@ -14,12 +14,20 @@ device() {
     row "$name" "$small" VKSORT_TEST_EXPECT="$path" "$@" "${sorts[@]}" "${filters[@]}"
 }
 
-row sorts "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" --skip options:: --skip cover:: --skip untuned_
+row sorts "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" --skip options:: --skip cover:: --skip untuned_ \
+    --skip branches:: --skip loop_budget:: --skip policies::
 row options "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" options::every_combination
+row branches "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" branches:: loop_budget:: policies::
 
-device gpu-tiles shared:32 few_pipelines VKSORT_TEST_TUNING=gpu_tiles=1,emulated_lanes=32
-device minimum-limits native:8 few_pipelines "VKSORT_TEST_TUNING=gpu_tiles=1,$minimum_limits"
-device dense-tiles native:8 many_buckets VKSORT_TEST_TUNING=gpu_tiles=1,dense_tiles=1
+# The numbers of the families are those of `Family` in src/policy/rows.rs.
+device nvidia shared:32 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=1,emulated_lanes=32
+device amd shared:64 few_pipelines_for_keys VKSORT_TEST_TUNING=family=2,emulated_lanes=64
+device intel native:16 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=3 LP_NATIVE_VECTOR_WIDTH=512
+device apple shared:32 few_pipelines_for_keys VKSORT_TEST_TUNING=family=4,emulated_lanes=32
+device mobile shared:128 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=5,emulated_lanes=128
+device cpu native:8 few_pipelines_for_pairs VKSORT_TEST_TUNING=
+device minimum-limits native:8 few_pipelines_for_keys "VKSORT_TEST_TUNING=family=0,$minimum_limits"
+device dense-tiles native:8 many_buckets VKSORT_TEST_TUNING=family=7,sparse_keys=0
 # Ubuntu has no package that holds SwiftShader.
 if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
     # Some control flow makes its compiler take all memory. That should fail the row, not the machine.
@@ -27,10 +35,9 @@ if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
 else
     not_run swiftshader "install Chromium or Chrome, which bring it, then run \`make setup\`"
 fi
-device gpu-assisted native:8 few_pipelines VKSORT_TEST_LAYER=gpu-assisted
+device gpu-assisted native:8 few_pipelines_for_keys VKSORT_TEST_LAYER=gpu-assisted
 device 4-lanes native:4 key64:: LP_NATIVE_VECTOR_WIDTH=128
 device 16-lanes native:16 key64_value32:: LP_NATIVE_VECTOR_WIDTH=512
-device 32-lanes shared:32 key32_value32:: "$small,emulated_lanes=32"
 device 64-lanes shared:64 key32_value64:: "$small,emulated_lanes=64"
 device 128-lanes shared:128 record:: "$small,emulated_lanes=128"
 device no-subgroups shared:8 key64_value64:: VKSORT_TEST_SUBGROUPS=shared
@@ -40,7 +47,7 @@ device one-thread native:8 key32_value32:: LP_NUM_THREADS=1
 device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
 
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases
-row gpu-scratch VKSORT_TEST_TUNING=gpu_tiles=1,emulated_lanes=32 "${sorts[@]}" scratch::
+row gpu-scratch VKSORT_TEST_TUNING=family=1,emulated_lanes=32 "${sorts[@]}" scratch::
 row units cargo test --locked --no-fail-fast --lib --bins
 row doc cargo test --locked --doc
 for path in tests/*.rs tests/*/main.rs; do

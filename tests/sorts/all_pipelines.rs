@@ -32,13 +32,13 @@ fn chunks(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     lengths.map(move |length| element.with_capacity(KEYS).with_layout(Layout::Chunks(length)))
 }
 
-/// With NVIDIA's policy, the whole buffers take the lone tile, one level, one wide level and two levels. The rows take
-/// the split's small tiles, and the bits the radix sort without and with a scan.
+/// With NVIDIA's policy, the whole buffers take the lone tile, one level, a wide level on either tile, and two levels.
+/// The rows take the split's small tiles, and the bits the radix sort without and with a scan.
 fn long_sorts(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     let desc = element.with_capacity(KEYS);
     let top = desc.with_destination(Destination::Output).with_top_k(200);
     let segments = desc.with_layout(Layout::Segments(Segments::offsets(0)));
-    let whole = [2000, KEYS, 1_300_000, 8_400_000].map(|capacity| desc.with_capacity(capacity));
+    let whole = [2000, KEYS, 1_300_000, 3_500_000, 5_600_000].map(|capacity| desc.with_capacity(capacity));
     let few_bits = [KEYS, 300_000].map(|capacity| desc.with_capacity(capacity).with_bits(3..9));
     whole.into_iter().chain(few_bits).chain([desc.with_layout(Layout::Chunks(9000)), top, segments])
 }

@@ -65,21 +65,36 @@ fn bare_chunks() {
 }
 
 /// Every algorithm once, for large tiles and instrumented shaders, which are slow to compile.
-#[test]
-fn few_pipelines() {
-    split(keys(0));
+fn each_algorithm_once(shape: SortDesc) {
+    split(shape);
     radix_sort(pairs(0));
-    top_k(keys(0));
+    top_k(shape);
     basic_cases(pairs(5000).with_layout(Layout::Chunks(64))).iter().for_each(check);
     let offsets = offsets_of(boundaries(0..=65));
-    check(&with_offsets(uniform(keys(offsets[offsets.len() - 1])), &offsets));
+    check(&with_offsets(uniform(shape.with_capacity(offsets[offsets.len() - 1])), &offsets));
 }
 
-/// Enough keys that a GPU's tiles split twice, and finish in the small tile.
+#[test]
+fn few_pipelines_for_keys() {
+    each_algorithm_once(keys(0));
+}
+
+#[test]
+fn few_pipelines_for_pairs() {
+    each_algorithm_once(pairs(0));
+}
+
+/// On a GPU's tiles, one wide level with several lists of samples, and then two levels.
 #[test]
 fn many_buckets() {
-    for distribution in [Distribution::Uniform, Distribution::FewDistinct, Distribution::Clusters] {
-        check(&Case::new(keys(400_000), distribution, 1));
+    let early = [("few_keys", 0), ("single_list_keys", 0), ("fanout", 8)];
+    for (wide_fanout, levels) in [(256, 1), (8, 2)] {
+        let context = shared_context(&[&early[..], &[("wide_fanout", wide_fanout)]].concat());
+        let phases = context.sorter().prepare(&keys(100_000)).unwrap().phases(100_000);
+        assert!(phases.iter().filter(|&&phase| phase == "split").count() >= levels, "{phases:?}");
+        for distribution in [Distribution::Uniform, Distribution::FewDistinct, Distribution::Clusters] {
+            check_on(context, &Case::new(keys(100_000), distribution, 1));
+        }
     }
 }
 

@@ -47,8 +47,8 @@ struct Scale {
     wide: u32,
     /// Two levels or more. Poor samples leave a node with more tiles than the last kernel can gather from.
     deep: u32,
-    /// Gives the wide level so few buckets that the second of these lengths is too much for the small tile.
-    narrowed: (Settings, [u32; 2]),
+    /// One wide level, with more buckets than the usual partition's tile can tell apart.
+    widest: (Settings, u32),
     /// Makes one dispatch merge the long buckets of this many keys, even on a software driver.
     merged_in_one_dispatch: (Settings, u32),
 }
@@ -59,7 +59,7 @@ static SMALL: Scale = Scale {
     few: 1500,
     wide: 5000,
     deep: 20_000,
-    narrowed: (&[("few_keys", 0), ("fanout", 8), ("wide_fanout", 16)], [1000, 2000]),
+    widest: (&[("wide_partition.items", 8), ("wide_fanout", 128)], 9000),
     merged_in_one_dispatch: (&[("merge_room_keys", 0)], 2000),
 };
 
@@ -68,12 +68,12 @@ static FULL: Scale = Scale {
     tile: 8192,
     few: 100_000,
     wide: 2_200_000,
-    deep: 9_000_000,
-    narrowed: (&[("wide_fanout", 512)], [1_300_000, 2_000_000]),
+    deep: 7_000_000,
+    widest: (&[], 3_500_000),
     merged_in_one_dispatch: (&[], 2_200_000),
 };
 
-/// No device runs so many lanes in step that this is in order on it, and short digits leave the counters no turns.
+/// No device runs so many lanes in step, so their atomics come out of order. Short digits send more keys to the bins.
 const UNORDERED_ATOMICS: Settings = &[("emulated_lanes", 128), ("digit_bits", 4)];
 
 impl Scale {

@@ -11,6 +11,9 @@ use fastrand::Rng;
 use vksort::headless::Context;
 use vksort::{FloatOrder, KeyType, Payload, SortDesc};
 
+/// The second attempt sorts 64-bit keys by this many, as in `order.glsl`.
+const LEADING_BITS: u32 = 27;
+
 impl Scale {
     fn length(&self) -> u64 {
         u64::from(self.tile) - 6
@@ -27,11 +30,6 @@ impl Scale {
         let mut keys: Vec<_> = self.even(bits).collect();
         keys[1..].iter_mut().zip(crowd).for_each(|(key, offset)| *key = (1 << (bits - 1)) + offset);
         keys
-    }
-
-    /// The lowest bit of a key of this width that fits in a word beside a position.
-    fn first_word_bit(&self, bits: u32) -> u32 {
-        bits - 32 + self.tile.ilog2()
     }
 }
 
@@ -85,16 +83,16 @@ fn the_first_attempt_repairs_short_ties(scale: &Scale) {
         assert_exactly(scale.usual(), desc, chains(scale, bits, 2), BINS | TIE_REPAIR);
         let one_chain = scale.crowded(bits, (0..5).rev());
         assert_exactly(scale.usual(), desc, one_chain, BINS | TIE_REPAIR);
-        let crowd = (0..100).rev().map(|rank| ((rank / 2) << scale.first_word_bit(bits)) + rank % 2);
-        assert_exactly(scale.usual(), desc, scale.crowded(bits, crowd), COUNTING | TIE_REPAIR);
     }
 }
 
 fn the_second_attempt_takes_more_bits_in_rounds(scale: &Scale) {
     for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
-        let crowd = (0..200).rev().map(|rank| rank << (scale.first_word_bit(bits) - 8));
+        let crowd = (0..200).rev().map(|rank| rank << (bits - LEADING_BITS));
         assert_exactly(scale.usual(), desc, scale.crowded(bits, crowd), COUNTING | LATER_ROUND);
     }
+    let tied = (0..200).rev().map(|rank| ((rank / 2) << (64 - LEADING_BITS)) + rank % 2);
+    assert_exactly(scale.usual(), wide_pairs(0), scale.crowded(64, tied), COUNTING | LATER_ROUND | TIE_REPAIR);
     assert_exactly(scale.usual(), pairs(0), chains(scale, 32, 12), BINS | TIE_REPAIR | COUNTING | LATER_ROUND);
 }
 

@@ -68,19 +68,19 @@ fn sample_lists_follow_a_count_on_the_gpu(scale: &Scale) {
             assert_eq!(dispatches(scale.usual(), &case, "choose"), 1);
             for count in [scale.wide - 1, scale.few, scale.tile + 1, 5, 1, 0] {
                 let lists = if count > scale.tile { TRACE_SAMPLE_LISTS } else { 0 };
-                assert_branches(scale.usual(), &with(case.clone(), role, &[count]), lists, TRACE_SAMPLE_LISTS ^ lists);
+                let avoided = TRACE_MERGE | (TRACE_SAMPLE_LISTS ^ lists);
+                assert_branches(scale.usual(), &with(case.clone(), role, &[count]), lists, avoided);
             }
         }
     }
 }
 
-fn a_wide_level_with_and_without_the_small_tile(scale: &Scale) {
-    let (settings, [short, long]) = scale.narrowed;
-    let context = scale.tuned(settings);
-    for (length, small_tiles) in [(short, 1), (long, 0)] {
+fn one_wide_level_on_either_tile(scale: &Scale) {
+    for (settings, length) in [(&[][..], scale.wide), scale.widest] {
+        let context = scale.tuned(settings);
         for case in shapes(length).map(uniform) {
-            assert_eq!(["split", "finish short"].map(|name| dispatches(context, &case, name)), [1, small_tiles]);
-            assert_branches(context, &case, TRACE_BINS, TRACE_GATHERED_SPLIT | TRACE_UNSPLIT);
+            assert_eq!(["split", "finish short"].map(|name| dispatches(context, &case, name)), [1, 1]);
+            assert_branches(context, &case, TRACE_BINS | TRACE_SAMPLE_LISTS, TRACE_GATHERED_SPLIT | TRACE_MERGE);
         }
     }
 }
@@ -145,7 +145,7 @@ at_both_scales! {
     equal_keys_are_divided_among_buckets,
     heavy_ties_stay_stable_with_unordered_atomics,
     sample_lists_follow_a_count_on_the_gpu,
-    a_wide_level_with_and_without_the_small_tile,
+    one_wide_level_on_either_tile,
     later_levels_gather_and_long_buckets_pass_to_the_large_tile,
     few_keys_are_merged_without_another_dispatch,
     more_keys_are_merged_in_one_dispatch,
