@@ -17,6 +17,7 @@ impl Policy {
     fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Profile) -> u32 {
         let module = match name {
             "sample" => Module::SplitSample,
+            "sample_list" => Module::SplitChoose,
             _ => Module::SplitFinishShort,
         };
         let constants = Constants {
@@ -24,6 +25,7 @@ impl Policy {
             items: tile.items,
             lanes: device.lanes,
             gathers: 1,
+            sort_words: 2,
             finish_tile: if name == "largest" { tile.slots() } else { largest.slots() },
             ..Constants::default()
         };
