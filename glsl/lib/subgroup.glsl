@@ -14,7 +14,7 @@
 uint vksLane() { return gl_SubgroupInvocationID; }
 uint vksSubgroup() { return gl_SubgroupID; }
 uint vksShuffleXor(uint value, uint mask) { return subgroupShuffleXor(value, mask); }
-uint vksBroadcastFirst(uint value) { return subgroupBroadcastFirst(value); }
+uint vksBroadcastFirst(uint value) { return subgroupBroadcast(value, 0); }
 
 // Not subgroupInclusiveAdd: see "Subgroups" in docs/algorithm.md.
 uint vksSubgroupInclusiveAdd(uint value) {

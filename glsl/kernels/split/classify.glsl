@@ -53,18 +53,20 @@ void loadThresholds(Classifier classifier) {
     }
 }
 
-// Takes the sort keys of a padded tile. Its shared memory needs a barrier before it is written again.
-void classify(Classifier classifier, VksTile tile, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
-    VKS_FOR_ITEMS(i) buckets[i] = 0;
-    VKS_UNROLL(batch, VKS_ITEMS / vksSearchBatch(WIDE_KEYS)) {
-        uint first_item = batch * vksSearchBatch(WIDE_KEYS);
-        if (int(vksItemOffset(first_item)) < tile.held) vksSearch(classifier.search, keys, buckets, first_item);
+// Sort keys are made a batch at a time, so that they take few registers. Bare keys are encoded where they lie.
+void searchBatch(Classifier classifier, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS], uint first_item) {
+    if (!BARE_KEYS && usesNumpyOrder()) {
+        VKS_UNROLL(n, vksSearchBatch(WIDE_KEYS)) keys[first_item + n] = numpyOrderKey(keys[first_item + n]);
+    } else if (!BARE_KEYS) {
+        VKS_UNROLL(n, vksSearchBatch(WIDE_KEYS)) keys[first_item + n] = totalOrderKey(keys[first_item + n]);
     }
-    uint last_bucket = vksLoad(classifier.counts_at + 1);
-    VKS_FOR_ITEMS(i) buckets[i] = min(buckets[i], last_bucket);
+    vksSearch(classifier.search, keys, buckets, first_item);
+}
 
+void divideTies(Classifier classifier, VksTile tile, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
+    trace(TRACE_DIVIDED_TIES);
+    if (!BARE_KEYS) toSortKeys(keys);
     uint inside = vksLoad(classifier.counts_at);
-    if (inside > 0) trace(TRACE_DIVIDED_TIES);
     [[dont_unroll]] for (uint entry = 0; entry < inside; ++entry) {
         uint bucket = vksLoad(classifier.inside_at + entry);
         Splitter splitter = loadSplitter(classifier.splitters, bucket);
@@ -74,5 +76,19 @@ void classify(Classifier classifier, VksTile tile, uvec2 keys[VKS_ITEMS], inout 
             buckets[i] = mix(buckets[i], max(buckets[i], bucket), all(reaches));
         }
     }
+}
+
+// Takes the stored keys of a padded tile. Its shared memory needs a barrier before it is written again.
+void classify(Classifier classifier, VksTile tile, inout uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
+    if (BARE_KEYS && encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = encodeWord(keys[i].x);
+    VKS_FOR_ITEMS(i) buckets[i] = 0;
+    VKS_UNROLL(batch, VKS_ITEMS / vksSearchBatch(WIDE_KEYS)) {
+        uint first_item = batch * vksSearchBatch(WIDE_KEYS);
+        if (vksInUse(tile, first_item)) searchBatch(classifier, keys, buckets, first_item);
+    }
+    uint last_bucket = vksLoad(classifier.counts_at + 1);
+    VKS_FOR_ITEMS(i) buckets[i] = min(buckets[i], last_bucket);
+    if (vksLoad(classifier.counts_at) > 0) divideTies(classifier, tile, keys, buckets);
+    if (BARE_KEYS && encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);
 }
 #endif

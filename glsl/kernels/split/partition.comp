@@ -41,17 +41,7 @@ void findBuckets(Classifier classifier, VksTile tile, VksCounters counters, inou
     loadThresholds(classifier);
     if (!counters_wait) vksClearCounters(tile, counters, classifier.search.entries);
     barrier();
-    if (BARE_KEYS) {
-        // Encoded where they lie, bare keys need no second set of registers.
-        if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = encodeWord(keys[i].x);
-        classify(classifier, tile, keys, buckets);
-        if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);
-    } else {
-        uvec2 sort_keys[VKS_ITEMS];
-        VKS_FOR_ITEMS(i) sort_keys[i] = keys[i];
-        toSortKeys(sort_keys);
-        classify(classifier, tile, sort_keys, buckets);
-    }
+    classify(classifier, tile, keys, buckets);
     if (counters_wait) {
         barrier();
         vksClearCounters(tile, counters, classifier.search.entries);
