@@ -173,9 +173,10 @@ impl Geometry {
     fn wide_reach(&self, partition: Partition) -> u32 {
         let most_mapped = self.most_rows() * partition.tile.slots();
         let longest_bucket = self.short_bucket_length(0);
-        let most_keys = most_mapped.min(longest_bucket * partition.fanout);
-        // The most keys can afford the fewest buckets.
-        most_keys.min(longest_bucket * self.affordable_fanout(partition, most_keys))
+        let most_rows = most_mapped.min(longest_bucket * partition.fanout) / partition.tile.slots();
+        // More keys can afford fewer buckets.
+        let mut counts = (1..=most_rows).rev().map(|rows| rows * partition.tile.slots());
+        counts.find(|&keys| keys <= longest_bucket * self.affordable_fanout(partition, keys)).unwrap_or(0)
     }
 
     fn wide_for(&self, keys: u32) -> Option<usize> {
