@@ -74,4 +74,7 @@ modules! {
     SelectCompact: "select/compact.comp" [] subgroups true,
     BenchCopy: "bench/copy.comp" [] subgroups false,
     BenchBaseline: "bench/baseline.comp" [] subgroups true,
+    BenchBlockOf4Items: "bench/block.comp" ["VKS_GROUP_SIZE=256", "VKS_ITEMS=4"] subgroups true,
+    BenchBlockOf8Items: "bench/block.comp" ["VKS_GROUP_SIZE=128", "VKS_ITEMS=8"] subgroups true,
+    BenchBlockOf16Items: "bench/block.comp" ["VKS_GROUP_SIZE=64", "VKS_ITEMS=16"] subgroups true,
 }

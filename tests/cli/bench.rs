@@ -23,6 +23,12 @@ fn bit_ranges_and_host_counts_run() {
 }
 
 #[test]
+fn the_headers_sort_runs_with_a_short_last_block() {
+    let (csv, _) = Folder::with(&[]).succeeds("bench --csv --seconds 0 --max-keys 2500 --filter ^block_256x4");
+    assert!(csv.contains("\nblock_256x4_u32,2500,1024,"), "{csv}");
+}
+
+#[test]
 fn a_filter_that_matches_nothing() {
     Folder::with(&[]).refuses("bench --filter no_such_case", &["no case matches", "--list"]);
 }

@@ -3,7 +3,7 @@
 // Method: input restored on the device before each run, CUDA events around the sort alone, runs queued ahead of
 // the GPU so that launch cost is hidden, median of the later half. Where vksort generates indices, CUB is given them.
 // CUB gets the case's bit range, and the better time of plain launches and of a replayed CUDA graph counts.
-// -DWHOLE_BUFFERS_ONLY leaves out chunks and segments, and their compile time.
+// -DWHOLE_BUFFERS_ONLY leaves out chunks, blocks and segments, and their compile time.
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
@@ -17,6 +17,7 @@
 #include <vector>
 #ifndef WHOLE_BUFFERS_ONLY
 #include <cub/block/block_load.cuh>
+#include <cub/block/block_merge_sort.cuh>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_store.cuh>
 #include <cub/device/device_segmented_sort.cuh>
@@ -234,9 +235,64 @@ static void time_chunks(const Case& c) {
   time_block_chunks<256, 16, 4>(c);
   time_block_chunks<128, 32, 5>(c);
 }
+
+// The peers of the GLSL header: a stable sort of each block in place, which also writes where each key came from.
+// Both of CUB's sorts are stable in the blocked order, and vector loads are the fastest way into it.
+template <int Items>
+__device__ void load_block(u32* tile, u32 (&k)[Items], u32 (&p)[Items]) {
+  cub::LoadDirectBlockedVectorized(threadIdx.x, tile, k);
+  for (int i = 0; i < Items; ++i) p[i] = threadIdx.x * Items + i;
+}
+
+template <int Threads, int Items, int Bits>
+__global__ void __launch_bounds__(Threads) radix_blocks(u32* data, u32* positions) {
+  using Sort = cub::BlockRadixSort<u32, Threads, Items, u32, Bits>;
+  __shared__ typename Sort::TempStorage shared;
+  u32 k[Items], p[Items];
+  const size_t first = blockIdx.x * size_t{Threads * Items};
+  load_block(data + first, k, p);
+  Sort(shared).SortBlockedToStriped(k, p);
+  cub::StoreDirectStriped<Threads>(threadIdx.x, data + first, k);
+  cub::StoreDirectStriped<Threads>(threadIdx.x, positions + first, p);
+}
+
+template <int Threads, int Items>
+__global__ void __launch_bounds__(Threads) merge_blocks(u32* data, u32* positions) {
+  using Sort = cub::BlockMergeSort<u32, Threads, Items, u32>;
+  __shared__ typename Sort::TempStorage shared;
+  u32 k[Items], p[Items];
+  const size_t first = blockIdx.x * size_t{Threads * Items};
+  load_block(data + first, k, p);
+  Sort(shared).StableSort(k, p, Less{});
+  cub::StoreDirectBlockedVectorized(threadIdx.x, data + first, k);
+  cub::StoreDirectBlockedVectorized(threadIdx.x, positions + first, p);
+}
+
+template <int Threads, int Items>
+static void time_blocks_of_shape(const Case& c) {
+  if (c.parameter != size_t{Threads * Items} || c.keys % (Threads * Items) != 0) return;
+  const auto time = [&](const std::string& method, void (*kernel)(u32*, u32*)) {
+    report("block_" + method + "_" + std::to_string(Threads) + "x" + std::to_string(Items) + "_u32", c, [&] {
+      kernel<<<c.keys / (Threads * Items), Threads, 0, stream>>>((u32*)keys[0], (u32*)values[0]);
+      return cudaGetLastError();
+    });
+  };
+  time("radix4", radix_blocks<Threads, Items, 4>);
+  time("radix5", radix_blocks<Threads, Items, 5>);
+  time("radix6", radix_blocks<Threads, Items, 6>);
+  time("merge", merge_blocks<Threads, Items>);
+}
+
+static void time_blocks(const Case& c) {
+  time_blocks_of_shape<32, 32>(c);
+  time_blocks_of_shape<64, 16>(c);
+  time_blocks_of_shape<128, 8>(c);
+  time_blocks_of_shape<256, 4>(c);
+}
 #else
 static void time_segments(const Case& c) { fail(c.name + " needs a build without WHOLE_BUFFERS_ONLY"); }
 static void time_chunks(const Case& c) { time_segments(c); }
+static void time_blocks(const Case& c) { time_segments(c); }
 #endif
 
 static void time_case(const Case& c) {
@@ -245,6 +301,8 @@ static void time_case(const Case& c) {
     report(c.name, c, [&] { return copy_on_device(keys[1], keys[0], c.key_bytes()); });
   } else if (c.layout == "chunks") {
     time_chunks(c);
+  } else if (c.layout == "blocks") {
+    time_blocks(c);
   } else if (c.layout == "segments") {
     time_segments(c);
   } else if (c.key_type == "u32") {

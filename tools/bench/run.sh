@@ -68,7 +68,7 @@ fi
 # The compiler needs no GPU time, so it works while vksort runs.
 if wanted cub && [ -z "${CUB_BASELINE:-}" ]; then
     flags=(-O3 -std=c++17 -arch=native)
-    grep -qE ' (chunks|segments) ' "$work/inputs/cases.txt" || flags+=(-DWHOLE_BUFFERS_ONLY)
+    grep -qE ' (chunks|blocks|segments) ' "$work/inputs/cases.txt" || flags+=(-DWHOLE_BUFFERS_ONLY)
     "${NVCC:-nvcc}" "${flags[@]}" "$here/cub_baseline.cu" -o "$work/cub_baseline" &
 fi
 part vksort "$vksort" bench --csv --costs --compile-ahead --seconds "$seconds" "$@"

@@ -56,6 +56,7 @@ def all_targets(results: Results) -> list[Target]:
         gpu_counts,
         queues,
         chunks,
+        shader_header,
         segments_and_rows,
         cliffs,
         compile_times,
@@ -81,6 +82,14 @@ def chunks(results: Results) -> Iterator[Target]:
     yield Target("Chunks of pairs up to 64, share of half the copy rate", 0.8, pairs)
     case = Case("chunks_u32_u32", MANY_KEYS, 1024)
     yield Target("Chunks of 1024 pairs, G pairs/s", 50, {str(case): ours.rate(case)})
+
+
+def shader_header(results: Results) -> Iterator[Target]:
+    def best(table: Table) -> float | None:
+        return max((table.rate(case) or 0 for case in table.starting("block_")), default=None)
+
+    figures = {"the best shape of each": ratio(best(results.vksort), best(results.cub))}
+    yield Target("`vksWorkgroupSort` of 1024 keys, times CUB's block sorts", 1.5, figures)
 
 
 def speedups(results: Results, peer: Table, cases: Iterable[Case]) -> Figures:

@@ -154,6 +154,11 @@ impl<'a> Arena<'a> {
         [self.keys.handle(), if self.is_in_place() { &self.keys } else { &self.keys_out }.handle()]
     }
 
+    /// The buffer of the keys, and that of their values or indices.
+    pub fn pair_buffers(&self) -> [vk::Buffer; 2] {
+        [self.keys.handle(), self.values.handle()]
+    }
+
     pub fn key_range(&self) -> BufferRange {
         self.keys.range()
     }

@@ -15,6 +15,8 @@ pub enum Method {
     /// One key per invocation.
     Baseline,
     Copy,
+    /// The workgroup sort of the GLSL header, with this many keys in each invocation.
+    Block(u32),
 }
 
 #[derive(Clone)]

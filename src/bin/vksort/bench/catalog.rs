@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use vksort::KeyType::{F32, U32, U64};
+use vksort::bench_spirv::BLOCK_KEYS;
 use vksort::oracle::applications::Application;
 use vksort::oracle::keys::Distribution;
 use vksort::oracle::lengths::Lengths;
@@ -28,6 +29,10 @@ fn chunks() -> Vec<Case> {
     cases.extend((1..=12).flat_map(|log| chunks("chunks_u32", log).and_with_values()));
     cases.extend((1..=10).map(|log| chunks("execute_u32", log).by(Method::Execute)));
     cases.extend((1..=10).map(|log| chunks("baseline_u32", log).by(Method::Baseline)));
+    cases.extend([4, 8, 16].map(|items| {
+        let name = format!("block_{}x{items}_u32", BLOCK_KEYS / items);
+        with_indices(Case::new(name, MANY_KEYS, U32).in_chunks(BLOCK_KEYS)).by(Method::Block(items))
+    }));
     cases
 }
 

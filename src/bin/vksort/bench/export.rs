@@ -2,8 +2,8 @@
 //!
 //! `cases.txt` has one line for each case that a peer can run:
 //! `name keys parameter layout key_type has_values top_k key_file offset_file begin_bit end_bit`.
-//! The layout is `copy`, `whole`, `segments`, `chunks` or `rows` (descending, with indices).
-//! `-` stands for no file. The files hold plain words.
+//! The layout is `copy`, `whole`, `segments`, `chunks`, `blocks` (chunks with indices) or `rows` (descending, with
+//! indices). `-` stands for no file. The files hold plain words.
 
 use super::case::{Case, Method};
 use super::catalog::type_name;
@@ -63,7 +63,9 @@ fn peer_layout(case: &Case) -> Option<&'static str> {
     let desc = &case.desc;
     match (case.method, desc.layout()) {
         (Method::Copy, _) => Some("copy"),
-        (Method::Execute | Method::Baseline, _) => None,
+        // The peer tries all its own shapes, so one of ours stands for the others.
+        (Method::Block(8), _) => Some("blocks"),
+        (Method::Execute | Method::Baseline | Method::Block(_), _) => None,
         _ if case.input().as_records || desc.count_source() == CountSource::Gpu => None,
         _ if case.segments.is_some() => Some("segments"),
         (_, Layout::Whole) => Some("whole"),

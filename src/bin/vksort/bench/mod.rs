@@ -172,7 +172,7 @@ fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
         sorters.par_iter().for_each(|sorter| match case.method {
             Method::Sort => _ = sorter.prepare(&desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
-            Method::Baseline | Method::Copy => {}
+            Method::Baseline | Method::Copy | Method::Block(_) => {}
         });
     });
 }

@@ -53,7 +53,15 @@ impl Pacer {
     fn copy_until_stopped(&self, context: &Context) -> Result<()> {
         let (source, target) = (context.buffer::<u32>(KEYS as usize)?, context.buffer::<u32>(KEYS as usize)?);
         let (spirv, buffers) = (bench_spirv::copy(), [source.handle(), target.handle()]);
-        let desc = YardstickDesc { spirv, chunk_size: 1, keys_per_invocation: 4, key_count: KEYS, buffers };
+        let desc = YardstickDesc {
+            spirv,
+            chunk_size: 1,
+            keys_per_invocation: 4,
+            group_size: None,
+            lanes: None,
+            key_count: KEYS,
+            buffers,
+        };
         // SAFETY: both are storage buffers of that length, declared before the kernel.
         let copy = unsafe { Yardstick::new(context, &desc)? };
         while !self.stopped.load(SeqCst) {

@@ -37,17 +37,32 @@ impl<'a> Subject<'a> {
         arena: &mut Arena,
     ) -> Result<(Self, Costs)> {
         let (count, chunk_size) = (case.keys, case.parameter);
-        let yardstick = |spirv, chunk_size, keys_per_invocation| {
-            let buffers = arena.key_buffers();
-            let desc = YardstickDesc { spirv, chunk_size, keys_per_invocation, key_count: count, buffers };
-            // SAFETY: the arena sized its storage buffers for this case.
-            unsafe { Yardstick::new(context, &desc) }.map(Self::Yardstick)
+        let plain = |spirv, chunk_size, keys_per_invocation| YardstickDesc {
+            spirv,
+            chunk_size,
+            keys_per_invocation,
+            group_size: None,
+            lanes: None,
+            key_count: count,
+            buffers: arena.key_buffers(),
         };
+        // SAFETY: the arena sized its storage buffers for this case.
+        let yardstick = |desc| unsafe { Yardstick::new(context, &desc) }.map(Self::Yardstick);
+        let path = sorter.subgroup_path();
         let start = Instant::now();
         let subject = match case.method {
             Method::Sort => return Self::sort(sorter, desc, count, arena),
-            Method::Copy => yardstick(bench_spirv::copy(), 1, 4)?,
-            Method::Baseline => yardstick(bench_spirv::baseline(sorter.subgroup_path().is_native()), chunk_size, 1)?,
+            Method::Copy => yardstick(plain(bench_spirv::copy(), 1, 4))?,
+            Method::Baseline => yardstick(plain(bench_spirv::baseline(path.is_native()), chunk_size, 1))?,
+            Method::Block(items) => {
+                let shuffles = path.is_native() && path.lanes() == bench_spirv::BLOCK_LANES;
+                yardstick(YardstickDesc {
+                    group_size: Some(chunk_size / items),
+                    lanes: shuffles.then_some(path.lanes()),
+                    buffers: arena.pair_buffers(),
+                    ..plain(bench_spirv::block(items, shuffles), chunk_size, items)
+                })?
+            }
             Method::Execute => {
                 let group_size = case.group_size();
                 let sort = BitonicSort::new(sorter);

@@ -1,4 +1,4 @@
-//! Pipelines for the kernels in `glsl/bench/`, which the sorts are compared with.
+//! Pipelines for the kernels in `glsl/kernels/bench/`, which the sorts are compared with.
 
 use anyhow::{Result, ensure};
 use std::io::Cursor;
@@ -12,6 +12,10 @@ pub struct YardstickDesc {
     pub spirv: &'static [u8],
     pub chunk_size: u32,
     pub keys_per_invocation: u32,
+    /// For a kernel that is built for one size.
+    pub group_size: Option<u32>,
+    /// For a kernel that needs full subgroups of the sorter's width.
+    pub lanes: Option<u32>,
     pub key_count: u32,
     /// The source and the target, each bound from its start.
     pub buffers: [vk::Buffer; 2],
@@ -36,7 +40,7 @@ impl<'a> Yardstick<'a> {
         // SAFETY: the physical device belongs to the instance.
         let limits = unsafe { context.instance().get_physical_device_properties(context.physical_device()) }.limits;
         let max_group = limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
-        let group_size = desc.chunk_size.max(max_group.min(256));
+        let group_size = desc.group_size.unwrap_or(desc.chunk_size.max(max_group.min(256)));
         ensure!(group_size <= max_group, "needs {group_size} invocations in a workgroup; the limit is {max_group}");
         let (bytes, max_bytes) = (u64::from(desc.key_count) * 4, limits.max_storage_buffer_range);
         ensure!(bytes <= max_bytes.into(), "needs a binding of {bytes} bytes; maxStorageBufferRange is {max_bytes}");
@@ -51,15 +55,15 @@ impl<'a> Yardstick<'a> {
             pool: Default::default(),
             set: Default::default(),
         };
-        kernel.compile(desc.spirv, [group_size, desc.chunk_size])?;
+        kernel.compile(context, desc, [group_size, desc.chunk_size])?;
         // SAFETY: the caller vouches for the buffers, and the size is within the limit.
         unsafe { kernel.bind(desc.buffers, bytes)? };
         Ok(kernel)
     }
 
-    fn compile(&mut self, spirv: &[u8], constants: [u32; 2]) -> Result<()> {
+    fn compile(&mut self, context: &Context, desc: &YardstickDesc, constants: [u32; 2]) -> Result<()> {
         let compute = vk::ShaderStageFlags::COMPUTE;
-        let code = ash::util::read_spv(&mut Cursor::new(spirv))?;
+        let code = ash::util::read_spv(&mut Cursor::new(desc.spirv))?;
         let bindings = [0, 1].map(|binding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding)
@@ -70,7 +74,18 @@ impl<'a> Yardstick<'a> {
         let entries = [0, 1].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
         let push = [vk::PushConstantRange { stage_flags: compute, offset: 0, size: 4 }];
-        let device = self.device;
+        let (device, features) = (self.device, context.features());
+        let can_pin =
+            features.subgroup_size_control && context.sorter().capabilities().max_pinned_subgroups().is_some();
+        let mut width = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = vk::PipelineShaderStageCreateInfo::default().stage(compute).name(c"main");
+        if let Some(lanes) = desc.lanes.filter(|_| can_pin) {
+            width.required_subgroup_size = lanes;
+            stage = stage.push_next(&mut width);
+        }
+        if desc.lanes.is_some() && features.compute_full_subgroups {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+        }
         // SAFETY: the layouts are those of `yardstick.glsl`, and `Drop` frees whatever was made.
         unsafe {
             self.module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
@@ -79,7 +94,7 @@ impl<'a> Yardstick<'a> {
             let sets = [self.set_layout];
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
             self.layout = device.create_pipeline_layout(&info, None)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(compute).module(self.module).name(c"main");
+            let stage = stage.module(self.module);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage.specialization_info(&constants));
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(self.layout)], None);
             self.pipeline = made.map_err(|(_, error)| error)?[0];
