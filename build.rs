@@ -17,6 +17,9 @@ mod modules;
 mod packing;
 #[path = "src/shader/build/shipped.rs"]
 mod shipped;
+#[cfg(feature = "compile-shaders")]
+#[path = "src/shader/build/test_modules.rs"]
+mod test_modules;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=glsl");
@@ -66,7 +69,7 @@ fn variants() -> impl Iterator<Item = (&'static modules::Source, bool)> {
 
 #[cfg(feature = "compile-shaders")]
 fn provide_modules(out_dir: &Path) -> Result<()> {
-    compile::library(out_dir)?;
+    compile::modules(variants().chain(test_modules::variants()), out_dir)?;
     compile::examples(out_dir)?;
     println!("cargo::rerun-if-env-changed=VKSORT_RENEW_SPIRV");
     if env::var_os("VKSORT_RENEW_SPIRV").is_some() {

@@ -6,5 +6,6 @@ cd "$(dirname "$0")/.."
 tools/with-validation.sh cargo run --locked --quiet --example embed
 tools/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
 tools/with-validation.sh cargo run --locked --quiet --package vksort-raw-handles-example
+tools/with-validation.sh cargo run --locked --quiet --package vksort-own-shader-example
 tools/with-validation.sh cargo test --locked --quiet --package vksort-wgpu
 cargo test --locked --quiet --example splats

@@ -39,6 +39,15 @@ device misreported shared key32:: LP_NATIVE_VECTOR_WIDTH=1024
 device one-thread native:8 key32_value32:: LP_NUM_THREADS=1
 device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
 
+# The loop below runs them natively at 8 lanes.
+primitives=(cargo test --locked --test primitives)
+for lanes in 4 16; do
+    row "primitives-$lanes" VKSORT_TEST_EXPECT="native:$lanes" LP_NATIVE_VECTOR_WIDTH=$((32 * lanes)) "${primitives[@]}"
+done
+for lanes in 4 8 16 32 64 128; do
+    row "primitives-shared-$lanes" VKSORT_TEST_EXPECT="shared:$lanes" VKSORT_TEST_TUNING="emulated_lanes=$lanes" "${primitives[@]}"
+done
+
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases
 row gpu-scratch VKSORT_TEST_TUNING=gpu_tiles=1,emulated_lanes=32 "${sorts[@]}" scratch::
 row units cargo test --locked --no-fail-fast --lib --bins

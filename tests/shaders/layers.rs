@@ -1,7 +1,7 @@
 //! The layers of the GLSL sources: `lib/` knows no buffer, `io/` alone touches buffers, and `kernels/` uses both.
 
-use crate::assert_no_faults;
 use crate::glslang::{compile, glsl_folder};
+use crate::{assert_no_faults, header};
 use rayon::prelude::*;
 use regex_lite::Regex;
 use std::fs;
@@ -83,12 +83,9 @@ fn breaches_of_its_layer(source: &Source<'_>) -> Vec<String> {
     foreign.map(|path| format!("includes {path}")).chain(mention).collect()
 }
 
-/// By the text, so that it sees every branch of the preprocessor. Data passes through arguments instead.
-fn mutable_globals(source: &Source<'_>) -> Vec<String> {
-    if source.path.starts_with("tests/") {
-        return Vec::new();
-    }
-    let code = Regex::new(r"(?m)^\s*#(.*\\\r?\n)*.*").unwrap().replace_all(&source.code, "");
+/// The global declarations, without directives and with nothing inside their brackets and bodies.
+pub fn declarations(code: &str) -> Vec<String> {
+    let code = Regex::new(r"(?m)^\s*#(.*\\\r?\n)*.*").unwrap().replace_all(code, "");
     let mut depth = 0;
     let is_outside_brackets = |letter: &char| {
         depth -= i32::from(matches!(letter, ')' | '}'));
@@ -99,8 +96,16 @@ fn mutable_globals(source: &Source<'_>) -> Vec<String> {
     let outline: String = code.chars().filter(is_outside_brackets).collect();
     // A function's body ends it as a semicolon would.
     let outline = Regex::new(r"\(\)\s*\{\}").unwrap().replace_all(&outline, "();");
+    outline.split(';').map(|declaration| declaration.trim().into()).collect()
+}
+
+/// By the text, so that it sees every branch of the preprocessor. Data passes through arguments instead.
+fn mutable_globals(source: &Source<'_>) -> Vec<String> {
+    if source.path.starts_with("tests/") {
+        return Vec::new();
+    }
     let harmless = Regex::new(r"^$|\b(const|shared|layout|buffer|uniform|precision)\b|^[^=]*[)}]$").unwrap();
-    let declarations = outline.split(';').map(str::trim).filter(|declaration| !harmless.is_match(declaration));
+    let declarations = declarations(&source.code).into_iter().filter(|declaration| !harmless.is_match(declaration));
     declarations.map(|declaration| format!("`{declaration}` is a mutable global")).collect()
 }
 
@@ -109,7 +114,12 @@ fn errors_when_alone(source: &Source<'_>) -> Vec<String> {
     if !source.path.ends_with(".glsl") {
         return Vec::new();
     }
-    let errors = ["", "#define VKS_NATIVE_SUBGROUPS 1"].into_iter().find_map(|variant| {
+    let variants = match source.path.as_str() {
+        // It has no defaults.
+        "lib/vksort.glsl" => [0, 1].map(|shuffles| header::settings([128, 8, 32, shuffles])),
+        _ => ["", "#define VKS_NATIVE_SUBGROUPS 1"].map(String::from),
+    };
+    let errors = variants.into_iter().find_map(|variant| {
         compile(&format!("{variant}\n#include \"{}\"\nvoid main() {{}}", source.path), source.root).err()
     });
     errors.iter().map(|errors| errors.lines().next().unwrap_or_default().into()).collect()

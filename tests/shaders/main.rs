@@ -2,6 +2,7 @@
 
 mod divergence;
 mod glslang;
+mod header;
 mod layers;
 mod resources;
 mod spirv;

@@ -79,7 +79,7 @@ fetch_swiftshader() {
 
 set_up_tests() {
     set_up_build
-    install_missing vulkan-validationlayers spirv-tools glslang-tools cmake pkg-config libvulkan-dev libvulkan-volk-dev
+    install_missing vulkan-validationlayers spirv-tools glslang-tools glslc cmake pkg-config libvulkan-dev libvulkan-volk-dev
     fetch_swiftshader
 }
 

@@ -8,9 +8,9 @@ use std::{env, fs, iter, panic, path::Path, thread};
 
 const EXAMPLE_SHADERS: &str = "examples/shaders";
 
-/// Writes the library's modules to `out_dir`, from as many threads as Cargo has jobs.
-pub fn library(out_dir: &Path) -> Result<()> {
-    let variants: Vec<_> = crate::variants().collect();
+/// Writes these modules to `out_dir`, from as many threads as Cargo has jobs.
+pub fn modules(variants: impl Iterator<Item = (&'static Source, bool)>, out_dir: &Path) -> Result<()> {
+    let variants: Vec<_> = variants.collect();
     let taken = AtomicUsize::new(0);
     let work = || compile_variants(iter::from_fn(|| variants.get(taken.fetch_add(1, Relaxed)).copied()), out_dir);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);

@@ -44,6 +44,7 @@ fn fingerprint() -> Result<String> {
     let mut hash = Fnv::new();
     hash.add(crate::abi::glsl().as_bytes());
     let mut texts = files_with_extension(Path::new("glsl"), &["comp", "glsl"])?;
+    texts.retain(|path| !path.starts_with("glsl/tests"));
     // It holds the compiler's options.
     texts.push("src/shader/build/compile.rs".into());
     for path in texts {

@@ -10,9 +10,9 @@ use vksort::{DeviceDesc, Features};
 const API_VERSION: u32 = vk::API_VERSION_1_3;
 
 pub struct Device {
-    raw: ash::Device,
+    pub raw: ash::Device,
     physical: vk::PhysicalDevice,
-    features: Features,
+    pub features: Features,
     executables: khr::pipeline_executable_properties::Device,
     hooked: (ash::Instance, ash::Device),
     pub driver_info: String,

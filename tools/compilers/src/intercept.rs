@@ -30,6 +30,11 @@ static MODULES: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 static REQUESTS: Mutex<Vec<Request>> = Mutex::new(Vec::new());
 static REAL_LOOKUP: OnceLock<vk::PFN_vkGetDeviceProcAddr> = OnceLock::new();
 
+/// For a pipeline that is not the library's.
+pub fn add_request(request: Request) {
+    REQUESTS.lock().unwrap().push(request);
+}
+
 /// The pipelines that were asked for since the last call.
 pub fn take_requests() -> Vec<Request> {
     mem::take(&mut REQUESTS.lock().unwrap())

@@ -4,6 +4,7 @@ mod device;
 mod drivers;
 #[path = "../../../src/shader/shared_memory/formula.rs"]
 mod formula;
+mod header;
 mod intercept;
 mod metal;
 mod options;

@@ -10,6 +10,8 @@ pub enum Subject {
     Sort(SortDesc),
     Validator(SortDesc),
     WidthProbe,
+    /// The test shader of the public GLSL header.
+    Header,
 }
 
 pub struct Sort {
@@ -22,6 +24,7 @@ pub struct Sort {
 pub fn all() -> Vec<Sort> {
     let element = |key_type, payload| SortDesc::new(KEYS, key_type).with_payload(payload);
     let mut sorts = vec![Sort { name: "probe".into(), subject: Subject::WidthProbe, spill_budget: 0 }];
+    sorts.push(Sort { name: "header".into(), subject: Subject::Header, spill_budget: 0 });
     let mut add = |element: &str, spill_budget, subjects: Vec<(&str, Subject)>| {
         let sort = |(shape, subject)| Sort { name: format!("{element}/{shape}"), subject, spill_budget };
         sorts.extend(subjects.into_iter().map(sort));

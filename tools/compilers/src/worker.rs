@@ -2,6 +2,7 @@
 
 use crate::device::Device;
 use crate::formula::Formula;
+use crate::header;
 use crate::intercept::{self, Recipe, Request};
 use crate::options::{FeatureSet, Options};
 use crate::shipped::Shipped;
@@ -64,14 +65,17 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
         emit(&Event::Device(format!("{name}, {}, features {features}: {path}, as {reason}", device.driver_info)))?;
 
         for sort in options.sorts()? {
-            if let Err(error) = prepare(sort.subject, &sorter, &desc) {
+            if let Err(error) = prepare(sort.subject, &device, &sorter, &desc) {
                 emit(&Event::Refused(format!("{}, features {features}: {error}", sort.name)))?;
             }
             for request in intercept::take_requests() {
                 if options.wants_pipeline(&request.name) && queue.is_due(&request.recipe, &sorter) {
                     emit(&Event::Started(Pipeline {
                         name: request.name.clone(),
-                        module: queue.shipped.name_of(&request.recipe.spirv)?.into(),
+                        module: match sort.subject {
+                            Subject::Header => header::MODULE.into(),
+                            _ => queue.shipped.name_of(&request.recipe.spirv)?.into(),
+                        },
                         sort: sort.name.clone(),
                         path: path.clone(),
                         constants: request.recipe.constants.clone(),
@@ -104,10 +108,11 @@ impl Queue {
     }
 }
 
-fn prepare(subject: Subject, sorter: &Sorter, desc: &DeviceDesc<'_>) -> vksort::Result<()> {
+fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc<'_>) -> vksort::Result<()> {
     match subject {
         Subject::Sort(sort) => sorter.prepare(&sort).map(drop),
         Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop),
+        Subject::Header => header::request(device, sorter).map(intercept::add_request),
         Subject::WidthProbe => {
             let result = BufferRange::new(vk::Buffer::from_raw(1), 0, 256);
             // SAFETY: as for the sorter. The hooks keep the made-up buffer from the driver.

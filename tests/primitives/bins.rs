@@ -1,0 +1,58 @@
+//! The sort by bins, which may give up.
+
+use crate::cases::{Case, Outcome, draw, rng, run, sorted};
+use crate::shapes::{Shape, shapes};
+
+/// Enough for uniform words with any number of items.
+const MANY_PHASES: u32 = 40;
+
+#[test]
+fn bins_sort_or_report_the_crowd() {
+    let mut rng = rng();
+    for shape in shapes() {
+        let (mut even, mut crowded) = (Vec::new(), Vec::new());
+        for [length, fitted] in shape.tiles() {
+            // Around one bin for each value, where merging is left out.
+            let bins = length.div_ceil(shape.items) * (shape.items + 1);
+            let few =
+                [0, 1, bins / 2, bins - 2, bins - 1, bins, 2 * bins].into_iter().flat_map(|it| [(it, 0), (it, 7)]);
+            for (most, low_bit) in few.chain([(0xFFFF, 0), (1 << 31, 0), (u32::MAX, 0), (0xFF_FFFF, 8)]) {
+                let word = |value: u32| value << low_bit | 0x55 & ((1 << low_bit) - 1);
+                let mut words = draw(shape.tile(), |_| word(rng.u32(..=most)));
+                words[rng.usize(..length as usize)] = word(most);
+                even.push(Case {
+                    arguments: vec![length, fitted, word(most), low_bit, MANY_PHASES],
+                    rows: vec![words],
+                });
+            }
+            // A descending crowd in one bin, as long as the phases allow and longer.
+            for (crowd, phases) in (1..=3 * shape.items).flat_map(|crowd| [(crowd, 2), (crowd, 5)]) {
+                let start = rng.u32(1 << 20..);
+                let words = draw(shape.tile(), |slot| if slot < crowd { start - slot } else { rng.u32(..) });
+                crowded.push(Case { arguments: vec![length, fitted, u32::MAX, 0, phases], rows: vec![words] });
+            }
+        }
+        let must_sort = even.len();
+        even.extend(crowded);
+        let outcomes = run(&shader!("TestBins"), shape, &[], even);
+        let did_sort: Vec<_> = outcomes.iter().map(|outcome| check(shape, outcome)).collect();
+        for (outcome, &did_sort) in outcomes.iter().zip(&did_sort).take(must_sort) {
+            outcome.require(did_sort, "it gave up on evenly spread words");
+        }
+        assert!(did_sort[must_sort..].contains(&true) && did_sort.contains(&false), "the crowds are all alike");
+    }
+}
+
+/// Returns whether it sorted.
+fn check(shape: Shape, outcome: &Outcome) -> bool {
+    let [length, _, _, _, most_phases] = outcome.arguments();
+    let longest_bin = outcome.row(0, 1)[0];
+    outcome.expect_in_all("the verdict of vksSortByBins", 0, longest_bin);
+    if longest_bin == 0 {
+        outcome.expect("vksSortByBins", 1, sorted(outcome.given(0, length)));
+    } else {
+        let half_blocks = 1 + (longest_bin - 1).div_ceil(shape.items / 2);
+        outcome.require(half_blocks > most_phases && longest_bin <= length, format_args!("a bin of {longest_bin}"));
+    }
+    longest_bin == 0
+}

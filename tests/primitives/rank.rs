@@ -1,0 +1,48 @@
+//! One step of a counting sort.
+
+use crate::cases::{Case, Outcome, draw, rng, run, sorted};
+use crate::shapes::{Shape, shapes};
+
+const UNSTABLE_VALUES: u32 = 16;
+
+#[test]
+fn slots_follow_the_digits() {
+    let mut rng = rng();
+    for shape in shapes() {
+        let mut cases = Vec::new();
+        for [length, fitted] in shape.tiles() {
+            for values in [1, 3, shape.items + 1, shape.tile() - 1, shape.tile()] {
+                let random = draw(shape.tile(), |_| rng.u32(..values));
+                // Some subgroups have one digit, and others two.
+                let steps = draw(shape.tile(), |slot| (3 - slot * 3 / shape.tile()) % values);
+                let all_last = vec![values - 1; shape.tile() as usize];
+                let case = |digits| Case { arguments: vec![length, fitted, values], rows: vec![digits] };
+                cases.extend([random, steps, all_last].map(case));
+            }
+        }
+        for outcome in run(&shader!("TestRank"), shape, &[], cases) {
+            let [_, _, values] = outcome.arguments();
+            check(shape, &outcome, values, true, 0);
+            check(shape, &outcome, values.min(UNSTABLE_VALUES), false, 2);
+        }
+    }
+}
+
+fn check(shape: Shape, outcome: &Outcome, values: u32, stable: bool, row: usize) {
+    let [length, fitted, _] = outcome.arguments();
+    let digits: Vec<_> = outcome.given(0, length).iter().map(|digit| digit % values).collect();
+    let slots = outcome.row(row, length);
+    outcome.require(sorted(slots) == draw(length, |slot| slot), format_args!("{slots:?} is no permutation"));
+    let held = if fitted == 1 { length.next_multiple_of(shape.lanes) } else { shape.tile() };
+    outcome.expect_some("unused slots", row, (0..held).map(|slot| (slot >= length).then_some(slot)));
+
+    // Only lanes that count at the same moment may be served in any order.
+    let mut placed = vec![(0, 0); length as usize];
+    for (origin, &slot) in slots.iter().enumerate() {
+        placed[slot as usize] = (digits[origin], if stable { origin as u32 / shape.lanes } else { 0 });
+    }
+    outcome.require(placed.is_sorted(), format_args!("digits and origins are out of order: {placed:?}"));
+
+    let below = |value| placed.partition_point(|&(digit, _)| digit < value) as u32;
+    outcome.expect("vksItemsBelowDigit", row + 1, draw(shape.tile(), below));
+}
