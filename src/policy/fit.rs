@@ -1,6 +1,6 @@
 //! Shrinks a family's row to one device's limits, and checks that a row is legal there.
 
-use super::{Policy, Tile};
+use super::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::error::{Result, check_limit};
 use crate::plan::Profile;
 use crate::shader::Module;
@@ -9,8 +9,6 @@ use crate::shader::shared_memory::shared_bytes;
 
 /// Slots and counts within a tile have 13 bits.
 const MOST_SLOTS: u32 = 8192;
-/// The classifier of a partition must fit the cells of its tile.
-const SLOTS_PER_BUCKET: u32 = 4;
 /// With fewer, the tables of a level would pass the bound on scratch.
 const SLOTS_PER_USUAL_BUCKET: u32 = 16;
 
@@ -19,6 +17,7 @@ impl Policy {
     fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Profile) -> u32 {
         let module = match name {
             "sample" => Module::SplitSample,
+            "sample_list" => Module::SplitChoose,
             _ => Module::SplitFinishShort,
         };
         let constants = Constants {
@@ -26,6 +25,7 @@ impl Policy {
             items: tile.items,
             lanes: device.lanes,
             gathers: 1,
+            sort_words: 2,
             finish_tile: if name == "largest" { tile.slots() } else { largest.slots() },
             ..Constants::default()
         };
