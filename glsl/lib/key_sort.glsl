@@ -28,6 +28,7 @@ uvec2 vksKeyRange(VksTile tile, uint keys[VKS_ITEMS]) {
 // Needs a barrier before. Ends with one.
 void vksCountKeys(VksTile tile, uint halves_at, uint dropped_bits, uint held_bits) {
     [[dont_unroll]] for (uint round = dropped_bits > 0 ? 0 : 1; round < 2; ++round) {
+        tile = vksTileInLoop(tile, round);
         uint bits = round == 0 ? dropped_bits : held_bits;
         uint order[VKS_ITEMS];
         uvec2 words[VKS_ITEMS];
@@ -61,7 +62,7 @@ void vksSortKeys(VksTile tile, inout uint keys[VKS_ITEMS], inout uint positions[
     vksKeepLowHalves(halves_at, keys);
 
     uint greatest = range.y >> dropped_bits << VKS_POSITION_BITS | (VKS_TILE - 1);
-    bool is_sorted = vksSortByBins(tile, words, greatest, 0, VKS_MOST_MERGE_PHASES) == 0;
+    bool is_sorted = vksSortByBins(tile, words, greatest, 0, VKS_MOST_MERGE_PHASES);
     if (!is_sorted) {
         vksWriteStriped(tile, words);
         barrier();

@@ -6,7 +6,7 @@
 #include "config.glsl"
 #include "math.glsl"
 
-// VKS_ITEMS is VKS_ODD_FACTOR << VKS_ITEM_BITS, and at most VKS_ODD_FACTOR << 4.
+// VKS_ITEMS is VKS_ODD_FACTOR << VKS_ITEM_BITS. It is even, and at most VKS_ODD_FACTOR << 4.
 const uint VKS_ODD_FACTOR = VKS_ITEMS % 3 == 0 ? 3 : 1;
 const uint VKS_ITEM_BITS = VKS_LOG2(VKS_ITEMS / VKS_ODD_FACTOR);
 

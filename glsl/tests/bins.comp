@@ -12,7 +12,7 @@ void main() {
     getStriped(tile, 0, words);
     vksClearBins(tile);
     barrier();
-    put(0, vksInvocation(), vksSortByBins(tile, words, argument(2), argument(3), argument(4)));
+    put(0, vksInvocation(), uint(vksSortByBins(tile, words, argument(2), argument(3), argument(4))));
     putCells(tile, 1);
     checkGuards();
 }

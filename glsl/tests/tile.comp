@@ -14,8 +14,7 @@ void testLayouts(VksTile tile) {
     barrier();
     vksReadBlocked(tile, words);
     putBlocked(0, words);
-    VKS_FOR_ITEMS(i) words[i] = uint(vksInUse(tile, i));
-    putStriped(tile, 1, words);
+    VKS_FOR_ITEMS(i) if (vksInUse(tile, i)) put(1, vksSlot(tile, i), 1);
 
     getBlocked(1, words);
     vksWriteBlocked(tile, words);

@@ -68,7 +68,9 @@ impl Device {
     /// Whether pipelines may be compiled on threads of our own. A caller's cache or callbacks may not allow that, and
     /// software drivers leave their compiling to the first dispatch.
     pub fn may_use_threads(&self) -> bool {
-        self.pipeline_cache == vk::PipelineCache::null() && self.parent.callbacks.is_none() && !is_cpu(&self.capabilities)
+        self.pipeline_cache == vk::PipelineCache::null()
+            && self.parent.callbacks.is_none()
+            && !is_cpu(&self.capabilities)
     }
 
     pub fn raw(&self) -> &ash::Device {

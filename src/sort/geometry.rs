@@ -206,7 +206,14 @@ impl Geometry {
     /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
     pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
         let reaches = (1..).map(|levels| self.reach(levels)).take_while(move |&keys| keys < extent.keys.into());
-        let others = [self.policy.few_keys, self.policy.roomy_keys, self.wide[0].1, self.wide[1].1, self.longest_looped, extent.keys];
+        let others = [
+            self.policy.few_keys,
+            self.policy.roomy_keys,
+            self.wide[0].1,
+            self.wide[1].1,
+            self.longest_looped,
+            extent.keys,
+        ];
         reaches.map(|keys| keys as u32).chain(others).filter(move |keys| (1..=extent.keys).contains(keys))
     }
 

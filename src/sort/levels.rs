@@ -115,7 +115,8 @@ impl Levels {
             let buckets = all_nodes.saturating_mul(max_fanout).min(full_buckets + all_nodes);
             let samples_per_bucket =
                 if is_last { tree.last_samples_per_bucket } else { geometry.policy.samples_per_bucket };
-            let lists = if level == 0 { geometry.sample_lists(extent.keys, max_fanout * samples_per_bucket) } else { 0 };
+            let lists =
+                if level == 0 { geometry.sample_lists(extent.keys, max_fanout * samples_per_bucket) } else { 0 };
             let shared = StageParams {
                 source_queue: previous.bucket_queue,
                 sources: previous.buckets,

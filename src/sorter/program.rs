@@ -5,8 +5,8 @@ use super::Sorter;
 use crate::context::pipelines::Pipeline;
 use crate::plan::{Dispatch, Pass, Plan};
 use crate::{Count, Result};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// What a main thread has. Some drivers' compilers recurse deeply.

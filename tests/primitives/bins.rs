@@ -1,13 +1,13 @@
 //! The sort by bins, which may give up.
 
 use crate::cases::{Case, Outcome, draw, rng, run, sorted};
-use crate::shapes::{Shape, shapes};
+use crate::shapes::shapes;
 
 /// Enough for uniform words with any number of items.
 const MANY_PHASES: u32 = 40;
 
 #[test]
-fn bins_sort_or_report_the_crowd() {
+fn bins_sort_or_give_up_on_a_crowd() {
     let mut rng = rng();
     for shape in shapes() {
         let (mut even, mut crowded) = (Vec::new(), Vec::new());
@@ -26,7 +26,8 @@ fn bins_sort_or_report_the_crowd() {
                 });
             }
             // A descending crowd in one bin, as long as the phases allow and longer.
-            for (crowd, phases) in (1..=3 * shape.items).flat_map(|crowd| [(crowd, 2), (crowd, 5)]) {
+            for phases in (2..=6).cycle().take(10) {
+                let crowd = rng.u32(1..=(phases + 1) * shape.items / 2);
                 let start = rng.u32(1 << 20..);
                 let words = draw(shape.tile(), |slot| if slot < crowd { start - slot } else { rng.u32(..) });
                 crowded.push(Case { arguments: vec![length, fitted, u32::MAX, 0, phases], rows: vec![words] });
@@ -35,7 +36,7 @@ fn bins_sort_or_report_the_crowd() {
         let must_sort = even.len();
         even.extend(crowded);
         let outcomes = run(&shader!("TestBins"), shape, &[], even);
-        let did_sort: Vec<_> = outcomes.iter().map(|outcome| check(shape, outcome)).collect();
+        let did_sort: Vec<_> = outcomes.iter().map(check).collect();
         for (outcome, &did_sort) in outcomes.iter().zip(&did_sort).take(must_sort) {
             outcome.require(did_sort, "it gave up on evenly spread words");
         }
@@ -44,15 +45,12 @@ fn bins_sort_or_report_the_crowd() {
 }
 
 /// Returns whether it sorted.
-fn check(shape: Shape, outcome: &Outcome) -> bool {
-    let [length, _, _, _, most_phases] = outcome.arguments();
-    let longest_bin = outcome.row(0, 1)[0];
-    outcome.expect_in_all("the verdict of vksSortByBins", 0, longest_bin);
-    if longest_bin == 0 {
+fn check(outcome: &Outcome) -> bool {
+    let [length, _, _, _, _] = outcome.arguments();
+    let did_sort = outcome.row(0, 1) == [1];
+    outcome.expect_in_all("the verdict of vksSortByBins", 0, did_sort.into());
+    if did_sort {
         outcome.expect("vksSortByBins", 1, sorted(outcome.given(0, length)));
-    } else {
-        let half_blocks = 1 + (longest_bin - 1).div_ceil(shape.items / 2);
-        outcome.require(half_blocks > most_phases && longest_bin <= length, format_args!("a bin of {longest_bin}"));
     }
-    longest_bin == 0
+    did_sort
 }

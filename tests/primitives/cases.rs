@@ -8,7 +8,8 @@ use std::fmt::Debug;
 
 const ROWS: usize = 16;
 const GUARD_WORDS: usize = 14;
-const POISON: u32 = 0xDEAD_BEEF;
+/// What a word holds that nothing has written.
+pub const POISON: u32 = 0xDEAD_BEEF;
 
 /// What one workgroup is given. A row may be shorter than the tile.
 pub struct Case {
@@ -52,7 +53,7 @@ pub fn permutation(shape: Shape, length: u32, rng: &mut Rng) -> Vec<u32> {
     slots
 }
 
-/// Runs all cases in one dispatch. `options` are the specialization constants from id 4.
+/// Runs all cases on one pipeline. `options` are the specialization constants from id 4.
 pub fn run_unguarded(shader: &Shader, shape: Shape, options: &[u32], cases: Vec<Case>) -> Vec<Outcome> {
     assert!(!cases.is_empty());
     let tile = shape.tile() as usize;

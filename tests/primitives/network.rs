@@ -16,7 +16,8 @@ fn runs_of_a_power_of_two() {
 fn runs_of_three_times_a_power_of_two() {
     for shape in shapes() {
         // Shuffles must serve all steps, so a run stays within a subgroup.
-        let (items, lane_bits) = (shape.items / 2 * 3, shape.lanes.ilog2());
+        let items = if shape.tile() >= 1024 { shape.items / 2 * 3 } else { shape.items / 4 * 3 }.max(6);
+        let lane_bits = shape.lanes.ilog2();
         check(Shape { items, ..shape }, lane_bits, (items / 3).ilog2() + lane_bits);
     }
 }

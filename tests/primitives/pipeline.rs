@@ -5,6 +5,9 @@ use scopeguard::guard;
 use std::io::Cursor;
 use vksort::ash::{self, vk};
 
+/// So many of the largest cases fit the 128 MiB that every device binds.
+const BATCH_GROUPS: u32 = 256;
+
 pub struct Shader {
     pub emulated: &'static [u8],
     pub native: &'static [u8],
@@ -13,19 +16,24 @@ pub struct Shader {
 /// Returns the output, which is as long as the input and starts as `poison`. `constants` go by their ids.
 pub fn dispatch(shader: &Shader, constants: &[u32], groups: u32, input: &[u32], poison: u32) -> Vec<u32> {
     let buffers = [input, &vec![poison; input.len()]].map(|words| context().upload(words).unwrap());
-    let range = size_of_val(input) as u64;
-    let ranges = buffers.each_ref().map(|it| vk::DescriptorBufferInfo { buffer: it.handle(), offset: 0, range });
-    expect_right(context(), submit(shader, constants, groups, &ranges));
+    let group_bytes = size_of_val(input) as u64 / u64::from(groups);
+    expect_right(context(), submit(shader, constants, groups, group_bytes, buffers.each_ref().map(|it| it.handle())));
     buffers[1].read().unwrap()
 }
 
-fn submit(shader: &Shader, constants: &[u32], groups: u32, ranges: &[vk::DescriptorBufferInfo]) -> anyhow::Result<()> {
+fn submit(
+    shader: &Shader,
+    constants: &[u32],
+    groups: u32,
+    group_bytes: u64,
+    buffers: [vk::Buffer; 2],
+) -> anyhow::Result<()> {
     let (device, point) = (context().device(), vk::PipelineBindPoint::COMPUTE);
     let storage = vk::DescriptorType::STORAGE_BUFFER;
     let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(storage).descriptor_count(1);
     let bindings = [0, 1].map(|number| binding.binding(number).stage_flags(vk::ShaderStageFlags::COMPUTE));
     let sizes = [vk::DescriptorPoolSize { ty: storage, descriptor_count: 2 }];
-    // SAFETY: the layout is that of `cases.glsl`, the ranges are alive, and `submit` waits before anything is destroyed.
+    // SAFETY: the layout is that of `cases.glsl`, the buffers are alive, and `submit` waits before anything is destroyed.
     unsafe {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         let set_layouts = [device.create_descriptor_set_layout(&info, None)?];
@@ -38,14 +46,20 @@ fn submit(shader: &Shader, constants: &[u32], groups: u32, ranges: &[vk::Descrip
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&*set_layouts);
         let sets = device.allocate_descriptor_sets(&info)?;
         let write = vk::WriteDescriptorSet::default().dst_set(sets[0]).descriptor_type(storage);
-        device.update_descriptor_sets(&[write.buffer_info(ranges)], &[]);
-        Ok(context().submit(|commands| {
-            device.cmd_bind_pipeline(commands, point, *pipeline);
-            device.cmd_bind_descriptor_sets(commands, point, *layout, 0, &sets, &[]);
-            device.cmd_dispatch(commands, groups, 1, 1);
-            Ok(())
-        })?)
+        for first in (0..groups).step_by(BATCH_GROUPS as usize) {
+            let groups = BATCH_GROUPS.min(groups - first);
+            let [offset, range] = [first, groups].map(|count| u64::from(count) * group_bytes);
+            let ranges = buffers.map(|buffer| vk::DescriptorBufferInfo { buffer, offset, range });
+            device.update_descriptor_sets(&[write.buffer_info(&ranges)], &[]);
+            context().submit(|commands| {
+                device.cmd_bind_pipeline(commands, point, *pipeline);
+                device.cmd_bind_descriptor_sets(commands, point, *layout, 0, &sets, &[]);
+                device.cmd_dispatch(commands, groups, 1, 1);
+                Ok(())
+            })?;
+        }
     }
+    Ok(())
 }
 
 fn compile(shader: &Shader, constants: &[u32], layout: vk::PipelineLayout) -> anyhow::Result<vk::Pipeline> {

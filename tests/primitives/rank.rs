@@ -1,6 +1,6 @@
 //! One step of a counting sort.
 
-use crate::cases::{Case, Outcome, draw, rng, run, sorted};
+use crate::cases::{Case, Outcome, POISON, draw, rng, run, sorted};
 use crate::shapes::{Shape, shapes};
 
 const UNSTABLE_VALUES: u32 = 16;
@@ -33,8 +33,9 @@ fn check(shape: Shape, outcome: &Outcome, values: u32, stable: bool, row: usize)
     let digits: Vec<_> = outcome.given(0, length).iter().map(|digit| digit % values).collect();
     let slots = outcome.row(row, length);
     outcome.require(sorted(slots) == draw(length, |slot| slot), format_args!("{slots:?} is no permutation"));
-    let held = if fitted == 1 { length.next_multiple_of(shape.lanes) } else { shape.tile() };
-    outcome.expect_some("unused slots", row, (0..held).map(|slot| (slot >= length).then_some(slot)));
+    // A fitted tile does not hold all its unused slots.
+    let is_unused = |slot| slot >= length && (fitted == 0 || outcome.row(row, slot + 1)[slot as usize] != POISON);
+    outcome.expect_some("unused slots", row, (0..shape.tile()).map(|slot| is_unused(slot).then_some(slot)));
 
     // Only lanes that count at the same moment may be served in any order.
     let mut placed = vec![(0, 0); length as usize];

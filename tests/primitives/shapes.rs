@@ -22,12 +22,13 @@ pub fn shapes() -> Vec<Shape> {
         // More subgroups than lanes.
         (4, true) => (32, 4),
         (8, true) => (64, 8),
-        (16, true) => (64, 2),
+        (16, true) => (32, 16),
         // More items than lanes.
         (4, false) => (32, 8),
-        (8, false) => (32, 16),
+        (8, false) => (64, 2),
         // One subgroup.
         (32, false) => (32, 4),
+        (128, false) => (128, 2),
         _ => (2 * lanes, 2),
     };
     let mut sizes = BTreeSet::from([small]);

@@ -1,6 +1,6 @@
 //! A tile's two layouts, its scan, its permutations, and the spread of its keys.
 
-use crate::cases::{Case, Outcome, draw, exclusive_sums, permutation, rng, run, sum};
+use crate::cases::{Case, Outcome, POISON, draw, exclusive_sums, permutation, rng, run, sum};
 use crate::shapes::{Shape, shapes};
 use fastrand::Rng;
 
@@ -37,11 +37,10 @@ fn keys(shape: Shape, length: u32, varying_bits: u64, rng: &mut Rng) -> [Vec<u32
 }
 
 fn check_layouts_and_scan(shape: Shape, outcome: &Outcome) {
-    let [length, fitted, blocks, _, _] = outcome.arguments();
+    let [length, _, blocks, _, _] = outcome.arguments();
     outcome.expect("striped to blocked", 0, outcome.given(0, length).to_vec());
     outcome.expect("blocked to striped", 2, outcome.given(1, length).to_vec());
-    let held = if fitted == 1 { length.next_multiple_of(shape.lanes) } else { shape.tile() };
-    outcome.expect("vksInUse", 1, draw(held, |slot| (slot < length).into()));
+    outcome.expect("vksInUse", 1, draw(shape.tile(), |slot| if slot < length { 1 } else { POISON }));
 
     let (scanned, rest) = outcome.given(1, length).split_at((blocks * shape.items) as usize);
     outcome.expect("vksScanCells", 3, [&exclusive_sums(scanned), rest].concat());
