@@ -37,10 +37,16 @@ fn check(shape: Shape, outcome: &Outcome, values: u32, stable: bool, row: usize)
     let is_unused = |slot| slot >= length && (fitted == 0 || outcome.row(row, slot + 1)[slot as usize] != POISON);
     outcome.expect_some("unused slots", row, (0..shape.tile()).map(|slot| is_unused(slot).then_some(slot)));
 
-    // Only lanes that count at the same moment may be served in any order.
+    // Slots that may be served in any order: one item of native lanes, or all of an emulated subgroup, whose lanes
+    // do not keep step. In a fitted tile, that one's share depends on the length.
+    let unordered = match (stable, shape.native, fitted) {
+        (true, true, _) => shape.lanes,
+        (true, false, 0) => shape.lanes * shape.items,
+        _ => shape.tile(),
+    };
     let mut placed = vec![(0, 0); length as usize];
     for (origin, &slot) in slots.iter().enumerate() {
-        placed[slot as usize] = (digits[origin], if stable { origin as u32 / shape.lanes } else { 0 });
+        placed[slot as usize] = (digits[origin], origin as u32 / unordered);
     }
     outcome.require(placed.is_sorted(), format_args!("digits and origins are out of order: {placed:?}"));
 
