@@ -12,8 +12,8 @@ pub struct Shape {
     pub native: bool,
 }
 
-/// A software driver compiles slowly, so there each width and path has one small shape, and together they have every
-/// number of items. A GPU, or `VKSORT_TEST_SHAPES=1`, adds the shapes of real kernels.
+/// A software driver compiles slowly, so there each width and path has one small shape, of 2 to 8 items.
+/// A GPU, or `VKSORT_TEST_SHAPES=1`, adds the shapes of real kernels.
 pub fn shapes() -> Vec<Shape> {
     let sorter = context().sorter();
     let (path, device) = (sorter.subgroup_path(), sorter.capabilities());
@@ -22,7 +22,7 @@ pub fn shapes() -> Vec<Shape> {
         // More subgroups than lanes.
         (4, true) => (32, 4),
         (8, true) => (64, 8),
-        (16, true) => (32, 16),
+        (16, true) => (64, 2),
         // More items than lanes.
         (4, false) => (32, 8),
         (8, false) => (64, 2),

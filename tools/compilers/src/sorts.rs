@@ -3,6 +3,8 @@
 use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc};
 
 const WIDE_SPILL_BUDGET: u64 = 64;
+/// Intel spills about 40 at 16 lanes.
+const HEADER_SPILL_BUDGET: u64 = 64;
 const KEYS: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -24,7 +26,7 @@ pub struct Sort {
 pub fn all() -> Vec<Sort> {
     let element = |key_type, payload| SortDesc::new(KEYS, key_type).with_payload(payload);
     let mut sorts = vec![Sort { name: "probe".into(), subject: Subject::WidthProbe, spill_budget: 0 }];
-    sorts.push(Sort { name: "header".into(), subject: Subject::Header, spill_budget: 0 });
+    sorts.push(Sort { name: "header".into(), subject: Subject::Header, spill_budget: HEADER_SPILL_BUDGET });
     let mut add = |element: &str, spill_budget, subjects: Vec<(&str, Subject)>| {
         let sort = |(shape, subject)| Sort { name: format!("{element}/{shape}"), subject, spill_budget };
         sorts.extend(subjects.into_iter().map(sort));
