@@ -52,7 +52,8 @@ for lanes in 4 16; do
     row "primitives-$lanes" VKSORT_TEST_EXPECT="native:$lanes" LP_NATIVE_VECTOR_WIDTH=$((32 * lanes)) "${primitives[@]}"
 done
 for lanes in 4 8 16 32 64 128; do
-    row "primitives-shared-$lanes" VKSORT_TEST_EXPECT="shared:$lanes" VKSORT_TEST_TUNING="emulated_lanes=$lanes" "${primitives[@]}"
+    row "primitives-shared-$lanes" VKSORT_TEST_EXPECT="shared:$lanes" \
+        VKSORT_TEST_TUNING="emulated_lanes=$lanes" "${primitives[@]}"
 done
 
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases

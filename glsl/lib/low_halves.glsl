@@ -1,4 +1,4 @@
-// Words of | leading bits of a key | its position | lack the key's last bits. A table keeps the low 16 bits of each key,
+// Words of | leading bits of a key | its position | lack the key's last bits. A table keeps each key's low 16 bits,
 // to order the words that tie and to make the keys whole again. Whole keys would leave room for fewer workgroups.
 //
 // Shared memory: VKS_LOW_HALVES_WORDS from `at`, as | two items of an invocation in each word | vote |.

@@ -1,4 +1,4 @@
-// The buffers of every test shader. A workgroup runs one case, which has rows of VKS_TILE words coming in and going out.
+// The buffers of every test shader. A workgroup runs one case, which has rows of VKS_TILE words in and out.
 // The first row that comes in holds the arguments. `tests/primitives/` has a file for each shader.
 #ifndef TESTS_CASES_GLSL
 #define TESTS_CASES_GLSL
@@ -16,7 +16,9 @@ uint given(uint row, uint index) { return inputs[wordOfCase(row + 1, index)]; }
 void put(uint row, uint index, uint value) { outputs[wordOfCase(row, index)] = value; }
 
 // The first two arguments.
-VksTile givenTile(uint at) { return argument(1) != 0 ? vksFittedTile(at, argument(0)) : vksPaddedTile(at, argument(0)); }
+VksTile givenTile(uint at) {
+    return argument(1) != 0 ? vksFittedTile(at, argument(0)) : vksPaddedTile(at, argument(0));
+}
 
 void getStriped(VksTile tile, uint row, inout uint words[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) words[i] = given(row, vksSlot(tile, i));
@@ -30,9 +32,13 @@ void getBlocked(uint row, inout uint words[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) words[i] = given(row, vksInvocation() * VKS_ITEMS + i);
 }
 
-void putBlocked(uint row, uint words[VKS_ITEMS]) { VKS_FOR_ITEMS(i) put(row, vksInvocation() * VKS_ITEMS + i, words[i]); }
+void putBlocked(uint row, uint words[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) put(row, vksInvocation() * VKS_ITEMS + i, words[i]);
+}
 
 void putCells(VksTile tile, uint row) {
-    for (uint slot = vksInvocation(); slot < tile.size; slot += VKS_GROUP_SIZE) put(row, slot, vksLoad(vksCell(tile, slot)));
+    for (uint slot = vksInvocation(); slot < tile.size; slot += VKS_GROUP_SIZE) {
+        put(row, slot, vksLoad(vksCell(tile, slot)));
+    }
 }
 #endif

@@ -19,7 +19,9 @@ void testSearch(VksSearch search, uint first_row, uint result_row) {
         vksSearch(search, keys, found, batch * vksSearchBatch(search.wide));
     }
     putBlocked(result_row, found);
-    if (search.entries > 1) put(result_row + 1, vksInvocation(), vksThreshold(search, search.entries - 1)[vksInvocation() % 2]);
+    if (search.entries > 1) {
+        put(result_row + 1, vksInvocation(), vksThreshold(search, search.entries - 1)[vksInvocation() % 2]);
+    }
     barrier();
 }
 

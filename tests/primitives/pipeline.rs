@@ -33,7 +33,7 @@ fn submit(
     let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(storage).descriptor_count(1);
     let bindings = [0, 1].map(|number| binding.binding(number).stage_flags(vk::ShaderStageFlags::COMPUTE));
     let sizes = [vk::DescriptorPoolSize { ty: storage, descriptor_count: 2 }];
-    // SAFETY: the layout is that of `cases.glsl`, the buffers are alive, and `submit` waits before anything is destroyed.
+    // SAFETY: the layout is that of `cases.glsl`, the buffers are alive, and each `submit` waits.
     unsafe {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         let set_layouts = [device.create_descriptor_set_layout(&info, None)?];
