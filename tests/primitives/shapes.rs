@@ -37,7 +37,8 @@ pub fn shapes() -> Vec<Shape> {
     }
     let most_subgroups = device.max_pinned_subgroups().filter(|_| native).unwrap_or(u32::MAX);
     let fits = |&(group, items): &(u32, u32)| {
-        let shared_bytes = 4 * (group * items * 3 / 2 + 4 * group + 64);
+        // At least what the header takes, and the network with triples.
+        let shared_bytes = 4 * (group * ((items * 3 / 2).max(6) + 4) + 64);
         group.clamp(lanes, device.max_invocations()) == group
             && group / lanes <= most_subgroups
             && shared_bytes <= device.shared_bytes()
