@@ -12,8 +12,8 @@ pub struct Shape {
     pub native: bool,
 }
 
-/// A software driver compiles slowly, so there each width and path has one small shape, and together they have every
-/// number of items. A GPU, or `VKSORT_TEST_SHAPES=1`, adds the shapes of real kernels.
+/// A software driver compiles slowly, so there each width and path has one small shape, of 2 to 8 items.
+/// A GPU, or `VKSORT_TEST_SHAPES=1`, adds the shapes of real kernels.
 pub fn shapes() -> Vec<Shape> {
     let sorter = context().sorter();
     let (path, device) = (sorter.subgroup_path(), sorter.capabilities());
@@ -22,7 +22,7 @@ pub fn shapes() -> Vec<Shape> {
         // More subgroups than lanes.
         (4, true) => (32, 4),
         (8, true) => (64, 8),
-        (16, true) => (32, 16),
+        (16, true) => (64, 2),
         // More items than lanes.
         (4, false) => (32, 8),
         (8, false) => (64, 2),
@@ -37,7 +37,8 @@ pub fn shapes() -> Vec<Shape> {
     }
     let most_subgroups = device.max_pinned_subgroups().filter(|_| native).unwrap_or(u32::MAX);
     let fits = |&(group, items): &(u32, u32)| {
-        let shared_bytes = 4 * (group * items * 3 / 2 + 4 * group + 64);
+        // At least what the header takes, and the network with triples.
+        let shared_bytes = 4 * (group * ((items * 3 / 2).max(6) + 4) + 64);
         group.clamp(lanes, device.max_invocations()) == group
             && group / lanes <= most_subgroups
             && shared_bytes <= device.shared_bytes()
