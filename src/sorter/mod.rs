@@ -87,6 +87,8 @@ impl Sorter {
     }
 
     /// Picks the kernels for every count up to the capacity, and compiles those that are new to this sorter.
+    ///
+    /// Unless the sorter has a pipeline cache or allocation callbacks, it compiles on short-lived threads.
     pub fn prepare(&self, desc: &SortDesc) -> Result<Prepared> {
         let (plan, needs) = self.plan(desc)?;
         Prepared::new(self, *desc, plan, needs)

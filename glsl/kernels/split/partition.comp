@@ -33,6 +33,12 @@ void loadPart(bool part, VksTile tile, uint begin, uint inputs[VKS_ITEMS], inout
     if (GATHERS != 0) loadIndexed(part, tile, inputs, elements); else loadStriped(part, tile, begin, elements);
 }
 
+// Where it is cheap, the first level keeps the order without need: sorted keys stay so, and count fastest in the next.
+VksCounters chooseCounters() {
+    VksCounters stable = vksStableCounters(MAX_FANOUT);
+    return STABLE != 0 || (GATHERS == 0 && stable.turns == 1) ? stable : vksUnstableCounters(MAX_FANOUT);
+}
+
 // Also clears the counters. Starts and ends with a barrier.
 void findBuckets(Classifier classifier, VksTile tile, VksCounters counters, inout uvec2 keys[VKS_ITEMS],
                  inout uint buckets[VKS_ITEMS]) {
@@ -67,7 +73,7 @@ void main() {
     uint first_position = row * VKS_TILE;
     Span span = Span(node.span.begin + first_position, min(node.span.size - first_position, VKS_TILE));
     VksTile tile = vksPaddedTile(TILE_AT, span.size);
-    VksCounters counters = STABLE != 0 ? vksStableCounters(MAX_FANOUT) : vksUnstableCounters(MAX_FANOUT);
+    VksCounters counters = chooseCounters();
     Classifier classifier = startClassifier(CLASSIFIER_AT, CLASSIFIER_COUNTS_AT, node, first_position);
     bool loads_values = VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES);
     uint inputs[VKS_ITEMS], buckets[VKS_ITEMS], slots[VKS_ITEMS];
