@@ -10,6 +10,8 @@ use std::ffi::CStr;
 /// Alignment in bytes of the scratch range, and of each region within it.
 pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 
+pub(crate) const LOOP_LIMIT: &str = "what a software driver's loops allow with these tiles";
+
 /// Push constant words that a plan fills. They follow one word for each binding, which the recorder fills.
 pub(crate) const PLANNED_WORDS: usize = KeyParams::WORDS + RangeParams::WORDS + PARAM_WORDS as usize;
 
@@ -45,6 +47,14 @@ impl Profile {
         let layers = rows.div_ceil(side);
         let rows = rows.div_ceil(layers);
         Grid::Direct([groups.div_ceil(rows * layers), rows, layers])
+    }
+
+    /// How many scans by a workgroup of this size one loop may hold. An emulated scan has loops of its own.
+    pub fn most_looped_scans(&self, group: u32) -> u32 {
+        const HALF_THE_BUDGET: u32 = 1 << 15;
+        // The loop's body may also visit each item.
+        let iterations = 16 + if self.native_subgroups { 0 } else { 2 * (self.lanes + group / self.lanes) };
+        if self.has_loop_budget { HALF_THE_BUDGET / iterations } else { u32::MAX }
     }
 
     pub fn check_groups(&self, groups: u32) -> Result<()> {

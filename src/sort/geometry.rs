@@ -7,8 +7,9 @@ use crate::shader::abi::SLOTS_PER_STRETCH;
 
 /// Where loops have a budget, one workgroup may sort and merge a bucket of at most this many tiles.
 const MOST_LOOPED_TILES: u32 = 8;
-/// Emulating more lanes than this takes many loop iterations.
+/// Emulating more lanes or subgroups than this takes many loop iterations.
 const MOST_LOOPED_LANES: u32 = 8;
+const MOST_LOOPED_SUBGROUPS: u32 = 32;
 /// Tables may take a twentieth of the elements, and this part of the further MiB that scratch is allowed.
 const TABLE_ALLOWANCE_BYTES: u64 = 850 << 10;
 
@@ -102,7 +103,8 @@ impl Geometry {
                 tile
             }
         };
-        let loops_are_short = profile.native_subgroups || profile.lanes <= MOST_LOOPED_LANES;
+        let loops_are_short = profile.native_subgroups
+            || (profile.lanes <= MOST_LOOPED_LANES && policy.largest.group / profile.lanes <= MOST_LOOPED_SUBGROUPS);
         let mut geometry = Self {
             policy: *policy,
             first_sample: policy.sample,

@@ -3,8 +3,8 @@
 use super::builder::{Bind, Builder, SizeGrid};
 use super::job::Job;
 use crate::Count;
-use crate::error::Result;
-use crate::plan::{Dispatch, Profile, Schedule};
+use crate::error::{Result, check_limit};
+use crate::plan::{Dispatch, LOOP_LIMIT, Profile, Schedule};
 use crate::policy::Policy;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RadixParams, RangeParams};
@@ -52,6 +52,8 @@ impl Radix {
         let digit_bits = job.bit_count.div_ceil(digit_count as u32);
         let tiles = job.chunks(job.capacity);
         builder.profile.check_groups(tiles.max(1 << digit_bits))?;
+        let most_tiles = u64::from(builder.profile.most_looped_scans(tile.group)) * u64::from(tile.slots());
+        check_limit("tiles of a radix sort", tiles.into(), LOOP_LIMIT, most_tiles)?;
         let work = builder.region(u64::from(SizeGrid::WORDS) + (u64::from(tiles + 1) << digit_bits))?;
         let [output, spare] =
             [builder.full_output(&job, job.capacity.into())?, builder.spare_pair(&job, job.capacity)?];

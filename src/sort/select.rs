@@ -24,8 +24,10 @@ pub(super) struct Select {
 
 impl Select {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let (shape, target_slices) = (builder.policy.select, builder.policy.select_groups);
+        let shape = builder.policy.select;
         let (tile, rows) = (shape.slots(), job.chunks(job.capacity));
+        let least_slices = job.capacity.div_ceil(tile).div_ceil(builder.profile.most_looped_scans(shape.group));
+        let target_slices = builder.policy.select_groups.max(least_slices);
         let passes = job.bit_count.div_ceil(tile.ilog2()).max(1);
         let most_slices = job.chunk_length.div_ceil(tile).min(target_slices);
         let row_words = passes * (tile + abi::SELECT_THRESHOLD_WORDS) + 2 * most_slices;

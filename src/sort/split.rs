@@ -7,12 +7,12 @@ use super::job::{Job, Pair};
 use super::levels::{Levels, Stage};
 use crate::Count;
 use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
+use crate::plan::{Dispatch, Grid, LOOP_LIMIT, Profile, Region, Schedule};
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RangeParams};
 
-/// Where loops have a budget: what mapping one bucket may spend of it.
-const MOST_MAPPING_ITERATIONS: u64 = 1 << 14;
+/// Where loops have a budget: what listing the tiles of one node may spend of it.
+const MOST_LOCATING_ITERATIONS: u64 = 1 << 15;
 
 #[derive(Clone, Copy)]
 struct StagePasses {
@@ -47,14 +47,19 @@ pub(super) struct SegmentQueue {
     pub grid: Grid,
 }
 
-/// A workgroup scans the rows of a column a group at a time, and an emulated scan is a loop of its own.
+/// A workgroup scans the rows of a column a group at a time, and at most 512.
 fn check_loop_budget(builder: &Builder, geometry: &Geometry, longest: u32) -> Result<()> {
-    let (profile, group) = (&builder.profile, u64::from(builder.policy.min_group.min(geometry.finish_short.group)));
-    let per_scan = if profile.native_subgroups { 1 } else { 2 * u64::from(profile.lanes) };
-    let most_keys = MOST_MAPPING_ITERATIONS / per_scan * group * u64::from(geometry.usual.tile.slots());
+    let profile = &builder.profile;
+    let mapped_rows = |group: u32| u64::from(profile.most_looped_scans(group)) * u64::from(group.min(512));
+    let most_rows = mapped_rows(geometry.finish_short.group).min(mapped_rows(builder.policy.largest.group));
+    let most_keys = most_rows * u64::from(geometry.usual.tile.slots());
     let most_pieces = u64::from(geometry.on_chip()) << (u32::BITS - abi::BUCKET_BITS);
-    let limit = if profile.has_loop_budget { most_keys.min(most_pieces) } else { u64::MAX };
-    check_limit("keys in one run", longest.into(), "what a software driver's loops allow with these tiles", limit)
+    // A later sampler locates its tiles two to an invocation at a time, each by a walk over the rows of one cell.
+    let sample = builder.policy.sample;
+    let most_rows = (MOST_LOCATING_ITERATIONS * 2 * u64::from(sample.group * sample.slots())).isqrt();
+    let most_located = most_rows * u64::from(geometry.usual.tile.slots());
+    let limit = if profile.has_loop_budget { most_keys.min(most_pieces).min(most_located) } else { u64::MAX };
+    check_limit("keys in one run", longest.into(), LOOP_LIMIT, limit)
 }
 
 impl Split {
