@@ -17,6 +17,8 @@ export! {
 }
 
 /// Values of the tuning `family`.
+pub const GENERIC: u32 = Family::Generic as u32;
+pub const CPU: u32 = Family::Cpu as u32;
 pub const NVIDIA: u32 = Family::Nvidia as u32;
 pub const TINY: u32 = Family::Tiny as u32;
 
@@ -33,21 +35,23 @@ pub fn with_fixed_samples(mut tuning: Tuning) -> Tuning {
 }
 
 /// Settings for every field of a random policy that is legal on the sorter's device.
-pub fn random_row(sorter: &Sorter, seed: u64) -> Vec<(&'static str, u32)> {
+/// Kernels with many items take long to compile, so none is drawn with more than `most_items`.
+pub fn random_row(sorter: &Sorter, most_items: u32, seed: u64) -> Vec<(&'static str, u32)> {
     let (device, rng) = (sorter.device(), &mut Rng::with_seed(seed));
-    let mut policy = (0..3).fold(device.policy, |policy, _| redrawn(policy, &device.profile, rng));
+    let mut policy = (0..3).fold(device.policy, |policy, _| redrawn(policy, &device.profile, most_items, rng));
     // Another width would be another device.
     (policy.lanes, policy.fallback_lanes) = (device.policy.lanes, device.policy.fallback_lanes);
     FIELDS.iter().map(|field| (field.name, *(field.place)(&mut policy))).collect()
 }
 
 /// Draws each field of a legal policy anew, and keeps the values that leave it legal.
-pub(crate) fn redrawn(policy: Policy, device: &Profile, rng: &mut Rng) -> Policy {
+pub(crate) fn redrawn(policy: Policy, device: &Profile, most_items: u32, rng: &mut Rng) -> Policy {
     let mut fields = Vec::from_iter(FIELDS);
     rng.shuffle(&mut fields);
     fields.into_iter().fold(policy, |policy, field| {
         let mut changed = policy;
-        *(field.place)(&mut changed) = value(&field.legal, rng);
+        let most = if field.name.ends_with("items") { most_items } else { u32::MAX };
+        *(field.place)(&mut changed) = value(&field.legal, rng).min(most);
         changed.check(device).unwrap_or(policy)
     })
 }

@@ -27,9 +27,9 @@ fn sorts(element: SortDesc, tile: u32, rng: &mut Rng) -> [SortDesc; 6] {
 
 #[test]
 fn random_rows_give_the_same_bytes() {
-    let first = settings::number("SEED", 0);
+    let (first, most_items) = (settings::number("SEED", 0), settings::number("MAX_ITEMS", 4) as u32);
     for seed in first..first + settings::number("ROWS", 2) {
-        let (row, rng) = (random_row(context().sorter(), seed), &mut Rng::with_seed(seed));
+        let (row, rng) = (random_row(context().sorter(), most_items, seed), &mut Rng::with_seed(seed));
         let tile = row.iter().filter(|(name, _)| name.starts_with("largest.")).map(|(_, value)| value).product();
         let (tuned, element) = (context_with(&row), [pairs(0), keys(0), wide_pairs(0)][seed as usize % 3]);
         let replay = || format!("only this row: VKSORT_TEST_SEED={seed} VKSORT_TEST_ROWS=1\n{row:?}");

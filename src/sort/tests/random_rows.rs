@@ -49,7 +49,7 @@ fn no_legal_row_breaks_a_plan() {
         let device = Profile { has_loop_budget: rng.u32(..4) == 0, ..pick(&devices, rng) };
         let mut planner = Planner::of(pick(&Family::ALL, rng), device);
         for _ in 0..ROWS_FOR_EACH_DEVICE {
-            planner.policy = redrawn(planner.policy, &device, rng);
+            planner.policy = redrawn(planner.policy, &device, u32::MAX, rng);
             check(&planner, rng);
         }
     });
