@@ -171,7 +171,10 @@ fn operations_with_lanes_apart(module: &Module) -> Vec<String> {
     // A sum over the workgroup reaches the lanes through shuffles, so it seems to vary by subgroup. A barrier under a
     // branch on it shows that it does not, as every invocation must come there.
     let has_barrier = |&block: &usize| {
-        module.blocks().get(block).is_some_and(|it| it.instructions.iter().any(|it| it.class.opcode == Op::ControlBarrier))
+        module
+            .blocks()
+            .get(block)
+            .is_some_and(|it| it.instructions.iter().any(|it| it.class.opcode == Op::ControlBarrier))
     };
     let mut causes = HashMap::new();
     for outer in by_subgroup.iter().filter(|outer| !outer.region.iter().any(has_barrier)) {

@@ -33,7 +33,8 @@ fn an_illegal_row_names_the_field_and_the_limit() {
         (narrow, "fanout", 1024, "a partition's tile"),
         (H100, "wide_fanout", 4096, "a partition's tile"),
     ] {
-        let error = Tuning::default().set(name, value).unwrap().policy(Family::Nvidia, &device).unwrap_err().to_string();
+        let error =
+            Tuning::default().set(name, value).unwrap().policy(Family::Nvidia, &device).unwrap_err().to_string();
         assert!(error.contains(name.split('.').next().unwrap()) && error.contains(limit), "{name}={value}: {error}");
     }
 }

@@ -114,5 +114,6 @@ fn chunk_lengths() -> impl Iterator<Item = u32> {
 
 /// From `first` to below `end`, each larger than the last by a share of 1 / `step`.
 fn growing(first: u32, end: u32, step: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(first), move |count| Some(count + count / step + 1)).take_while(move |&count| count < end)
+    std::iter::successors(Some(first), move |count| Some(count + count / step + 1))
+        .take_while(move |&count| count < end)
 }

@@ -34,7 +34,9 @@ pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, coun
 #[test]
 fn the_work_range_serves_every_count() {
     Family::ALL.into_par_iter().for_each(|family| {
-        for (element, device) in ELEMENTS.into_iter().flat_map(|element| [H100, SOFTWARE, LEAST].map(|it| (element, it))) {
+        for (element, device) in
+            ELEMENTS.into_iter().flat_map(|element| [H100, SOFTWARE, LEAST].map(|it| (element, it)))
+        {
             let planner = Planner::of(family, device);
             for keys in growing(planner.policy.largest.slots() + 1, 1 << 30, 3) {
                 for (longest, runs, segmented) in [(keys, 1, false), (keys, 5000, true), (keys.div_ceil(3), 3, false)] {
@@ -61,9 +63,13 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
                 let bytes = planner.plan(&desc).unwrap().scratch_bytes;
                 let data = u64::from(capacity) * u64::from(element_bytes);
                 let copies = if capacity <= 1 << 22 { 2 } else { 1 };
-                let bound = copies * data + data * table_percent / 100 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
+                let bound =
+                    copies * data + data * table_percent / 100 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
                 let allowed = previous..=bound;
-                assert!(allowed.contains(&bytes), "{bytes} bytes, not in {allowed:?}: {family:?}, {desc:?}, {device:?}");
+                assert!(
+                    allowed.contains(&bytes),
+                    "{bytes} bytes, not in {allowed:?}: {family:?}, {desc:?}, {device:?}"
+                );
                 previous = bytes;
             }
         }

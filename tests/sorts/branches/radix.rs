@@ -12,7 +12,8 @@ fn odd_and_even_passes_with_and_without_a_scan(scale: &Scale) {
             let context = scale.tuned(&[("radix_bits", 64)]);
             let desc = pairs(length).with_bits(bits);
             let indices = desc.with_payload(Payload::Indices);
-            let outputs = [desc.with_destination(Destination::Output), indices.with_destination(Destination::PayloadOnly)];
+            let outputs =
+                [desc.with_destination(Destination::Output), indices.with_destination(Destination::PayloadOnly)];
             for case in [desc, indices].into_iter().chain(outputs).map(uniform) {
                 assert_eq!(["scatter", "scan"].map(|name| dispatches(context, &case, name)), [passes, scans * passes]);
                 assert_reaches(context, &case, TRACE_RADIX);
