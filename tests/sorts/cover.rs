@@ -87,7 +87,7 @@ fn few_pipelines_for_pairs() {
 /// On a GPU's tiles, one wide level with several lists of samples, and then two levels.
 #[test]
 fn many_buckets() {
-    let early = [("few_keys", 0), ("single_list_keys", 0), ("fanout", 8)];
+    let early = [("few_keys", 0), ("single_list_samples", 0), ("fanout", 8)];
     for (wide_fanout, levels) in [(256, 1), (8, 2)] {
         let context = shared_context(&[&early[..], &[("wide_fanout", wide_fanout)]].concat());
         let phases = context.sorter().prepare(&keys(100_000)).unwrap().phases(100_000);

@@ -19,12 +19,15 @@ pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, coun
     let geometry = Geometry::new(policy, device, &job, extent.runs == 1, !extent.segmented);
     let most = Levels::most_words(&geometry, extent, 1);
     // A split compiles the kernels that the trees at the turning points need.
-    let trees: Vec<_> = geometry.turning_points(extent).map(|keys| geometry.tree(extent.cut_to(keys))).collect();
+    let levels_of = |keys| Levels::new(&geometry, extent.cut_to(keys), 1);
+    let has_lists = |levels: &Levels| levels.stages()[0].params.lists > 1;
+    let turning: Vec<_> = geometry.turning_points(extent).map(levels_of).collect();
     for count in counts {
-        let Levels { words, tree, .. } = Levels::new(&geometry, extent.cut_to(count), 1);
-        let has_kernels = trees.iter().any(|it| it.levels >= tree.levels)
-            && trees.iter().any(|it| it.finishes_short >= tree.finishes_short)
-            && (tree.wide.is_none() || trees.iter().any(|it| it.wide == tree.wide));
+        let levels @ Levels { words, tree, .. } = levels_of(count);
+        let has_kernels = turning.iter().any(|it| it.tree.levels >= tree.levels)
+            && turning.iter().any(|it| it.tree.finishes_short >= tree.finishes_short)
+            && turning.iter().any(|it| has_lists(it) >= has_lists(&levels))
+            && (tree.wide.is_none() || turning.iter().any(|it| it.tree.wide == tree.wide));
         assert!(has_kernels, "{count} of {} keys need a kernel that no turning point does: {planner:?}", extent.keys);
         let Extent { keys, runs, .. } = extent;
         assert!(words <= most, "{count} of {keys} keys in {runs} runs need {words} words, not {most}: {planner:?}");
