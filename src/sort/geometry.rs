@@ -127,7 +127,7 @@ impl Geometry {
         if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
             // Tables half as large allow two levels for longer.
             geometry.usual.tile = geometry.wide[1].0.tile;
-        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= 4 * policy.largest.slots() {
+        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= geometry.longest_graded() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
             geometry.first_sample = small(policy.sample);
@@ -140,6 +140,11 @@ impl Geometry {
     /// The longest run that needs no split.
     pub fn on_chip(&self) -> u32 {
         self.policy.largest.slots()
+    }
+
+    /// Many runs up to this length may take smaller tiles.
+    pub fn longest_graded(&self) -> u32 {
+        4 * self.on_chip()
     }
 
     /// The most tiles of a node whose buckets a finishing kernel can map. A longer one stays unsplit.

@@ -113,7 +113,13 @@ impl Segmented {
         let trace = Region { bytes: 4, ..builder.region(abi::SEGMENT_WORK_WORD.into())? };
         builder.uses_indirect = true;
         let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, segments.capacity()));
-        let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| Levels::most_words(&geometry, extent, FIRST_SPLIT_WORD));
+        // Scratch must not shrink as the capacity grows, and the smaller tiles of a smaller one have larger tables.
+        let graded_job = Job { chunk_length: geometry.longest_graded(), ..*job };
+        let graded = Geometry::new(&builder.policy, &builder.profile, &graded_job, false, false);
+        let words = |geometry, extent| Levels::most_words(geometry, extent, FIRST_SPLIT_WORD);
+        let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| {
+            words(&geometry, extent).max(words(&graded, extent.cut_to(graded.longest_graded())))
+        });
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
         let listed = segments.capacity().min(job.capacity);
         let grids = u64::from(entries) + 2 * u64::from(listed);
