@@ -8,6 +8,7 @@ use crate::sort::job::Job;
 use crate::sort::levels::Levels;
 use crate::{Layout, Segments, SortDesc, Tuning};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 
 const SOFTWARE: Profile = Profile { lanes: 8, shared_bytes: 32 << 10, has_loop_budget: true, ..H100 };
 /// Vulkan's minimum limits.
@@ -56,10 +57,13 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
     for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
-        for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32)] {
+        for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32), (Some(1 << 30), 32)] {
             let mut previous = 0;
-            for capacity in growing(1 << 14, (device.max_binding_bytes as u32 / element_bytes).min(1 << 30), 50) {
-                let segments = segment_length.map(|length| capacity / length);
+            let end = (device.max_binding_bytes as u32 / element_bytes).min(1 << 30);
+            // Plans change their ways just past whole tiles.
+            let edges = (0..8).flat_map(|doublings| [tile << doublings, (tile << doublings) + 1]);
+            for capacity in BTreeSet::from_iter(growing(tile, end, 50).chain(edges)) {
+                let segments = segment_length.map(|length| (capacity / length).max(1));
                 let layout = segments.map_or(Layout::Whole, |count| Layout::Segments(Segments::offsets(count)));
                 let desc = element.with_capacity(capacity).with_layout(layout);
                 let desc = if bits < 32 { desc.with_bits(0..bits) } else { desc };
