@@ -57,7 +57,9 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
     for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
-        for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32), (Some(1 << 30), 32)] {
+        for (segment_length, bits) in
+            [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32), (Some(1 << 30), 32)]
+        {
             let mut previous = 0;
             let end = (device.max_binding_bytes as u32 / element_bytes).min(1 << 30);
             // Plans change their ways just past whole tiles.
