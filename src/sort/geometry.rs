@@ -180,9 +180,10 @@ impl Geometry {
     fn wide_reach(&self, partition: Partition) -> u32 {
         let most_mapped = self.most_rows() * partition.tile.slots();
         let longest_bucket = self.short_bucket_length(0);
-        let most_keys = most_mapped.min(longest_bucket * partition.fanout);
-        // The most keys can afford the fewest buckets.
-        most_keys.min(longest_bucket * self.affordable_fanout(partition, most_keys))
+        let most_rows = most_mapped.min(longest_bucket * partition.fanout) / partition.tile.slots();
+        // More keys can afford fewer buckets.
+        let mut counts = (1..=most_rows).rev().map(|rows| rows * partition.tile.slots());
+        counts.find(|&keys| keys <= longest_bucket * self.affordable_fanout(partition, keys)).unwrap_or(0)
     }
 
     fn wide_for(&self, keys: u32) -> Option<usize> {
@@ -213,7 +214,14 @@ impl Geometry {
     /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
     pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
         let reaches = (1..).map(|levels| self.reach(levels)).take_while(move |&keys| keys < extent.keys.into());
-        let others = [self.policy.few_keys, self.policy.roomy_keys, self.wide[0].1, self.wide[1].1, self.longest_looped, extent.keys];
+        let others = [
+            self.policy.few_keys,
+            self.policy.roomy_keys,
+            self.wide[0].1,
+            self.wide[1].1,
+            self.longest_looped,
+            extent.keys,
+        ];
         reaches.map(|keys| keys as u32).chain(others).filter(move |keys| (1..=extent.keys).contains(keys))
     }
 
