@@ -154,11 +154,15 @@ fn a_fault_in_a_later_piece_leaves_the_earlier_ones_as_they_were() {
 fn the_spy_knows_every_call_that_the_library_checks() {
     let (mut paths, mut named) = (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")], BTreeSet::new());
     while let Some(path) = paths.pop() {
+        // The program is not the library, and `raw` names functions only to look them up.
+        if path.ends_with("bin") || path.ends_with("raw.rs") {
+            continue;
+        }
         if path.is_file() {
             let source = fs::read_to_string(path).unwrap();
             let is_call = |text: &&str| text.starts_with("vk") && text[2..].starts_with(char::is_uppercase);
             named.extend(source.split('"').filter(is_call).filter(|name| !name.starts_with("vkCmd")).map(String::from));
-        } else if !path.ends_with("bin") {
+        } else {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         }
     }
