@@ -7,8 +7,9 @@ use crate::shader::abi::SLOTS_PER_STRETCH;
 
 /// Where loops have a budget, one workgroup may sort and merge a bucket of at most this many tiles.
 const MOST_LOOPED_TILES: u32 = 8;
-/// Emulating more lanes than this takes many loop iterations.
+/// Emulating more lanes or subgroups than this takes many loop iterations.
 const MOST_LOOPED_LANES: u32 = 8;
+const MOST_LOOPED_SUBGROUPS: u32 = 32;
 /// Tables may take a twentieth of the elements, and this part of the further MiB that scratch is allowed.
 const TABLE_ALLOWANCE_BYTES: u64 = 850 << 10;
 
@@ -102,7 +103,8 @@ impl Geometry {
                 tile
             }
         };
-        let loops_are_short = profile.native_subgroups || profile.lanes <= MOST_LOOPED_LANES;
+        let loops_are_short = profile.native_subgroups
+            || (profile.lanes <= MOST_LOOPED_LANES && policy.largest.group / profile.lanes <= MOST_LOOPED_SUBGROUPS);
         let mut geometry = Self {
             policy: *policy,
             first_sample: policy.sample,
@@ -125,7 +127,7 @@ impl Geometry {
         if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
             // Tables half as large allow two levels for longer.
             geometry.usual.tile = geometry.wide[1].0.tile;
-        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= 4 * policy.largest.slots() {
+        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= geometry.longest_graded() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
             geometry.first_sample = small(policy.sample);
@@ -138,6 +140,11 @@ impl Geometry {
     /// The longest run that needs no split.
     pub fn on_chip(&self) -> u32 {
         self.policy.largest.slots()
+    }
+
+    /// Many runs up to this length may take smaller tiles.
+    pub fn longest_graded(&self) -> u32 {
+        4 * self.on_chip()
     }
 
     /// The most tiles of a node whose buckets a finishing kernel can map. A longer one stays unsplit.
