@@ -4,23 +4,31 @@
 #define VKS_PERMUTE_GLSL
 #include "tile.glsl"
 
-void vksPermuteWord(VksTile tile, inout uvec2 elements[VKS_ITEMS], uint word, uint slots[VKS_ITEMS], bool scatters) {
+void vksPermuteWords(VksTile tile, inout uint words[VKS_ITEMS], uint slots[VKS_ITEMS], bool scatters) {
     barrier();
-    VKS_FOR_HELD(i, tile) vksStore(tile.at + (scatters ? slots[i] : vksSlot(tile, i)), elements[i][word]);
+    VKS_FOR_HELD(i, tile) vksStore(tile.at + (scatters ? slots[i] : vksSlot(tile, i)), words[i]);
     barrier();
-    VKS_FOR_ITEMS(i) elements[i][word] = 0;
-    VKS_FOR_HELD(i, tile) elements[i][word] = vksLoad(tile.at + (scatters ? vksSlot(tile, i) : slots[i]));
+    VKS_FOR_ITEMS(i) words[i] = 0;
+    VKS_FOR_HELD(i, tile) words[i] = vksLoad(tile.at + (scatters ? vksSlot(tile, i) : slots[i]));
+}
+
+// The words go through arrays of their own: RADV 26.1 crashes on code that replaces one word of each element.
+void vksPermute(VksTile tile, inout uvec2 elements[VKS_ITEMS], uint words, uint slots[VKS_ITEMS], bool scatters) {
+    uint low[VKS_ITEMS], high[VKS_ITEMS];
+    VKS_FOR_ITEMS(i) low[i] = elements[i].x;
+    VKS_FOR_ITEMS(i) high[i] = elements[i].y;
+    vksPermuteWords(tile, low, slots, scatters);
+    if (words == 2) vksPermuteWords(tile, high, slots, scatters);
+    VKS_FOR_ITEMS(i) elements[i] = uvec2(low[i], high[i]);
 }
 
 // Each item takes the element of its slot in `sources`.
 void vksGather(VksTile tile, inout uvec2 elements[VKS_ITEMS], uint words, uint sources[VKS_ITEMS]) {
-    vksPermuteWord(tile, elements, 0, sources, false);
-    if (words == 2) vksPermuteWord(tile, elements, 1, sources, false);
+    vksPermute(tile, elements, words, sources, false);
 }
 
 // Each element goes to its slot in `targets`.
 void vksScatter(VksTile tile, inout uvec2 elements[VKS_ITEMS], uint words, uint targets[VKS_ITEMS]) {
-    vksPermuteWord(tile, elements, 0, targets, true);
-    if (words == 2) vksPermuteWord(tile, elements, 1, targets, true);
+    vksPermute(tile, elements, words, targets, true);
 }
 #endif
