@@ -10,7 +10,7 @@ const GROUP_SIZE: u32 = 128;
 const EMULATED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/emulated.spv"));
 const NATIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/native.spv"));
 
-pub fn request(device: &Device, sorter: &Sorter) -> vksort::Result<Request> {
+pub fn request(device: &Device, sorter: &Sorter) -> anyhow::Result<Request> {
     let (native, lanes) = (sorter.subgroup_path().is_native(), sorter.subgroup_path().lanes());
     let can_pin = device.features.subgroup_size_control && sorter.capabilities().max_pinned_subgroups().is_some();
     let mut flags = vk::PipelineShaderStageCreateFlags::empty();

@@ -9,7 +9,7 @@ use std::{mem, ptr, slice};
 type Callbacks = *const vk::AllocationCallbacks<'static>;
 
 /// All that decides a pipeline's code.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Recipe {
     pub spirv: Vec<u8>,
     /// By their ids.
@@ -35,9 +35,11 @@ pub fn add_request(request: Request) {
     REQUESTS.lock().unwrap().push(request);
 }
 
-/// The pipelines that were asked for since the last call.
+/// The pipelines that were asked for since the last call, in an order that the library's threads cannot change.
 pub fn take_requests() -> Vec<Request> {
-    mem::take(&mut REQUESTS.lock().unwrap())
+    let mut requests = mem::take(&mut *REQUESTS.lock().unwrap());
+    requests.sort_by(|a, b| (&a.name, &a.recipe).cmp(&(&b.name, &b.recipe)));
+    requests
 }
 
 /// The instance and the device as the library is to see them.

@@ -3,7 +3,9 @@
 use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc};
 
 const WIDE_SPILL_BUDGET: u64 = 64;
-const KEYS: u32 = 1 << 20;
+/// A sort is prepared for every count up to its capacity. These include both wide partitions, samples in lists, and
+/// two levels.
+const KEYS: u32 = 8 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -25,11 +27,11 @@ pub fn all() -> Vec<Sort> {
     let element = |key_type, payload| SortDesc::new(KEYS, key_type).with_payload(payload);
     let mut sorts = vec![Sort { name: "probe".into(), subject: Subject::WidthProbe, spill_budget: 0 }];
     sorts.push(Sort { name: "header".into(), subject: Subject::Header, spill_budget: 0 });
-    let mut add = |element: &str, spill_budget, subjects: Vec<(&str, Subject)>| {
+    let mut add = |element: &str, spill_budget, subjects: Shapes| {
         let sort = |(shape, subject)| Sort { name: format!("{element}/{shape}"), subject, spill_budget };
         sorts.extend(subjects.into_iter().map(sort));
     };
-    add("keys", 0, every_shape(element(KeyType::U32, Payload::None)));
+    add("keys", 0, bare_shapes(element(KeyType::U32, Payload::None)));
     add("pairs", 0, every_shape(element(KeyType::U32, Payload::Values32)));
     add("records", 0, main_shapes(element(KeyType::U32, Payload::Record(KeyWord::First))));
     add("u64", WIDE_SPILL_BUDGET, main_shapes(element(KeyType::U64, Payload::None)));
@@ -37,19 +39,23 @@ pub fn all() -> Vec<Sort> {
     sorts
 }
 
-fn main_shapes(whole: SortDesc) -> Vec<(&'static str, Subject)> {
-    vec![("whole", Subject::Sort(whole)), ("chunks-256", Subject::Sort(whole.with_layout(Layout::Chunks(256))))]
+type Shapes = Vec<(&'static str, Subject)>;
+
+fn with_sorts<const N: usize>(mut shapes: Shapes, more: [(&'static str, SortDesc); N]) -> Shapes {
+    shapes.extend(more.map(|(name, desc)| (name, Subject::Sort(desc))));
+    shapes
 }
 
-fn every_algorithm(whole: SortDesc) -> Vec<(&'static str, Subject)> {
+fn main_shapes(whole: SortDesc) -> Shapes {
+    with_sorts(Vec::new(), [("whole", whole), ("chunks-1024", whole.with_layout(Layout::Chunks(1024)))])
+}
+
+fn every_algorithm(whole: SortDesc) -> Shapes {
     let segments = whole.with_layout(Layout::Segments(Segments::offsets(1000)));
     let top_k = whole.with_destination(Destination::Output).with_top_k(100);
-    let mut shapes = main_shapes(whole);
+    let more = [("segments", segments), ("few-bits", whole.with_bits(3..9)), ("top-k", top_k)];
+    let mut shapes = with_sorts(main_shapes(whole), more);
     shapes.extend([
-        ("chunks-1024", Subject::Sort(whole.with_layout(Layout::Chunks(1024)))),
-        ("segments", Subject::Sort(segments)),
-        ("few-bits", Subject::Sort(whole.with_bits(3..9))),
-        ("top-k", Subject::Sort(top_k)),
         ("validator", Subject::Validator(whole)),
         ("top-k-validator", Subject::Validator(top_k)),
         ("segment-validator", Subject::Validator(segments)),
@@ -57,23 +63,27 @@ fn every_algorithm(whole: SortDesc) -> Vec<(&'static str, Subject)> {
     shapes
 }
 
-fn every_shape(whole: SortDesc) -> Vec<(&'static str, Subject)> {
+/// Every tile, and the kernels for counts on the GPU.
+fn every_shape(whole: SortDesc) -> Shapes {
     let chunks = |length| whole.with_layout(Layout::Chunks(length));
-    let counted = |length| whole.with_layout(Layout::CountedChunks(length));
-    let on_gpu = |desc: SortDesc| desc.with_count_source(CountSource::Gpu);
-    let to_output = |desc: SortDesc| desc.with_destination(Destination::Output);
+    let on_gpu = chunks(64).with_count_source(CountSource::Gpu);
+    let counted = whole.with_layout(Layout::CountedChunks(2048));
     let more = [
-        ("whole-8m", whole.with_capacity(8 << 20)),
-        ("whole-gpu-count", on_gpu(whole)),
-        ("chunks-32", chunks(32)),
-        ("chunks-100", chunks(100)),
-        ("chunks-4096", chunks(4096)),
-        ("chunks-64-gpu-count", on_gpu(chunks(64)).with_capacity(16 << 20)),
-        ("chunks-64-gpu-count-output", to_output(on_gpu(chunks(64)))),
-        ("counted-2048", counted(2048)),
-        ("counted-2048-output", to_output(counted(2048))),
+        ("lone", whole.with_capacity(1000)),
+        ("chunks-90", chunks(90)),
+        // Just beyond the chip, a split takes small tiles.
+        ("chunks-4100", chunks(4100)),
+        ("chunks-8200", chunks(8200)),
+        ("chunks-64-gpu-count", on_gpu.with_capacity(16 << 20)),
+        ("chunks-64-gpu-count-output", on_gpu.with_destination(Destination::Output)),
+        ("counted-2048", counted),
+        ("counted-2048-output", counted.with_destination(Destination::Output)),
     ];
-    let mut shapes = every_algorithm(whole);
-    shapes.extend(more.map(|(name, desc)| (name, Subject::Sort(desc))));
-    shapes
+    with_sorts(every_algorithm(whole), more)
+}
+
+/// Bare keys have networks of their own, whose items grow with the chunks.
+fn bare_shapes(whole: SortDesc) -> Shapes {
+    let chunks = |length| whole.with_layout(Layout::Chunks(length));
+    with_sorts(every_shape(whole), [("chunks-16", chunks(16)), ("chunks-500", chunks(500))])
 }

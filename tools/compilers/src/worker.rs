@@ -108,17 +108,18 @@ impl Queue {
     }
 }
 
-fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc<'_>) -> vksort::Result<()> {
+fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc<'_>) -> Result<()> {
     match subject {
-        Subject::Sort(sort) => sorter.prepare(&sort).map(drop),
-        Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop),
-        Subject::Header => header::request(device, sorter).map(intercept::add_request),
+        Subject::Sort(sort) => sorter.prepare(&sort).map(drop)?,
+        Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
+        Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
         Subject::WidthProbe => {
             let result = BufferRange::new(vk::Buffer::from_raw(1), 0, 256);
             // SAFETY: as for the sorter. The hooks keep the made-up buffer from the driver.
-            unsafe { WidthProbe::new(desc, result) }.map(drop)
+            unsafe { WidthProbe::new(desc, result) }.map(drop)?
         }
     }
+    Ok(())
 }
 
 fn path_name(sorter: &Sorter) -> String {
