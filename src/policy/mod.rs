@@ -126,8 +126,6 @@ policy! {
         most_merge_phases: any(2..=64),
         /// The most bits of one counting pass on chip.
         digit_bits: any(4..=11),
-        /// 1 loads the values of 32-bit pairs with their keys, and 2 also keeps the keys in registers.
-        early_loads: any(0..=2),
 
         /// The most buckets of a node.
         fanout: powers(8..=1024),

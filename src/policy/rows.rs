@@ -50,7 +50,6 @@ const NVIDIA: Policy = Policy {
     multiplies: 1,
     most_merge_phases: 16,
     digit_bits: 9,
-    early_loads: 0,
 
     // Tables of two bytes for each tile and bucket then stay near 3% of the keys.
     fanout: 256,

@@ -92,8 +92,6 @@ specialization! { specialization_glsl;
     most_merge_phases,
     /// Bits that one counting pass takes on chip.
     digit_bits,
-    /// 1 loads a tile's values with its keys, and 2 also keeps the keys.
-    early_loads,
     /// The most buckets of a partition, or digit values of a radix pass: a power of two.
     max_fanout,
     /// Slots for each short chunk, padding included. 0 for segments.

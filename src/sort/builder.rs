@@ -122,7 +122,6 @@ impl Builder {
         Constants {
             value_words: job.value_words,
             stable: job.stable.into(),
-            early_loads: self.policy.early_loads,
             ..self.key_constants(job, tile)
         }
     }

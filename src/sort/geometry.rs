@@ -262,7 +262,8 @@ impl Geometry {
             (self.short_bucket_length(extent.keys), factor * self.policy.samples_per_bucket, 0)
         };
         let most_leaves = match (wide, levels) {
-            (Some(index), _) => self.affordable_fanout(self.wide[index].0, extent.keys),
+            // The same for all counts, so that the table only grows with them.
+            (Some(index), _) => self.affordable_fanout(self.wide[index].0, self.wide[index].1),
             (None, 1) => self.usual.fanout,
             _ => u32::MAX,
         };

@@ -5,7 +5,6 @@
 
 // With few items there are registers to keep their indices, and to load the values while the keys move.
 const bool HAS_SPARE_REGISTERS = VKS_ITEMS <= 8;
-const uint EARLY_PARTS = KEY_WORDS + VALUE_WORDS > 2 ? 0 : VKS_ITEMS > 8 ? 0 : EARLY_LOADS;
 
 void loadValues(VksTile tile, uint inputs[VKS_ITEMS], inout uvec2 values[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
@@ -21,12 +20,13 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
     uint inputs[VKS_ITEMS], words[VKS_ITEMS], origins[VKS_ITEMS];
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
     VksSpread spread;
+    // Listed runs are the slowest to load again, and their network leaves the most registers.
+    bool keeps_keys = source.kind == LISTED_RUNS && HAS_SPARE_REGISTERS && KEY_WORDS + VALUE_WORDS <= 2;
     findInputs(source, tile, inputs);
     loadIndexed(KEYS, tile, inputs, keys);
-    if (EARLY_PARTS == 1) loadValues(tile, inputs, values);
     bool words_hold_keys = findOrder(source, tile, keys, inputs, spread) && sortKeysDecode();
-    if (!HAS_SPARE_REGISTERS || EARLY_PARTS == 2) findInputs(source, tile, inputs);
-    if (HAS_SPARE_REGISTERS && EARLY_PARTS != 1) loadValues(tile, inputs, values);
+    if (!HAS_SPARE_REGISTERS || keeps_keys) findInputs(source, tile, inputs);
+    if (HAS_SPARE_REGISTERS) loadValues(tile, inputs, values);
     vksReadStriped(tile, words);
     findSourceSlots(source, tile, words, origins);
 
@@ -36,8 +36,7 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
                 keys[i] = uvec2(decodeWord(spread.base.x + (words[i] >> positionBits(source) << spread.low_bit)), 0);
             }
         } else {
-            if (EARLY_PARTS == 1) findInputs(source, tile, inputs);
-            if (EARLY_PARTS < 2) loadIndexed(KEYS, tile, inputs, keys);
+            if (!keeps_keys) loadIndexed(KEYS, tile, inputs, keys);
             vksGather(tile, keys, KEY_WORDS, origins);
         }
         storeRuns(source, tile, KEYS, target, keys);

@@ -9,7 +9,7 @@ use crate::common::oracle::internals::{
 use crate::shapes::{keys, pairs, wide_pairs, with_keys, with_offsets};
 use fastrand::Rng;
 use vksort::headless::Context;
-use vksort::{FloatOrder, KeyType, Payload, SortDesc};
+use vksort::SortDesc;
 
 /// The second attempt sorts 64-bit keys by this many, as in `order.glsl`.
 const LEADING_BITS: u32 = 27;
@@ -119,18 +119,6 @@ fn ranks_from_unordered_atomics_are_settled(scale: &Scale) {
     assert_reaches(context, &ties, COUNTING | TRACE_SETTLED_RANKS);
 }
 
-/// NumPy's order does not decode, so the keys are loaded again unless they were kept.
-fn values_and_keys_may_be_loaded_early(scale: &Scale) {
-    let floats = SortDesc::new(0, KeyType::F32).with_payload(Payload::Values32).with_float_order(FloatOrder::NumPy);
-    for early_loads in 1..=2 {
-        let context = scale.tuned(&[("early_loads", early_loads)]);
-        for desc in [pairs(0), floats] {
-            assert_reaches(context, &one_segment(desc, scale.even(18)), BINS);
-            assert_reaches(context, &one_segment(desc, scale.crowded(32, (0..200).rev())), LATER_ROUND);
-        }
-    }
-}
-
 at_both_scales! {
     equal_keys_stay_and_even_ones_take_bins,
     few_bits_take_one_counting_pass,
@@ -140,5 +128,4 @@ at_both_scales! {
     the_third_attempt_takes_all_64_bits,
     short_segments_repair_ties_or_sort_in_rounds,
     ranks_from_unordered_atomics_are_settled,
-    values_and_keys_may_be_loaded_early,
 }
