@@ -25,7 +25,8 @@ macro_rules! knobs {
             fields: BTreeMap<&'static str, u32>,
         }
 
-        const KNOBS: &[Knob] = &[$(Knob { name: stringify!($field), legal: $legal, place: |tuning| &mut tuning.$field }),*];
+        const KNOBS: &[Knob] =
+            &[$(Knob { name: stringify!($field), legal: $legal, place: |tuning| &mut tuning.$field }),*];
     };
 }
 

@@ -26,7 +26,7 @@ fn every_module_is_valid_for_vulkan_1_1() {
     }
 }
 
-/// NVIDIA's driver 580 miscompiles `subgroupAdd` in some pipelines.
+/// See "Subgroups" in `docs/algorithm.md`.
 #[test]
 fn no_module_uses_subgroup_arithmetic() {
     let listings: Vec<_> = modules().into_iter().map(|module| (run("spirv-dis", &[], &module), module)).collect();

@@ -5,5 +5,7 @@
 
 layout(binding = BINDING_SELECTED_COUNTS) writeonly buffer SelectedCounts { uint selected_counts[]; };
 
-void storeSelectedCount(uint row, uint count) { selected_counts[push.first_word[BINDING_SELECTED_COUNTS] + row] = count; }
+void storeSelectedCount(uint row, uint count) {
+    selected_counts[push.first_word[BINDING_SELECTED_COUNTS] + row] = count;
+}
 #endif

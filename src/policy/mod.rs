@@ -122,8 +122,8 @@ policy! {
         written_merges: any(0..=6),
         /// 1 has multiply-adds do some of the network's comparing.
         multiplies: any(0..=1),
-        /// Bins that need more merge phases than this give way to counting.
-        most_merge_phases: any(2..=64),
+        /// Bins give way to counting if they need more merge phases than this for each of its passes.
+        merge_phases_per_pass: any(1..=16),
         /// The most bits of one counting pass on chip.
         digit_bits: any(4..=11),
 

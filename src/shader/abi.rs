@@ -88,8 +88,8 @@ specialization! { specialization_glsl;
     written_merges,
     /// 1 if multiply-adds are to do some of the comparing.
     multiplies,
-    /// Bins that need more merge phases give way to counting.
-    most_merge_phases,
+    /// Bins give way to counting if they need more merge phases than this for each of its passes.
+    merge_phases_per_pass,
     /// Bits that one counting pass takes on chip.
     digit_bits,
     /// The most buckets of a partition, or digit values of a radix pass: a power of two.

@@ -111,7 +111,7 @@ impl Builder {
             key_words: job.key_words,
             sort_words: job.sort_words,
             traces: job.traces.into(),
-            most_merge_phases: self.policy.most_merge_phases,
+            merge_phases_per_pass: self.policy.merge_phases_per_pass,
             // Beyond this, subgroups would take more than four turns at the counters.
             digit_bits: self.policy.digit_bits.min((8 * tile.items * self.profile.lanes).min(tile.slots()).ilog2()),
             ..self.plain_constants(tile)

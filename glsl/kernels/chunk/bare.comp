@@ -65,5 +65,6 @@ void main() {
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = encodeWord(words[i]);
     vksSortByNetwork(tile, tunedNetwork(true), words, VKS_LOG2(CHUNK_SIZE));
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = decodeWord(words[i]);
-    if (is_full && first_output % 4 == 0) storeVectors(tile, first_output / 4, words); else storeWords(tile, span, words);
+    if (is_full && first_output % 4 == 0) storeVectors(tile, first_output / 4, words);
+    else storeWords(tile, span, words);
 }

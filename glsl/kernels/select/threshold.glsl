@@ -35,7 +35,10 @@ Slice ownSlice() {
     return Slice(row, number, span, begin, min(begin + selection().slice_length, span.size));
 }
 
-uint histogramOf(uint row, uint pass) { return row * selection().row_words + pass * (VKS_TILE + SELECT_THRESHOLD_WORDS); }
+uint histogramOf(uint row, uint pass) {
+    return row * selection().row_words + pass * (VKS_TILE + SELECT_THRESHOLD_WORDS);
+}
+
 uint sliceCounts(uint row, uint slice) { return histogramOf(row, selection().passes) + 2 * slice; }
 
 // The lowest digit starts at the lowest bit of the range, so the highest may reach past the key.

@@ -34,7 +34,7 @@ uint tallyOf(VksSearch search, uvec2 key, uint found, bool inverts) {
     return TALLY_LIST + (keyEqual(key, rival) ? TALLY_TIE : 0) + (inverts ? search.entries - reached : reached);
 }
 
-// Bucket b starts at the last sample whose rank is at most b * samples / fanout.
+// Bucket b starts at the sample of rank b * samples / fanout.
 void storeSplittersAt(uint number, uint tally, uint samples, uint fanout) {
     uint rank = tally % TALLY_TIE;
     bool is_frequent = tally % TALLY_LIST >= TALLY_TIE;
@@ -66,7 +66,9 @@ void main() {
     }
     VKS_FOR_ITEMS(i) tallies[i] = vksInUse(tile, i) ? tallyOf(search, keys[i], tallies[i], inverts) : 0;
     uint before[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) before[i] = vksInUse(tile, i) ? addToTally(samples, first_number + vksSlot(tile, i), tallies[i]) : 0;
+    VKS_FOR_ITEMS(i) {
+        before[i] = vksInUse(tile, i) ? addToTally(samples, first_number + vksSlot(tile, i), tallies[i]) : 0;
+    }
     VKS_FOR_ITEMS(i) if ((before[i] + tallies[i]) / TALLY_LIST == lists - 1) {
         storeSplittersAt(first_number + vksSlot(tile, i), before[i] + tallies[i], samples, fanout);
     }

@@ -77,8 +77,10 @@ void main() {
         if (number >= queueLength(stage().source_queue)) return;
         column = sourceColumn(number);
         span = indexColumn(index, column);
+    } else if (hasFlag(READS_SEGMENTS)) {
+        span = queuedSegment(stage().source_queue, stage().sources, number);
     } else {
-        span = hasFlag(READS_SEGMENTS) ? queuedSegment(stage().source_queue, stage().sources, number) : chunkSpan(number);
+        span = chunkSpan(number);
     }
     if (span.size == 0) return;
 

@@ -22,8 +22,10 @@ bool keepOrder(VksTile tile, uint words[VKS_ITEMS]) {
     return true;
 }
 
-bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit) {
-    if (!vksSortByBins(tile, words, greatest, low_bit, MOST_MERGE_PHASES)) return false;
+// The more passes counting would take, the more merges are worth it. Beyond four, ties would spoil them.
+bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint key_bits) {
+    uint passes = min((key_bits + DIGIT_BITS - 1) / DIGIT_BITS, 4);
+    if (!vksSortByBins(tile, words, greatest, low_bit, passes * MERGE_PHASES_PER_PASS)) return false;
     trace(TRACE_BINS);
     return true;
 }
@@ -33,7 +35,7 @@ bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit) {
 bool trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
     if (key_bits == 0) return keepOrder(tile, words);
     // Bins would sort by the positions too, which one counting pass need not.
-    return key_bits > DIGIT_BITS && tryBins(tile, words, greatest, 0);
+    return key_bits > DIGIT_BITS && tryBins(tile, words, greatest, 0, key_bits);
 }
 
 // The sure way. Leaves the result in the cells and in `words`. Needs a barrier before. Ends with one.
@@ -57,7 +59,8 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
     VksSpread spread = vksMeasureSpread(tile, keys, false, true);
     VKS_FOR_ITEMS(i) words[i] = keys[i].x - spread.base.x;
     uint key_bits = spread.high_bit - spread.low_bit;
-    bool is_sorted = key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x, spread.low_bit);
+    bool is_sorted =
+        key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x, spread.low_bit, key_bits);
     if (!is_sorted) sortWords(source, tile, words, spread.low_bit, key_bits);
     vksReadStriped(tile, words);
     VKS_FOR_ITEMS(i) keys[i] = uvec2(words[i] + spread.base.x, 0);

@@ -16,7 +16,8 @@ bool hasSuccessor(Source source, uint slot) {
 bool areTied(Source source, uint a, uint b) { return (a ^ b) - 1 < positionOf(source, VKS_ALL_ONES); }
 
 bool tiesWithNext(Source source, VksTile tile, uint slot) {
-    return hasSuccessor(source, slot) && areTied(source, vksLoad(vksCell(tile, slot)), vksLoad(vksCell(tile, slot + 1)));
+    if (!hasSuccessor(source, slot)) return false;
+    return areTied(source, vksLoad(vksCell(tile, slot)), vksLoad(vksCell(tile, slot + 1)));
 }
 
 uint findTies(Source source, VksTile tile) {
@@ -62,7 +63,7 @@ uint swapInverted(Source source, VksTile tile, uint ties) {
 }
 
 // Works on the words in the cells. Returns false if the ties are too many or too long for this to pay.
-// Needs a barrier before. Ends with one, and then reads the words at vksScanAt.
+// Needs a barrier before. Ends with one, and then reads the places for scans.
 bool repairTies(Source source, VksTile tile) {
     uint ties = findTies(source, tile);
     uint chained = sortOutTies(source, tile, ties);
