@@ -116,6 +116,8 @@ policy! {
         bare_chunk_items: powers(4..=16),
         chunk_items: powers(4..=16),
         segment_items: powers(4..=16),
+        /// 1 gives runs that fill at most three quarters of their slots a network with that share of the items.
+        three_quarter_tiles: any(0..=1),
         /// The network shuffles across this many bits of the invocation index, and transposes beyond.
         shuffle_bits: any(0..=7),
         /// How many of the network's merges across invocations may be straight code.

@@ -42,6 +42,7 @@ const NVIDIA: Policy = Policy {
     chunk_items: 16,
     // 2^24 keys in segments of 8 take 68 us, and 102 with 16 items.
     segment_items: 8,
+    three_quarter_tiles: 1,
     // Chunks of 512 take 8% longer with 1 bit, and 2% with 2.
     shuffle_bits: 3,
     // Each takes half the time of the loop.
@@ -96,59 +97,53 @@ const NVIDIA_COMPUTE: Policy = Policy {
 // not name is unmeasured: it is NVIDIA's number.
 
 const GENERIC: Policy = Policy {
-    // Most GPUs multiply integers at a quarter of the rate at which they compare.
+    // Unmeasured: most GPUs are said to multiply integers at a quarter of the rate at which they compare.
     multiplies: 0,
-    // 16 items spill on Intel and Apple, and take seconds to compile on AMD.
+    // Unmeasured: less code for a compiler that nobody has tried.
     bare_chunk_items: 8,
-    chunk_items: 8,
     written_merges: 3,
+    // With 16, pairs take 6 s to compile on AMD.
+    chunk_items: 8,
     ..NVIDIA
 };
 
 const AMD: Policy = Policy {
-    // A wave has at least 32 lanes. RDNA can pin that width, and GCN has 64.
-    lanes: 32,
-    fallback_lanes: 32,
+    // Bare keys compile in a second, and do not spill.
+    bare_chunk_items: 16,
     ..GENERIC
 };
 
 const INTEL: Policy = Policy {
-    // A thread's registers are shared among its lanes: 32 lanes spill thousands of times.
-    lanes: 16,
+    // A thread's registers are shared among its lanes. With 16, pairs spill up to 100 times even with 4 items.
+    lanes: 8,
     fallback_lanes: 8,
-    largest: tile(1024, 4),
-    finish: tile(512, 4),
-    sample: tile(512, 4),
-    partition: tile(512, 4),
-    wide_partition: tile(1024, 4),
-    radix: tile(512, 4),
-    select: tile(256, 4),
+    // Iris Xe pins no more than 64 subgroups.
+    largest: tile(512, 8),
+    // With 8, pairs spill twice in chunks and 28 times in segments.
     chunk_items: 4,
     segment_items: 4,
     ..GENERIC
 };
 
 const APPLE: Policy = Policy {
-    // The most that 32 KiB hold.
-    largest: tile(512, 8),
+    // 512 invocations get 208 registers each, so pairs spill with 8 items. 256 x 8 takes twice as long to compile.
+    largest: tile(512, 4),
+    finish: tile(512, 4),
+    sample: tile(512, 4),
+    // The network takes about 2 s to compile with 6 items, and 3 to 5 s with 8.
+    bare_chunk_items: 4,
+    chunk_items: 4,
+    segment_items: 4,
+    three_quarter_tiles: 0,
     ..GENERIC
 };
 
+/// Only Adreno's compiler has seen this row.
 const MOBILE: Policy = Policy {
-    // Mali runs 16 lanes in step. Adreno has 64 or 128.
+    // Unmeasured: Mali is said to run 16 lanes in step. Adreno has 64 or 128.
     fallback_lanes: 16,
-    // A workgroup's registers must all fit one small core.
-    largest: tile(512, 4),
-    lone: tile(256, 4),
-    finish: tile(256, 4),
-    sample: tile(256, 4),
-    sample_list: tile(256, 4),
-    partition: tile(256, 4),
-    wide_partition: tile(512, 4),
-    radix: tile(256, 4),
-    select: tile(128, 4),
-    chunk_items: 4,
-    segment_items: 4,
+    // The most that Adreno's 32 KiB hold.
+    largest: tile(512, 8),
     ..GENERIC
 };
 

@@ -62,7 +62,7 @@ impl Tiles {
     pub fn three_quarters(&self, tile: Tile, slots: u32) -> Option<Tile> {
         let items = tile.items.max(8);
         let reaches = slots >= 4 && slots <= items << self.lane_bits;
-        reaches.then_some(Tile { items: items / 4 * 3, ..tile })
+        (reaches && self.policy.three_quarter_tiles == 1).then_some(Tile { items: items / 4 * 3, ..tile })
     }
 
     /// The same for chunks. Every step between invocations is a shuffle here, so the longer ones take more items.
