@@ -69,6 +69,8 @@ fn every_shape(whole: SortDesc) -> Shapes {
     let on_gpu = chunks(64).with_count_source(CountSource::Gpu);
     let counted = whole.with_layout(Layout::CountedChunks(2048));
     let more = [
+        // Too many keys for two usual levels, which then take the wide partition's tile.
+        ("huge", whole.with_capacity(256 << 20)),
         ("lone", whole.with_capacity(1000)),
         ("chunks-90", chunks(90)),
         // Just beyond the chip, a split takes small tiles.
@@ -85,5 +87,5 @@ fn every_shape(whole: SortDesc) -> Shapes {
 /// Bare keys have networks of their own, whose items grow with the chunks.
 fn bare_shapes(whole: SortDesc) -> Shapes {
     let chunks = |length| whole.with_layout(Layout::Chunks(length));
-    with_sorts(every_shape(whole), [("chunks-16", chunks(16)), ("chunks-500", chunks(500))])
+    with_sorts(every_shape(whole), [("chunks-16", chunks(16)), ("chunks-380", chunks(380)), ("chunks-500", chunks(500))])
 }

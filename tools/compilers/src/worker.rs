@@ -18,6 +18,8 @@ use vksort::{BufferRange, DeviceDesc, Sorter, Validator, WidthProbe};
 
 /// A compiler that takes this long for one pipeline is stopped by `SIGXCPU`.
 const HANG_SECONDS: u64 = 60;
+/// Of a key or a value. Capacities are cut to what one binding holds of them.
+const WIDEST_PART_BYTES: u64 = 8;
 
 #[derive(Serialize, Deserialize)]
 pub enum Event {
@@ -110,7 +112,10 @@ impl Queue {
 
 fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc<'_>) -> Result<()> {
     match subject {
-        Subject::Sort(sort) => sorter.prepare(&sort).map(drop)?,
+        Subject::Sort(sort) => {
+            let most_keys = sorter.capabilities().max_binding_bytes() / WIDEST_PART_BYTES;
+            sorter.prepare(&sort.with_capacity(u64::from(sort.capacity()).min(most_keys) as u32)).map(drop)?
+        }
         Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
         Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
         Subject::WidthProbe => {
