@@ -8,6 +8,7 @@ use crate::sort::job::Job;
 use crate::sort::levels::Levels;
 use crate::{Layout, Segments, SortDesc, Tuning};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 
 const SOFTWARE: Profile = Profile { lanes: 8, shared_bytes: 32 << 10, has_loop_budget: true, ..H100 };
 /// Vulkan's minimum limits.
@@ -19,12 +20,15 @@ pub fn check_work_range(planner: &Planner, desc: &SortDesc, extent: Extent, coun
     let geometry = Geometry::new(policy, device, &job, extent.runs == 1, !extent.segmented);
     let most = Levels::most_words(&geometry, extent, 1);
     // A split compiles the kernels that the trees at the turning points need.
-    let trees: Vec<_> = geometry.turning_points(extent).map(|keys| geometry.tree(extent.cut_to(keys))).collect();
+    let levels_of = |keys| Levels::new(&geometry, extent.cut_to(keys), 1);
+    let has_lists = |levels: &Levels| levels.stages()[0].params.lists > 1;
+    let turning: Vec<_> = geometry.turning_points(extent).map(levels_of).collect();
     for count in counts {
-        let Levels { words, tree, .. } = Levels::new(&geometry, extent.cut_to(count), 1);
-        let has_kernels = trees.iter().any(|it| it.levels >= tree.levels)
-            && trees.iter().any(|it| it.finishes_short >= tree.finishes_short)
-            && (tree.wide.is_none() || trees.iter().any(|it| it.wide == tree.wide));
+        let levels @ Levels { words, tree, .. } = levels_of(count);
+        let has_kernels = turning.iter().any(|it| it.tree.levels >= tree.levels)
+            && turning.iter().any(|it| it.tree.finishes_short >= tree.finishes_short)
+            && turning.iter().any(|it| has_lists(it) >= has_lists(&levels))
+            && (tree.wide.is_none() || turning.iter().any(|it| it.tree.wide == tree.wide));
         assert!(has_kernels, "{count} of {} keys need a kernel that no turning point does: {planner:?}", extent.keys);
         let Extent { keys, runs, .. } = extent;
         assert!(words <= most, "{count} of {keys} keys in {runs} runs need {words} words, not {most}: {planner:?}");
@@ -53,10 +57,15 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
     for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
-        for (segment_length, bits) in [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32)] {
+        for (segment_length, bits) in
+            [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32), (Some(1 << 30), 32)]
+        {
             let mut previous = 0;
-            for capacity in growing(1 << 14, (device.max_binding_bytes as u32 / element_bytes).min(1 << 30), 50) {
-                let segments = segment_length.map(|length| capacity / length);
+            let end = (device.max_binding_bytes as u32 / element_bytes).min(1 << 30);
+            // Plans change their ways just past whole tiles.
+            let edges = (0..8).flat_map(|doublings| [tile << doublings, (tile << doublings) + 1]);
+            for capacity in BTreeSet::from_iter(growing(tile, end, 50).chain(edges)) {
+                let segments = segment_length.map(|length| (capacity / length).max(1));
                 let layout = segments.map_or(Layout::Whole, |count| Layout::Segments(Segments::offsets(count)));
                 let desc = element.with_capacity(capacity).with_layout(layout);
                 let desc = if bits < 32 { desc.with_bits(0..bits) } else { desc };
