@@ -89,7 +89,8 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
 fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
     let usual = Profile { shared_bytes: 32 << 10, ..H100 };
     Family::ALL.into_par_iter().filter(|&family| family != Family::Tiny).for_each(|family| {
-        let has_full_tiles = !matches!(family, Family::Intel | Family::Mobile | Family::Cpu);
+        // Apple's GPUs have 32 KiB, and CPUs fewer than 32 lanes.
+        let has_full_tiles = !matches!(family, Family::Apple | Family::Cpu);
         check_sizes(family, H100, if has_full_tiles { 5 } else { 25 });
         check_sizes(family, usual, 25);
         check_sizes(family, LEAST, 25);
