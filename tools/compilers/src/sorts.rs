@@ -87,5 +87,6 @@ fn every_shape(whole: SortDesc) -> Shapes {
 /// Bare keys have networks of their own, whose items grow with the chunks.
 fn bare_shapes(whole: SortDesc) -> Shapes {
     let chunks = |length| whole.with_layout(Layout::Chunks(length));
-    with_sorts(every_shape(whole), [("chunks-16", chunks(16)), ("chunks-380", chunks(380)), ("chunks-500", chunks(500))])
+    let more = [("chunks-16", chunks(16)), ("chunks-380", chunks(380)), ("chunks-500", chunks(500))];
+    with_sorts(every_shape(whole), more)
 }
