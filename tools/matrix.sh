@@ -22,7 +22,7 @@ row branches "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" branches:: loop_
 # The numbers of the families are those of `Family` in src/policy/rows.rs.
 device nvidia shared:32 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=1,emulated_lanes=32
 device amd shared:64 few_pipelines_for_keys VKSORT_TEST_TUNING=family=2,emulated_lanes=64
-device intel native:16 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=3 LP_NATIVE_VECTOR_WIDTH=512
+device intel native:8 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=3
 device apple shared:32 few_pipelines_for_keys VKSORT_TEST_TUNING=family=4,emulated_lanes=32
 device mobile shared:128 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=5,emulated_lanes=128
 device cpu native:8 few_pipelines_for_pairs VKSORT_TEST_TUNING=

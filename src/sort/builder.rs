@@ -119,11 +119,7 @@ impl Builder {
     }
 
     pub fn constants(&self, job: &Job, tile: Tile) -> Constants {
-        Constants {
-            value_words: job.value_words,
-            stable: job.stable.into(),
-            ..self.key_constants(job, tile)
-        }
+        Constants { value_words: job.value_words, stable: job.stable.into(), ..self.key_constants(job, tile) }
     }
 
     /// Constants for a network that sorts runs of up to `slots`.

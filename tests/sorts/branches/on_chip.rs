@@ -8,8 +8,8 @@ use crate::common::oracle::internals::{
 };
 use crate::shapes::{keys, pairs, wide_pairs, with_keys, with_offsets};
 use fastrand::Rng;
-use vksort::headless::Context;
 use vksort::SortDesc;
+use vksort::headless::Context;
 
 /// The second attempt sorts 64-bit keys by this many, as in `order.glsl`.
 const LEADING_BITS: u32 = 27;
