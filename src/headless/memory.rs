@@ -104,12 +104,11 @@ impl RawBuffer {
         // SAFETY: the device is alive, and the size is not 0.
         let buffer = Owned::create(&gpu.parent, |raw, host| unsafe { raw.create_buffer(&info, host) })?;
         let device = &gpu.parent.device;
-        // SAFETY: the buffer is alive.
-        let requirements = unsafe { device.get_buffer_memory_requirements(buffer.handle()) };
-        check_limit("bytes in an allocation", requirements.size, "maxMemoryAllocationSize", gpu.limits.allocation)?;
+        // Asking for more than `maxMemoryAllocationSize` is valid, and NVIDIA's driver grants it.
         let allocation = lock(&gpu.allocator).allocate(&AllocationCreateDesc {
             name: "vksort buffer",
-            requirements,
+            // SAFETY: the buffer is alive.
+            requirements: unsafe { device.get_buffer_memory_requirements(buffer.handle()) },
             location,
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,

@@ -34,7 +34,9 @@ fn choose_tile(builder: &Builder, job: &Job, group_hint: Option<u32>) -> (Tile, 
     }
     let mut tile = tiles.short_chunks(slots, job.is_bare());
     if let Some(hint) = group_hint {
-        let most = (policy.largest.slots() / tile.items).min(2 * policy.min_group).min(policy.largest.group);
+        // More shared memory than the usual tile's would leave room for fewer workgroups.
+        let most_slots = policy.largest.slots().min(policy.min_group * policy.bare_chunk_items);
+        let most = (most_slots / tile.items).min(2 * policy.min_group).min(policy.largest.group);
         tile.group = tile.group.max(hint.min(most));
     }
     match tiles.three_quarter_chunks(tile, slots, job.is_bare()) {

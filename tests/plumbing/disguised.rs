@@ -86,18 +86,18 @@ fn an_old_moltenvk_is_refused_with_the_version_needed() {
 }
 
 #[test]
-fn a_buffer_past_a_limit_is_refused_with_its_name() {
+fn a_buffer_past_the_size_limit_is_refused_with_its_name() {
     const LIMIT: u64 = 1 << 20;
-    for (buffer, allocation, name) in [(LIMIT, u64::MAX, "maxBufferSize"), (u64::MAX, LIMIT, "maxMemoryAllocationSize")]
-    {
-        let context = context(Disguise::Limits { buffer, allocation }).unwrap();
-        context.buffer::<u8>(LIMIT as usize).unwrap();
-        let error = context.buffer::<u8>(LIMIT as usize + 1).unwrap_err();
-        assert!(
-            matches!(error, Error::LimitExceeded { limit_name, limit: LIMIT, .. } if limit_name == name),
-            "{error}"
-        );
-    }
+    let context = context(Disguise::Limits { buffer: LIMIT, allocation: u64::MAX }).unwrap();
+    context.buffer::<u8>(LIMIT as usize).unwrap();
+    let error = context.buffer::<u8>(LIMIT as usize + 1).unwrap_err();
+    assert!(matches!(error, Error::LimitExceeded { limit_name: "maxBufferSize", limit: LIMIT, .. }), "{error}");
+}
+
+#[test]
+fn a_buffer_past_the_allocation_limit_is_left_to_the_driver() {
+    let context = context(Disguise::Limits { buffer: u64::MAX, allocation: 1 << 20 }).unwrap();
+    assert_eq!(context.buffer::<u8>(2 << 20).unwrap().read().unwrap().len(), 2 << 20);
 }
 
 #[test]
