@@ -124,8 +124,11 @@ const GENERIC: Policy = Policy {
 };
 
 const AMD: Policy = Policy {
-    // Bare keys compile in a second, and do not spill.
-    bare_chunk_items: 16,
+    // RADV 22.3 takes up to 2.5 s to compile the network with 6 items, and 3.6 s with 8.
+    bare_chunk_items: 4,
+    chunk_items: 4,
+    segment_items: 4,
+    three_quarter_tiles: 0,
     ..GENERIC
 };
 

@@ -10,6 +10,8 @@ const KEYS: u32 = 8 << 20;
 #[derive(Clone, Copy)]
 pub enum Subject {
     Sort(SortDesc),
+    /// With one setting of the tuning.
+    Tuned(SortDesc, &'static str, u32),
     Validator(SortDesc),
     WidthProbe,
     /// The test shader of the public GLSL header.
@@ -87,6 +89,9 @@ fn every_shape(whole: SortDesc) -> Shapes {
 /// Bare keys have networks of their own, whose items grow with the chunks.
 fn bare_shapes(whole: SortDesc) -> Shapes {
     let chunks = |length| whole.with_layout(Layout::Chunks(length));
-    let more = [("chunks-16", chunks(16)), ("chunks-380", chunks(380)), ("chunks-500", chunks(500))];
-    with_sorts(every_shape(whole), more)
+    let more = [("chunks-16", chunks(16)), ("chunks-500", chunks(500))];
+    let mut shapes = with_sorts(every_shape(whole), more);
+    // It has a module of its own, which only NVIDIA's row asks for.
+    shapes.push(("chunks-of-16-items", Subject::Tuned(chunks(1024), "bare_chunk_items", 16)));
+    shapes
 }

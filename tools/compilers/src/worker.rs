@@ -14,7 +14,7 @@ use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
-use vksort::{BufferRange, DeviceDesc, Sorter, Validator, WidthProbe};
+use vksort::{BufferRange, DeviceDesc, Sorter, Tuning, Validator, WidthProbe};
 
 /// A compiler that takes this long for one pipeline is stopped by `SIGXCPU`.
 const HANG_SECONDS: u64 = 60;
@@ -115,6 +115,12 @@ fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc
         Subject::Sort(sort) => {
             let most_keys = sorter.capabilities().max_binding_bytes() / WIDEST_PART_BYTES;
             sorter.prepare(&sort.with_capacity(u64::from(sort.capacity()).min(most_keys) as u32)).map(drop)?
+        }
+        Subject::Tuned(sort, name, value) => {
+            let mut tuning = Tuning::default();
+            tuning.set(name, value)?;
+            // SAFETY: as for the sorter.
+            unsafe { Sorter::new(&device.desc().with_tuning(tuning)) }?.prepare(&sort).map(drop)?
         }
         Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
         Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
