@@ -75,8 +75,8 @@ impl<'a> DeviceDesc<'a> {
         Self { probed_width: Some(width), ..self }
     }
 
-    /// A hint that the sorts will run on a queue family without graphics. It changes only their speed: on NVIDIA
-    /// GPUs, sorts of millions of 32-bit keys get faster on such a queue, and slower on the others.
+    /// A hint that the sorts will run on a queue family without graphics. It can change only their speed, and
+    /// no device's policy depends on it at present.
     pub fn with_compute_queue(self, compute_queue: bool) -> Self {
         Self { compute_queue, ..self }
     }

@@ -45,7 +45,7 @@ impl Device {
         let loads = |name: &CStr| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) }.is_some();
         check_features(features, capabilities.supported_features(), loads)?;
         let tuning = &desc.tuning;
-        let family = tuning.family(Family::of(&capabilities, desc.compute_queue));
+        let family = tuning.family(Family::of(&capabilities));
         let Policy { lanes, fallback_lanes, .. } = tuning.applied_to(family.row());
         let forced = tuning.forced_lanes();
         let path = choose_path(&capabilities, Widths { preferred: lanes, fallback: fallback_lanes, forced })?;

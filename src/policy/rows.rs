@@ -82,7 +82,7 @@ const NVIDIA: Policy = Policy {
     most_sample_lists: 32,
     // For 2^24 keys, two lists take 4 us longer than one tile.
     single_list_samples: 8192,
-    // Denser tiles are slower here: see `partition`.
+    // Denser tiles are slower, on a compute queue too: 2^24 keys take 408 us there instead of 380.
     sparse_keys: NEVER,
 
     // Up to two digits, it makes fewer passes over the keys than a split.
@@ -100,13 +100,6 @@ const NVIDIA: Policy = Policy {
     overflow_groups: 132,
     // Eight for each multiprocessor.
     select_groups: 1024,
-};
-
-/// On a queue without graphics, a multiprocessor has several times the shared memory.
-const NVIDIA_COMPUTE: Policy = Policy {
-    // 2^24 keys take 315 us instead of 369.
-    sparse_keys: NVIDIA.few_keys,
-    ..NVIDIA
 };
 
 // No row below has been timed. Their reasons come from the compilers' statistics (`make compilers`), and what they do
@@ -227,23 +220,21 @@ pub(crate) enum Family {
     Apple,
     Mobile,
     Cpu,
-    NvidiaCompute,
     Tiny,
 }
 
 impl Family {
-    pub const ALL: [Self; 9] = {
+    pub const ALL: [Self; 8] = {
         use Family::*;
-        [Generic, Nvidia, Amd, Intel, Apple, Mobile, Cpu, NvidiaCompute, Tiny]
+        [Generic, Nvidia, Amd, Intel, Apple, Mobile, Cpu, Tiny]
     };
 
-    pub fn of(device: &Capabilities, compute_queue: bool) -> Self {
+    pub fn of(device: &Capabilities) -> Self {
         /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
         const HONEYKRISP: vk::DriverId = vk::DriverId::from_raw(26);
         match device.vendor_id() {
             _ if device.device_type() == vk::PhysicalDeviceType::CPU => Self::Cpu,
             _ if device.driver_id == HONEYKRISP => Self::Apple,
-            0x10DE if compute_queue => Self::NvidiaCompute,
             0x10DE => Self::Nvidia,
             0x1002 => Self::Amd,
             0x8086 => Self::Intel,
@@ -263,7 +254,6 @@ impl Family {
             Self::Apple => APPLE,
             Self::Mobile => MOBILE,
             Self::Cpu => CPU,
-            Self::NvidiaCompute => NVIDIA_COMPUTE,
             Self::Tiny => TINY,
         }
     }
