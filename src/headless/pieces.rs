@@ -4,6 +4,7 @@
 use super::segments::bounds_in_use;
 use super::slices::Slices;
 use crate::error::{Error, Result};
+use crate::plan::LOOP_LIMIT;
 use crate::sorter::buffers::Role;
 use crate::sorter::needs::BINDING_LIMIT;
 use crate::{Count, CountSource, Layout, MAX_CAPACITY, Segments, SortDesc};
@@ -58,12 +59,13 @@ impl Planner<'_> {
         while first < runs.count || pieces.is_empty() {
             let taken = largest(runs.count - first, |taken| self.fits(&runs.describe(first..first + taken)))?;
             if taken == 0 && first < runs.count {
-                return Err(Error::LimitExceeded {
-                    what: "keys in one run",
-                    limit_name: "the most that fit maxStorageBufferRange and the largest buffer",
-                    needed: runs.keys_of(first..first + 1).len() as u64,
-                    limit: self.max_run_length(desc)?.into(),
-                });
+                let needed = runs.keys_of(first..first + 1).len() as u64;
+                let limit = self.max_run_length(desc)?;
+                let limit_name = match (self.0)(&resized(desc, limit + 1, limit + 1, 1)) {
+                    Err(Error::LimitExceeded { limit_name: LOOP_LIMIT, .. }) => LOOP_LIMIT,
+                    _ => "the most that fit maxStorageBufferRange and the largest buffer",
+                };
+                return Err(Error::LimitExceeded { what: "keys in one run", limit_name, needed, limit: limit.into() });
             }
             pieces.push(runs.piece(first..first + taken));
             first += taken;
@@ -77,7 +79,7 @@ impl Planner<'_> {
 
     fn fits(&self, desc: &SortDesc) -> Result<bool> {
         match (self.0)(desc) {
-            Err(Error::LimitExceeded { limit_name: BINDING_LIMIT | BUFFER_LIMIT, .. }) => Ok(false),
+            Err(Error::LimitExceeded { limit_name: BINDING_LIMIT | BUFFER_LIMIT | LOOP_LIMIT, .. }) => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }
