@@ -122,6 +122,8 @@ const AMD: Policy = Policy {
     chunk_items: 4,
     segment_items: 4,
     three_quarter_tiles: 0,
+    // With 3, it takes 40% longer still.
+    written_merges: 0,
     ..GENERIC
 };
 
