@@ -4,7 +4,7 @@ use crate::drivers::{Driver, Vendor};
 use crate::supervisor::Outcome;
 use crate::worker::{Measurement, Pipeline};
 
-const MAX_CPU_SECONDS: f64 = 3.0;
+pub const MAX_CPU_SECONDS: f64 = 3.0;
 /// Drivers may report shared memory in whole blocks of this size.
 const SHARED_BLOCK_BYTES: u32 = 1024;
 
