@@ -1,7 +1,7 @@
 // One side of a sort, its inputs or its outputs, as the validator reads it: without the loads that the sorts use.
 #ifndef IO_CHECK_SIDE_GLSL
 #define IO_CHECK_SIDE_GLSL
-#include "push.glsl"
+#include "half_keys.glsl"
 
 layout(binding = BINDING_KEYS_IN) readonly buffer SideKeys { uint side_keys[]; };
 layout(binding = BINDING_VALUES_IN) readonly buffer SideValues { uint side_values[]; };
@@ -10,8 +10,8 @@ CheckSide side() { return PUSHED(CheckSide); }
 bool sideHas(uint flag) { return (side().flags & flag) != 0; }
 
 uvec2 loadSideKey(uint cell) {
-    uint word = push.first_word[BINDING_KEYS_IN] + cell * KEY_WORDS;
-    return uvec2(side_keys[word], KEY_WORDS == 2 ? side_keys[word + 1] : 0);
+    uint place = firstKey(push.first_word[BINDING_KEYS_IN]) + cell * KEY_WORDS;
+    return uvec2(keyInWord(side_keys[place >> HALF_KEYS], place), KEY_WORDS == 2 ? side_keys[place + 1] : 0);
 }
 
 uvec2 loadSideValue(uint cell) {

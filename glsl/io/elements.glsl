@@ -1,28 +1,41 @@
 // The keys and values. An element of one word is in x.
 // An index comes in two parts, so that accesses at constant offsets share the rest of their address.
+// The offset is even.
 //
 // With IN_PLACE the output serves as the input too, which saves two bindings. Otherwise the two may still be the same
 // memory, so a kernel passes all that it loads through a barrier before it stores.
 #ifndef IO_ELEMENTS_GLSL
 #define IO_ELEMENTS_GLSL
+#include "half_keys.glsl"
 #include "lib/tile.glsl"
-#include "push.glsl"
 
-// Declares a binding with views of one and of two words, and its load function.
-#define ELEMENT_BINDING(access, name, number, element_words)                                        \
+// Declares a binding with views of one and of two words, and its load function. `halves` is 1 for 16-bit keys.
+#define ELEMENT_BINDING(access, name, number, element_words, halves)                                \
     layout(binding = number) access buffer name##Narrow { uint name##_narrow[]; };                  \
     layout(binding = number) access buffer name##Wide { uvec2 name##_wide[]; };                     \
+    uint first##name() {                                                                            \
+        return halves == 0 ? push.first_word[number] : firstKey(push.first_word[number]);           \
+    }                                                                                               \
     uvec2 load##name(uint index, uint offset) {                                                     \
         if (element_words == 2) return name##_wide[(push.first_word[number] / 2 + index) + offset]; \
-        return uvec2(name##_narrow[(push.first_word[number] + index) + offset], 0);                 \
+        uint place = first##name() + index;                                                         \
+        uint word = name##_narrow[(place >> halves) + (offset >> halves)];                          \
+        return uvec2(halves == 0 ? word : keyInWord(word, place), 0);                               \
     }
 
 // The same with a store function.
-#define WRITTEN_BINDING(access, name, number, element_words)                                         \
-    ELEMENT_BINDING(access, name, number, element_words)                                             \
-    void store##name(uint index, uint offset, uvec2 element) {                                       \
-        if (element_words == 2) name##_wide[(push.first_word[number] / 2 + index) + offset] = element; \
-        else name##_narrow[(push.first_word[number] + index) + offset] = element.x;                  \
+#define WRITTEN_BINDING(access, name, number, element_words, halves)                            \
+    ELEMENT_BINDING(access, name, number, element_words, halves)                                \
+    void store##name(uint index, uint offset, uvec2 element) {                                  \
+        uint place = (first##name() + index) + offset;                                          \
+        if (element_words == 2) {                                                               \
+            name##_wide[(push.first_word[number] / 2 + index) + offset] = element;              \
+        } else if (halves == 0) {                                                               \
+            name##_narrow[place] = element.x;                                                   \
+        } else {                                                                                \
+            atomicAnd(name##_narrow[place / 2], ~halfAt(KEY_HALF, place));                      \
+            atomicOr(name##_narrow[place / 2], halfAt(element.x, place));                       \
+        }                                                                                       \
     }
 
 // For a kernel that reads what it has written.
@@ -32,20 +45,31 @@
 #define OUTPUT_ACCESS
 #endif
 
-WRITTEN_BINDING(OUTPUT_ACCESS, OutputKey, BINDING_KEYS_OUT, KEY_WORDS)
-WRITTEN_BINDING(OUTPUT_ACCESS, OutputValue, BINDING_VALUES_OUT, VALUE_WORDS)
+WRITTEN_BINDING(OUTPUT_ACCESS, OutputKey, BINDING_KEYS_OUT, KEY_WORDS, HALF_KEYS)
+WRITTEN_BINDING(OUTPUT_ACCESS, OutputValue, BINDING_VALUES_OUT, VALUE_WORDS, 0)
 #ifdef IN_PLACE
 #define loadInputKey loadOutputKey
 #define loadInputValue loadOutputValue
 #else
-ELEMENT_BINDING(readonly, InputKey, BINDING_KEYS_IN, KEY_WORDS)
-ELEMENT_BINDING(readonly, InputValue, BINDING_VALUES_IN, VALUE_WORDS)
+ELEMENT_BINDING(readonly, InputKey, BINDING_KEYS_IN, KEY_WORDS, HALF_KEYS)
+ELEMENT_BINDING(readonly, InputValue, BINDING_VALUES_IN, VALUE_WORDS, 0)
 #endif
 
 uvec2 loadKey(uint index) { return loadInputKey(index, 0); }
 uvec2 loadValue(uint index) { return loadInputValue(index, 0); }
 void storeKey(uint index, uvec2 key) { storeOutputKey(index, 0, key); }
 void storeValue(uint index, uvec2 value) { storeOutputValue(index, 0, value); }
+
+// Stores a 16-bit key for each lane whose `run` is not 0. Neighbouring lanes with the same run, a number below 2^16,
+// have consecutive indices: where those share a word, one lane stores both. It shuffles.
+void storeKeysInPairs(uint index, uint key, uint run) {
+    uint place = firstOutputKey() + index;
+    uint partner = place % 2 == 0 ? vksLane() + 1 : vksLane() - 1;
+    uint other = vksShuffle(key & KEY_HALF | run, partner % VKS_LANES);
+    if (run == 0) return;
+    if (partner >= VKS_LANES || (other & ~KEY_HALF) != run) storeKey(index, uvec2(key, 0));
+    else if (place % 2 == 0) OutputKey_narrow[place / 2] = other & KEY_HALF | key >> 16;
+}
 
 // Parts, for code that treats keys and values alike.
 const bool KEYS = true;
@@ -57,6 +81,13 @@ uvec2 loadElement(bool part, uint index, uint offset) {
 
 void storeElement(bool part, uint index, uint offset, uvec2 element) {
     if (part == KEYS) storeOutputKey(index, offset, element); else storeOutputValue(index, offset, element);
+}
+
+// Stores the element if it `is_output`. Neighbouring lanes of one `run` have consecutive indices.
+// With 16-bit keys it shuffles.
+void storeInRun(bool part, uint index, uint offset, uvec2 element, bool is_output, uint run) {
+    if (part == KEYS && HALF_KEYS != 0) storeKeysInPairs(index + offset, element.x, is_output ? run + 1 : 0);
+    else if (is_output) storeElement(part, index, offset, element);
 }
 
 // Loads a padded tile from `first`. Items past its end repeat the first, as conditional loads wait for each other.
@@ -74,9 +105,15 @@ void loadIndexed(bool part, VksTile tile, uint indices[VKS_ITEMS], inout uvec2 e
     VKS_FOR_HELD(i, tile) elements[i] = loadElement(part, indices[i], 0);
 }
 
-// Stores the first target.size slots of a tile. Whole bands need no conditions.
+// Stores the first target.size slots of a tile. Whole bands need no conditions. With 16-bit keys it shuffles.
 void storeStriped(bool part, VksTile tile, Span target, uvec2 elements[VKS_ITEMS]) {
     int room = min(tile.held, int(target.size - tile.own_slot));
+    if (part == KEYS && HALF_KEYS != 0) {
+        VKS_FOR_ITEMS(i) {
+            storeKeysInPairs(target.begin + vksSlot(tile, i), elements[i].x, uint(int(vksItemOffset(i)) < room));
+        }
+        return;
+    }
     VKS_FOR_BANDS(band) {
         int band_start = int(band * VKS_BAND_ITEMS * VKS_LANES);
         if (band_start + int(vksItemOffset(VKS_BAND_ITEMS - 1)) < room) {

@@ -2,11 +2,13 @@
 // Floats are handled as integers, so that no bit changes.
 #ifndef IO_KEY_ORDER_GLSL
 #define IO_KEY_ORDER_GLSL
-#include "push.glsl"
+#include "half_keys.glsl"
 
 const bool WIDE_KEYS = SORT_WORDS == 2;
 // Equal sort keys are equal elements, so that stability cannot show, and they fit a word.
 const bool BARE_KEYS = STABLE == 0 && KEY_WORDS == 1;
+// The bits of a key's high word, or only one, that it fills.
+const uint KEY_BITS = HALF_KEYS != 0 ? KEY_HALF : VKS_ALL_ONES;
 
 bool keyLess(uvec2 a, uvec2 b) { return vksLess(a, b, WIDE_KEYS); }
 bool keyEqual(uvec2 a, uvec2 b) { return WIDE_KEYS ? a == b : a.x == b.x; }
@@ -14,7 +16,7 @@ uint keyBitsFrom(uvec2 key, uint shift) { return vksBitsFrom(key, shift, WIDE_KE
 
 uint signFill(uint word) { return uint(int(word) >> 31); }
 
-// These three are for a 32-bit key, or the high word of a wider one.
+// These three are for a key of one word, or the high word of a wider one.
 bool encodesWords() { return (push.key.negative_flip | push.key.flip_high) != 0; }
 
 uint encodeWord(uint stored) { return stored ^ (signFill(stored) & push.key.negative_flip) ^ push.key.flip_high; }
@@ -38,9 +40,10 @@ uvec2 totalOrderKey(uvec2 stored) {
 }
 
 uvec2 numpyOrderKey(uvec2 stored) {
-    uvec2 all_ones = uvec2(VKS_ALL_ONES, WIDE_KEYS ? VKS_ALL_ONES : 0);
+    uvec2 all_ones = uvec2(KEY_BITS, WIDE_KEYS ? VKS_ALL_ONES : 0);
     uvec2 magnitude = keyPart(stored) & (WIDE_KEYS ? uvec2(VKS_ALL_ONES, 0x7FFFFFFFu) : uvec2(0x7FFFFFFFu, 0));
     uvec2 infinity = WIDE_KEYS ? uvec2(0, 0x7FF00000u) : uvec2(0x7F800000u, 0);
+    if (HALF_KEYS != 0 && (push.key.flags & KEY_IS_F16) != 0) infinity.x = 0x7C000000u;
     uvec2 number = totalOrderKey(mix(stored, uvec2(0), bvec2(magnitude == uvec2(0))));
     return mix(number, all_ones, bvec2(keyLess(infinity, magnitude)));
 }
@@ -59,7 +62,7 @@ void toSortKeys(inout uvec2 keys[VKS_ITEMS]) {
 }
 
 // Whether decodeWord gives back the stored key from its sort key.
-bool sortKeysDecode() { return KEY_WORDS == 1 && push.key.mask_high == VKS_ALL_ONES && !usesNumpyOrder(); }
+bool sortKeysDecode() { return KEY_WORDS == 1 && push.key.mask_high == KEY_BITS && !usesNumpyOrder(); }
 
 // Where the bit range starts, or 0 if it is empty.
 uint lowestKeyBit() {

@@ -10,6 +10,7 @@ layout(local_size_x_id = 0) in;
 // Index its arrays by constants only: on AMD and Intel all lanes would get the first lane's element.
 layout(push_constant) uniform Push {
     // Words from the start of each binding, which is rounded down, to the start of its range.
+    // ODD_HALF_BIT is set where 16-bit keys start in the second half of that word.
     uint first_word[BINDING_COUNT];
     KeyParams key;
     RangeParams range;

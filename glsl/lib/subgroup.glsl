@@ -13,6 +13,7 @@
 
 uint vksLane() { return gl_SubgroupInvocationID; }
 uint vksSubgroup() { return gl_SubgroupID; }
+uint vksShuffle(uint value, uint lane) { return subgroupShuffle(value, lane); }
 uint vksShuffleXor(uint value, uint mask) { return subgroupShuffleXor(value, mask); }
 uint vksBroadcastFirst(uint value) { return subgroupBroadcast(value, 0); }
 
@@ -49,15 +50,13 @@ void vksOfferToLanes(uint value) {
 
 uint vksOfferedBy(uint lane) { return vksLoad(vksExchangeAt() + vksSubgroup() * VKS_LANES + lane); }
 
-uint vksShuffleXor(uint value, uint mask) {
+uint vksShuffle(uint value, uint lane) {
     vksOfferToLanes(value);
-    return vksOfferedBy(vksLane() ^ mask);
+    return vksOfferedBy(lane);
 }
 
-uint vksBroadcastFirst(uint value) {
-    vksOfferToLanes(value);
-    return vksOfferedBy(0);
-}
+uint vksShuffleXor(uint value, uint mask) { return vksShuffle(value, vksLane() ^ mask); }
+uint vksBroadcastFirst(uint value) { return vksShuffle(value, 0); }
 
 uint vksSubgroupInclusiveAdd(uint value) {
     vksOfferToLanes(value);

@@ -10,7 +10,7 @@ use crate::{Count, Layout, SortDesc};
 
 /// Returns the count that the slices imply.
 pub(super) fn check_slices(desc: &SortDesc, slices: &Slices<'_>) -> Result<Count> {
-    let keys = slices.get(Role::Keys).map_or(0, |keys| keys.as_bytes().len() as u64) / u64::from(desc.key_words() * 4);
+    let keys = slices.get(Role::Keys).map_or(0, |keys| keys.as_bytes().len() as u64) / u64::from(desc.key_bytes());
     let needs = Needs::of_sort(&desc.with_capacity(keys.try_into().unwrap_or(u32::MAX)));
     for role in Role::ALL {
         match (needs.get(role), slices.get(role)) {

@@ -104,6 +104,8 @@ specialization! { specialization_glsl;
     finish_tile,
     /// 1 if the kernel notes its branches in the trace.
     traces,
+    /// 1 if keys have 16 bits, and lie two to a word. `key_words` and `sort_words` are then 1.
+    half_keys,
 }
 
 shared_constants! { constants_glsl;
@@ -133,6 +135,8 @@ shared_constants! { constants_glsl;
     BINDING_MERGE_KEYS = BINDING_COUNT_BUFFER,
     BINDING_MERGE_VALUES = BINDING_BOUNDS,
 
+    /// The bit of a binding's first word that says that its range starts two bytes later.
+    ODD_HALF_BIT = 31,
     /// Push constant words for a kernel's own parameters.
     PARAM_WORDS = 13,
 
@@ -207,6 +211,8 @@ shared_constants! { constants_glsl;
     KEY_NUMPY_ORDER = 1,
     /// A record's key is its second word.
     KEY_IN_SECOND_WORD = 2,
+    /// IEEE half floats have a shorter exponent than all other floats of one word.
+    KEY_IS_F16 = 4,
     KEY_DESCENDING = 1 << 31,
 }
 

@@ -73,7 +73,7 @@ impl Builder {
     }
 
     pub fn spare_keys(&mut self, job: &Job, keys: u64) -> Result<Resource> {
-        self.region(keys * u64::from(job.key_words)).map(Resource::Scratch)
+        self.region((keys * u64::from(job.key_bytes)).div_ceil(4)).map(Resource::Scratch)
     }
 
     /// Room for this many keys and values.
@@ -110,6 +110,7 @@ impl Builder {
         Constants {
             key_words: job.key_words,
             sort_words: job.sort_words,
+            half_keys: (job.key_bytes == 2).into(),
             traces: job.traces.into(),
             merge_phases_per_pass: self.policy.merge_phases_per_pass,
             // Beyond this, subgroups would take more than four turns at the counters.

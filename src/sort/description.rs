@@ -172,12 +172,17 @@ impl SortDesc {
         }
     }
 
-    /// Words of an element of the key buffer.
-    pub(crate) fn key_words(&self) -> u32 {
+    /// Bytes of an element of the key buffer.
+    pub(crate) fn key_bytes(&self) -> u32 {
         match self.payload {
-            Payload::Record(_) => 2,
-            _ => self.key_type.bits() / 32,
+            Payload::Record(_) => 8,
+            _ => self.key_type.bits() / 8,
         }
+    }
+
+    /// Words that such an element takes in a kernel's registers.
+    pub(crate) fn key_words(&self) -> u32 {
+        self.key_bytes().div_ceil(4)
     }
 
     /// Words of an element of the value or index buffer.

@@ -22,18 +22,20 @@ pub(super) struct Copies {
 impl Copies {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
         let most_bound = (builder.profile.max_binding_bytes / job.widest_bytes() / 2).min(u32::MAX.into()) as u32;
-        let aligned_keys = SCRATCH_ALIGNMENT as u32 / 4;
+        let aligned_keys = SCRATCH_ALIGNMENT as u32 / job.key_bytes.min(4);
         let room = job.capacity.next_multiple_of(aligned_keys).min(builder.policy.merge_room_keys).min(most_bound);
         let room = room / aligned_keys * aligned_keys;
         let spare = builder.spare_pair(job, job.capacity.max(2 * room))?;
-        let second_half = |resource, words: u32| match (resource, u64::from(room) * 4 * u64::from(words)) {
+        let second_half = |resource, element_bytes: u32| match (resource, u64::from(room) * u64::from(element_bytes)) {
             (Resource::Scratch(region), bytes @ 1..) => {
                 Resource::Scratch(Region { offset: region.offset + bytes, bytes })
             }
             _ => resource,
         };
-        let merge_room =
-            Pair { keys: second_half(spare.keys, job.key_words), values: second_half(spare.values, job.value_words) };
+        let merge_room = Pair {
+            keys: second_half(spare.keys, job.key_bytes),
+            values: second_half(spare.values, 4 * job.value_words),
+        };
         Ok(Self {
             output: builder.full_output(job, job.capacity.into())?,
             spare,

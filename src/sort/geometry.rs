@@ -89,7 +89,8 @@ pub(super) struct Geometry {
     pub one_run: bool,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
-    element_words: u32,
+    key_bytes: u32,
+    element_bytes: u32,
 }
 
 impl Geometry {
@@ -119,7 +120,8 @@ impl Geometry {
                 true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
                 false => u32::MAX,
             },
-            element_words: job.element_words(),
+            key_bytes: job.key_bytes,
+            element_bytes: job.element_bytes(),
         };
         if one_run && policy.wide_fanout > policy.fanout {
             geometry.wide = geometry.wide.map(|(partition, _)| (partition, geometry.wide_reach(partition)));
@@ -165,14 +167,14 @@ impl Geometry {
     pub fn reach(&self, levels: u32) -> u64 {
         // With several levels, nodes vary in length and need buckets to spare. The tables have two bytes for each
         // tile and bucket, and must stay under 5% of the elements.
-        let deep_fanout = (self.usual.fanout * 27 / 32).min(self.usual.tile.slots() * self.element_words * 2 / 55);
+        let deep_fanout = (self.usual.fanout * 27 / 32).min(self.usual.tile.slots() * self.element_bytes / 110);
         let fanout = if levels == 1 { self.usual.fanout } else { deep_fanout };
         u64::from(self.short_bucket_length(u32::MAX)) * u64::from(fanout).pow(levels)
     }
 
     /// The most buckets that a wide level can give this many keys, with its table within the bound on scratch.
     fn affordable_fanout(&self, partition: Partition, keys: u32) -> u32 {
-        let allowed_bytes = u64::from(keys) * u64::from(self.element_words) / 5 + TABLE_ALLOWANCE_BYTES;
+        let allowed_bytes = u64::from(keys) * u64::from(self.element_bytes) / 20 + TABLE_ALLOWANCE_BYTES;
         let rows = keys.div_ceil(partition.tile.slots());
         (allowed_bytes / (2 * u64::from(rows))).min(partition.fanout.into()) as u32
     }
@@ -229,7 +231,8 @@ impl Geometry {
     pub fn sample_lists(&self, keys: u32, samples: u32) -> u32 {
         let slots = self.policy.sample_list.slots();
         // The lists with their positions and tallies borrow the spare keys.
-        let lists = samples.div_ceil(slots).min(self.policy.most_sample_lists).min(keys / (3 * slots));
+        let spare_words = keys / 4 * self.key_bytes.min(4);
+        let lists = samples.div_ceil(slots).min(self.policy.most_sample_lists).min(spare_words / (3 * slots));
         match samples {
             _ if !self.one_run => 0,
             _ if samples <= slots => 1,

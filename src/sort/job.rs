@@ -21,13 +21,14 @@ pub(super) struct Job {
     /// Entries written for each chunk.
     pub output_length: u32,
     pub key: KeyParams,
-    /// The lowest bit compared, and how many are.
+    /// The lowest bit compared, and how many are. In a kernel, a 16-bit key is the high half of a word.
     pub low_bit: u32,
     pub bit_count: u32,
+    pub key_bytes: u32,
     pub key_words: u32,
     pub sort_words: u32,
     pub value_words: u32,
-    /// Whether the order of equal keys can show in the result.
+    /// Whether kernels keep the order of equal keys: where it can show, and for 16-bit keys, whose words have room.
     pub stable: bool,
     pub traces: bool,
     pub input: Pair,
@@ -68,12 +69,16 @@ impl Job {
             chunk_length,
             output_length: desc.top_k().map_or(chunk_length, |k| k.min(chunk_length)),
             key: key_params(desc),
-            low_bit: desc.bits().start,
+            low_bit: desc.bits().start + desc.key_type().bits() % 32,
             bit_count: desc.bits().end - desc.bits().start,
+            key_bytes: desc.key_bytes(),
             key_words: desc.key_words(),
-            sort_words: desc.key_type().bits() / 32,
+            sort_words: desc.key_type().words(),
             value_words: desc.value_words(),
-            stable: desc.payload() != Payload::None || !desc.compares_all_bits() || desc.uses_numpy_order(),
+            stable: desc.payload() != Payload::None
+                || desc.key_bytes() == 2
+                || !desc.compares_all_bits()
+                || desc.uses_numpy_order(),
             traces: tuning.trace == Some(1),
             input,
             output,
@@ -102,13 +107,13 @@ impl Job {
         !self.stable && self.key_words == 1
     }
 
-    pub fn element_words(&self) -> u32 {
-        self.key_words + self.value_words
+    pub fn element_bytes(&self) -> u32 {
+        self.key_bytes + 4 * self.value_words
     }
 
     /// Bytes of a key or of a value, whichever is wider. That one's binding reaches the device's limit first.
     pub fn widest_bytes(&self) -> u64 {
-        4 * u64::from(self.key_words.max(self.value_words))
+        self.key_bytes.max(4 * self.value_words).into()
     }
 
     pub fn chunks(&self, count: u32) -> u32 {

@@ -1,6 +1,6 @@
 //! The parameters of the order-preserving key transform.
 
-use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_NUMPY_ORDER, KeyParams};
+use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_IS_F16, KEY_NUMPY_ORDER, KeyParams};
 use crate::{KeyType, KeyWord, Order, Payload, SortDesc};
 
 const SIGN: u32 = 1 << 31;
@@ -8,7 +8,7 @@ const SIGN: u32 = 1 << 31;
 pub(crate) fn key_params(desc: &SortDesc) -> KeyParams {
     let key_type = desc.key_type();
     let direction = if desc.order() == Order::Descending { u32::MAX } else { 0 };
-    let sign = if matches!(key_type, KeyType::U32 | KeyType::U64) { 0 } else { SIGN };
+    let sign = if key_type.is_unsigned() { 0 } else { SIGN };
     let bits = desc.bits();
     let mask = ((1u128 << bits.end) - (1u128 << bits.start)) << (64 - key_type.bits());
     let flag = |set: bool, flag: u32| if set { flag } else { 0 };
@@ -18,6 +18,7 @@ pub(crate) fn key_params(desc: &SortDesc) -> KeyParams {
         mask_low: mask as u32,
         mask_high: (mask >> 32) as u32,
         flags: direction & KEY_DESCENDING
+            | flag(key_type == KeyType::F16, KEY_IS_F16)
             | flag(desc.uses_numpy_order(), KEY_NUMPY_ORDER)
             | flag(desc.payload() == Payload::Record(KeyWord::Second), KEY_IN_SECOND_WORD),
     }

@@ -1,6 +1,6 @@
 //! The choices that make up a [`SortDesc`](crate::SortDesc).
 
-/// The type of the keys. 64-bit keys need no device feature.
+/// The type of the keys. None needs a device feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum KeyType {
@@ -16,19 +16,37 @@ pub enum KeyType {
     I64,
     /// `f64`.
     F64,
+    /// `u16`. 16-bit keys lie two bytes apart, as tensors store them.
+    U16,
+    /// `i16`.
+    I16,
+    /// IEEE half floats.
+    F16,
+    /// bfloat16: the high half of an `f32`.
+    Bf16,
 }
 
 impl KeyType {
     /// The width of a key.
     pub const fn bits(self) -> u32 {
         match self {
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 16,
             Self::U32 | Self::I32 | Self::F32 => 32,
             Self::U64 | Self::I64 | Self::F64 => 64,
         }
     }
 
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    pub(crate) const fn is_unsigned(self) -> bool {
+        matches!(self, Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// Words that a kernel compares.
+    pub(crate) const fn words(self) -> u32 {
+        self.bits().div_ceil(32)
     }
 }
 

@@ -9,8 +9,8 @@ use crate::policy::Policy;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RadixParams, RangeParams};
 
-/// The table has a word for each digit value and tile. This many words of a tile's elements keep it a small share.
-const WORDS_PER_DIGIT_VALUE: u32 = 32;
+/// The table has a word for each digit value and tile. This many bytes of a tile's elements keep it a small share.
+const BYTES_PER_DIGIT_VALUE: u32 = 96;
 /// Small tiles take more than that share, or they would need very many passes.
 const SMALL_TILE_SLOTS_PER_DIGIT_VALUE: u32 = 8;
 const SMALL_TILE_SLOTS: u32 = 2048;
@@ -38,7 +38,7 @@ fn most_digit_values(policy: &Policy, job: &Job) -> u32 {
     let slots = policy.radix.slots();
     let affordable = match slots {
         ..=SMALL_TILE_SLOTS => slots / SMALL_TILE_SLOTS_PER_DIGIT_VALUE,
-        _ => slots * job.element_words() / WORDS_PER_DIGIT_VALUE,
+        _ => slots * job.element_bytes() / BYTES_PER_DIGIT_VALUE,
     };
     1 << affordable.min(policy.radix.group).ilog2().min(policy.radix_digit_bits)
 }

@@ -7,6 +7,7 @@ use crate::context::descriptors::{DescriptorSets, Descriptors};
 use crate::context::device::Device;
 use crate::error::{Result, check_limit};
 use crate::plan::{Bindings, Pass};
+use crate::shader::abi::ODD_HALF_BIT;
 use ash::vk;
 
 /// Bindings start at a multiple of this at least, so that kernels can load four words at once.
@@ -54,7 +55,7 @@ impl Attachment {
         for &resource in passes.iter().flat_map(|pass| &pass.bindings).flatten() {
             let (role, offset, bytes) = self.needs.locate(resource);
             let range = buffers.get(role).filter(|_| bytes > 0).expect("plans bind only ranges that the sort needs");
-            let bound_bytes = lead_in_bytes(device, range.offset + offset) + bytes;
+            let bound_bytes = (lead_in_bytes(device, range.offset + offset) + bytes).next_multiple_of(4);
             check_limit(role.name(), bound_bytes, BINDING_LIMIT, device.profile.max_binding_bytes)?;
         }
         Ok(())
@@ -77,9 +78,10 @@ impl Attachment {
             let Some((role, offset, bytes)) = resource.map(|resource| self.needs.locate(resource)) else { continue };
             let (buffer, start) = self.address(role, offset);
             let lead_in = lead_in_bytes(device, start);
-            descriptors.buffers[number] =
-                vk::DescriptorBufferInfo { buffer, offset: start - lead_in, range: lead_in + bytes };
-            descriptors.first_word[number] = (lead_in / 4) as u32;
+            // Kernels reach 16-bit keys by whole words.
+            let range = (lead_in + bytes).next_multiple_of(4);
+            descriptors.buffers[number] = vk::DescriptorBufferInfo { buffer, offset: start - lead_in, range };
+            descriptors.first_word[number] = (lead_in / 4) as u32 | u32::from(lead_in % 4 != 0) << ODD_HALF_BIT;
         }
         descriptors
     }

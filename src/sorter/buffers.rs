@@ -6,7 +6,8 @@ use ash::vk;
 
 /// Some bytes of a buffer that has storage-buffer usage.
 ///
-/// The offset needs only the alignment of an element, 4 or 8 bytes, not the device's.
+/// The offset needs only the alignment of an element, 2, 4 or 8 bytes, not the device's.
+/// 16-bit keys are reached by whole words, so the size of their buffer must be a multiple of 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferRange {
     pub(crate) buffer: vk::Buffer,

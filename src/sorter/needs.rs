@@ -24,12 +24,12 @@ pub(crate) struct Needs([Option<Need>; Role::ALL.len()]);
 impl Needs {
     pub fn of_sort(desc: &SortDesc) -> Self {
         let (inputs, outputs) = (u64::from(desc.capacity()), desc.output_len());
-        let (key_words, value_words) = (desc.key_words(), desc.value_words());
+        let value_words = desc.value_words();
         let in_place = desc.destination() == Destination::InPlace;
         let mut needs = Self::default();
-        needs.add(Role::Keys, inputs, key_words, in_place);
+        needs.add_elements(Role::Keys, inputs, desc.key_bytes(), in_place);
         if desc.destination() == Destination::Output {
-            needs.add(Role::KeysOut, outputs, key_words, true);
+            needs.add_elements(Role::KeysOut, outputs, desc.key_bytes(), true);
         }
         if desc.payload() == Payload::Indices {
             needs.add(Role::Indices, outputs, 1, true);
@@ -67,7 +67,11 @@ impl Needs {
     }
 
     fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
-        let element_bytes = u64::from(element_words) * 4;
+        self.add_elements(role, elements, element_words * 4, written);
+    }
+
+    fn add_elements(&mut self, role: Role, elements: u64, element_bytes: u32, written: bool) {
+        let element_bytes = u64::from(element_bytes);
         self.0[role as usize] = Some(Need { bytes: elements.saturating_mul(element_bytes), element_bytes, written });
     }
 

@@ -97,7 +97,8 @@ fn pass(desc: &SortDesc, step: Step, work: Resource, lanes: u32, float_atomics: 
             bind(BINDING_SEGMENT_COUNT, if has_gpu_segment_count(desc) { Resource::SegmentCount } else { work });
         }
         Step::Sweep(side) | Step::ShortSegments(side) | Step::SegmentTiles(side) => {
-            (constants.key_words, constants.sort_words) = (desc.key_words(), desc.key_type().bits() / 32);
+            (constants.key_words, constants.sort_words) = (desc.key_words(), desc.key_type().words());
+            constants.half_keys = (desc.key_bytes() == 2).into();
             bind(BINDING_KEYS_IN, side.keys);
             bind(BINDING_VALUES_IN, side.values);
             if let Step::Sweep(_) = step {

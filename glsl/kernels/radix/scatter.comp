@@ -26,8 +26,8 @@ uvec2 digitCounts(uint digit) {
     return counts;
 }
 
-void storeGrouped(bool part, VksTile tile, uint outputs[VKS_ITEMS], uvec2 elements[VKS_ITEMS]) {
-    VKS_FOR_ITEMS(i) if (vksInUse(tile, i)) storeElement(part, outputs[i], vksItemOffset(i), elements[i]);
+void storeGrouped(bool part, VksTile tile, uint digits[VKS_ITEMS], uint outputs[VKS_ITEMS], uvec2 elements[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) storeInRun(part, outputs[i], vksItemOffset(i), elements[i], vksInUse(tile, i), digits[i]);
 }
 
 void main() {
@@ -57,7 +57,7 @@ void main() {
 
     if (!hasFlag(SKIPS_KEYS)) {
         vksGather(tile, keys, KEY_WORDS, slots);
-        storeGrouped(KEYS, tile, outputs, keys);
+        storeGrouped(KEYS, tile, digits, outputs, keys);
     }
     if (VALUE_WORDS == 0) return;
     if (loads_values) {
@@ -66,5 +66,5 @@ void main() {
     } else {
         VKS_FOR_ITEMS(i) values[i] = uvec2(span.begin + slots[i], 0);
     }
-    storeGrouped(VALUES, tile, outputs, values);
+    storeGrouped(VALUES, tile, digits, outputs, values);
 }

@@ -56,7 +56,8 @@ void storeRuns(Source source, VksTile tile, bool part, Span target, uvec2 elemen
         uint position = slot - runStart(source, slot);
         uint chunk_index = target.begin + runOf(source, slot) * target.size + position;
         bool is_output = itemInUse(source, tile, i) && (CHUNK_SIZE == 0 || position < target.size);
-        if (is_output) storeElement(part, CHUNK_SIZE == 0 ? inputIndex(source, slot, 0) : chunk_index, 0, elements[i]);
+        uint index = CHUNK_SIZE == 0 ? inputIndex(source, slot, 0) : chunk_index;
+        storeInRun(part, index, 0, elements[i], is_output, runOf(source, slot));
     }
 }
 
