@@ -38,7 +38,8 @@ check_crate() {
     diff -r repository/glsl/lib app/glsl
 }
 
-cargo package --locked --allow-dirty
+# The routes below build the package. Verifying it here would make Cargo take the copy for the checkout from then on.
+cargo package --locked --allow-dirty --no-verify
 mkdir "$work/package" "$work/repository"
 # Packaged files all have one old date, under which Cargo would reuse an earlier build.
 tar -xmzf "$CARGO_TARGET_DIR/package/vksort-$(cargo pkgid | sed 's/.*[#@]//').crate" -C "$work/package" --strip-components 1
