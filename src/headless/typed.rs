@@ -11,7 +11,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// A type that can be sorted: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`.
+/// A type that can be sorted: an integer of 16, 32 or 64 bits, `f32` or `f64`. The feature `half` adds the `half`
+/// crate's `f16` and `bf16`.
 pub trait Key: Pod + sealed::Sealed {
     /// The type, for a [`SortDesc`].
     const TYPE: KeyType;
@@ -27,7 +28,9 @@ macro_rules! keys {
     )*};
 }
 
-keys!(u32: U32, i32: I32, f32: F32, u64: U64, i64: I64, f64: F64);
+keys!(u16: U16, i16: I16, u32: U32, i32: I32, f32: F32, u64: U64, i64: I64, f64: F64);
+#[cfg(feature = "half")]
+keys!(half::f16: F16, half::bf16: Bf16);
 
 impl Context {
     /// Sorts `keys` ascending, floats as `total_cmp` does. After an error they are as they were.

@@ -28,7 +28,7 @@ pub enum Role {
     SegmentCount,
 }
 
-/// The words of each buffer that a sort uses.
+/// The words of each buffer that a sort uses. A 16-bit key has a word to itself here, and is packed for the device.
 pub type Arrays = BTreeMap<Role, Vec<u32>>;
 
 #[derive(Clone)]
@@ -96,8 +96,16 @@ impl Case {
     pub fn element_words(&self, role: Role) -> usize {
         match (role, self.desc.payload()) {
             (Role::Keys | Role::KeysOut, Payload::Record(_)) | (Role::Values | Role::ValuesOut, Payload::Values64) => 2,
-            (Role::Keys | Role::KeysOut, _) => self.desc.key_type().bits() as usize / 32,
+            (Role::Keys | Role::KeysOut, _) => self.desc.key_type().bits().div_ceil(32) as usize,
             _ => 1,
+        }
+    }
+
+    /// Bytes in one element of a buffer on the device.
+    pub fn element_bytes(&self, role: Role) -> usize {
+        match role {
+            Role::Keys | Role::KeysOut if self.desc.key_type().bits() == 16 => 2,
+            _ => 4 * self.element_words(role),
         }
     }
 
@@ -118,7 +126,8 @@ impl Case {
     }
 
     fn add_output(&mut self, role: Role) {
-        self.arrays.insert(role, vec![UNWRITTEN; self.desc.output_len() as usize * self.element_words(role)]);
+        let word = if self.element_bytes(role) == 2 { UNWRITTEN >> 16 } else { UNWRITTEN };
+        self.arrays.insert(role, vec![word; self.desc.output_len() as usize * self.element_words(role)]);
     }
 }
 

@@ -4,6 +4,7 @@ use super::applications::Application;
 use super::draw::{self, KeySource, exponential, normal, pick, zipf};
 use crate::KeyType;
 use fastrand::Rng;
+use half::{bf16, f16};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Distribution {
@@ -41,6 +42,12 @@ pub enum Distribution {
     /// Tight clusters with very uneven gaps, so that each cluster falls in one bin of its bucket.
     RaggedClusters,
     Normal,
+    /// Normal numbers that were rounded to bfloat16, so that many tie.
+    RoundedNormal,
+    /// Negative infinity, but for normal numbers in one of this many places.
+    Masked(u32),
+    /// Rows of this length, each rising evenly from -4 to 4.
+    RisingRows(u32),
     Exponential,
     /// Most between 1 and 8.
     LogNormal,
@@ -82,7 +89,7 @@ impl Distribution {
 
     pub fn all() -> Vec<Self> {
         use Distribution::*;
-        let numbers = [Normal, Exponential, LogNormal, Zipf];
+        let numbers = [Normal, RoundedNormal, Masked(2), Masked(100), RisingRows(1000), Exponential, LogNormal, Zipf];
         let patterns = [RaggedClusters, Distinct16, Low20Bits, Outlier, TwoClusters, And(2), And(5)];
         [&Self::BASIC[..], &numbers, &patterns, &super::applications::Application::ALL.map(Application)].concat()
     }
@@ -106,9 +113,12 @@ impl Distribution {
         let pool: Vec<_> = (0..distinct).map(|_| rng.u64(..)).collect();
         let base = pool[0];
         let low_bits = ones >> rng.u32(1..width);
-        // Ordered keys each take one of `len` equal steps of the range.
+        // Ordered keys each take one of `len` equal steps of the range, unless there are too few to go round.
         let step = ones / len;
-        let ascending = move |position: u64, rng: &mut Rng| position * step + rng.u64(..step);
+        let ascending = move |position: u64, rng: &mut Rng| match step {
+            0 => position * ones / len,
+            _ => position * step + rng.u64(..step),
+        };
         match self {
             Self::Uniform => Box::new(|_, rng| rng.u64(..)),
             Self::FewDistinct | Self::Distinct16 => Box::new(move |_, rng| pick(&pool, rng)),
@@ -143,6 +153,13 @@ impl Distribution {
             Self::CrowdedBuckets => crowded_buckets(ones, len),
             Self::RaggedClusters => ragged_clusters(ones, len, rng),
             Self::Normal => Box::new(move |_, rng| number(key_type, normal(rng).into())),
+            Self::RoundedNormal => Box::new(move |_, rng| number(key_type, bf16::from_f32(normal(rng)).into())),
+            Self::Masked(places) => Box::new(move |_, rng| {
+                number(key_type, if rng.u32(..places) == 0 { normal(rng).into() } else { f64::NEG_INFINITY })
+            }),
+            Self::RisingRows(length) => {
+                Box::new(move |at, _| number(key_type, 8.0 * (at as f64 / f64::from(length)).fract() - 4.0))
+            }
             Self::Exponential => Box::new(move |_, rng| number(key_type, exponential(rng))),
             Self::LogNormal => Box::new(move |_, rng| number(key_type, (1.0 + 0.35 * normal(rng)).exp().into())),
             Self::Low20Bits => Box::new(|_, rng| rng.u64(..=LOW_20_BITS)),
@@ -158,7 +175,7 @@ impl Distribution {
 fn crowded_buckets(ones: u64, len: u64) -> KeySource {
     // Half of a bucket, so that each holds the whole of a region wherever its splitters fall.
     const KEYS_PER_REGION: u64 = 1500;
-    let regions = len.div_ceil(KEYS_PER_REGION);
+    let regions = len.div_ceil(KEYS_PER_REGION).min(ones / 2);
     let width = ones / regions;
     Box::new(move |_, rng| rng.u64(..regions) * width + (rng.u64(..width) >> rng.u32(..width.ilog2())))
 }
@@ -181,8 +198,8 @@ fn ragged_clusters(ones: u64, len: u64, rng: &mut Rng) -> KeySource {
 fn key_of_rank(key_type: KeyType, rank: u64) -> u64 {
     let sign = 1 << (key_type.bits() - 1);
     match key_type {
-        KeyType::U32 | KeyType::U64 => rank,
-        KeyType::F32 | KeyType::F64 if rank < sign => !rank,
+        KeyType::U16 | KeyType::U32 | KeyType::U64 => rank,
+        KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64 if rank < sign => !rank,
         _ => rank ^ sign,
     }
 }
@@ -193,6 +210,8 @@ fn all_ones(key_type: KeyType) -> u64 {
 
 fn number(key_type: KeyType, value: f64) -> u64 {
     match key_type {
+        KeyType::F16 => f16::from_f64(value).to_bits().into(),
+        KeyType::Bf16 => bf16::from_f64(value).to_bits().into(),
         KeyType::F32 => (value as f32).to_bits().into(),
         KeyType::F64 => value.to_bits(),
         _ => value as i64 as u64,
@@ -200,11 +219,17 @@ fn number(key_type: KeyType, value: f64) -> u64 {
 }
 
 fn specials(key_type: KeyType) -> Vec<u64> {
-    let float = if key_type.bits() == 32 { KeyType::F32 } else { KeyType::F64 };
+    let float = match key_type {
+        KeyType::U16 | KeyType::I16 => KeyType::F16,
+        KeyType::U32 | KeyType::I32 => KeyType::F32,
+        KeyType::U64 | KeyType::I64 => KeyType::F64,
+        _ => key_type,
+    };
     let largest_nan = all_ones(key_type) >> 1;
     let (one, infinity) = (number(float, 1.0), number(float, f64::INFINITY));
     // The upper half of 64-bit keys differs from 0 or infinity in its lowest bit alone, where a carry matters.
-    let half = 1 << (key_type.bits() / 2);
+    // The shorter mantissa of 16-bit floats has 7 bits.
+    let half = 1 << if key_type.bits() == 16 { 6 } else { key_type.bits() / 2 };
     let magnitudes = [
         0,
         1,

@@ -8,8 +8,10 @@ use crate::{
 };
 use fastrand::Rng;
 
-pub const KEY_TYPES: [KeyType; 6] =
-    [KeyType::U32, KeyType::I32, KeyType::F32, KeyType::U64, KeyType::I64, KeyType::F64];
+pub const KEY_TYPES: [KeyType; 10] = {
+    use KeyType::*;
+    [U32, I32, F32, U64, I64, F64, U16, I16, F16, Bf16]
+};
 
 /// The last two, records, need a 32-bit key.
 pub const PAYLOADS: [Payload; 6] = [

@@ -3,6 +3,7 @@
 use super::case::{Arrays, Case, Role};
 use super::runs::ends_start;
 use crate::{Destination, FloatOrder, KeyType, Layout, Order, SortDesc};
+use half::{bf16, f16};
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -114,8 +115,11 @@ pub fn compare(desc: &SortDesc, a: u64, b: u64) -> Ordering {
 
 pub fn total_order(key_type: KeyType, a: u64, b: u64) -> Ordering {
     match key_type {
+        KeyType::I16 => (a as i16).cmp(&(b as i16)),
         KeyType::I32 => (a as i32).cmp(&(b as i32)),
         KeyType::I64 => (a as i64).cmp(&(b as i64)),
+        KeyType::F16 => f16::from_bits(a as u16).total_cmp(&f16::from_bits(b as u16)),
+        KeyType::Bf16 => bf16::from_bits(a as u16).total_cmp(&bf16::from_bits(b as u16)),
         KeyType::F32 => f32::from_bits(a as u32).total_cmp(&f32::from_bits(b as u32)),
         KeyType::F64 => f64::from_bits(a).total_cmp(&f64::from_bits(b)),
         _ => a.cmp(&b),
@@ -124,6 +128,8 @@ pub fn total_order(key_type: KeyType, a: u64, b: u64) -> Ordering {
 
 fn float(key_type: KeyType, key: u64) -> Option<f64> {
     match key_type {
+        KeyType::F16 => Some(f16::from_bits(key as u16).into()),
+        KeyType::Bf16 => Some(bf16::from_bits(key as u16).into()),
         KeyType::F32 => Some(f32::from_bits(key as u32).into()),
         KeyType::F64 => Some(f64::from_bits(key)),
         _ => None,
@@ -134,9 +140,10 @@ fn float(key_type: KeyType, key: u64) -> Option<f64> {
 fn rank(key_type: KeyType, key: u64) -> i128 {
     let negatives = 1i128 << (key_type.bits() - 1);
     match key_type {
+        KeyType::I16 => negatives + i128::from(key as i16),
         KeyType::I32 => negatives + i128::from(key as i32),
         KeyType::I64 => negatives + i128::from(key as i64),
-        KeyType::F32 | KeyType::F64 => {
+        KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64 => {
             let magnitude = i128::from(key) % negatives;
             if i128::from(key) < negatives { negatives + magnitude } else { negatives - 1 - magnitude }
         }

@@ -1,4 +1,5 @@
 //! A case in GPU buffers, with dirty scratch and guard words, and the comparison of every word after the sort.
+//! Buffers are handled in halves of a word, so that a range of 16-bit keys can share a word with a guard.
 
 use super::case::{Case, Role};
 use super::reference::{self, Expected};
@@ -7,13 +8,14 @@ use crate::headless::{Buffer, Context};
 use crate::{BufferRange, Buffers, Layout};
 use anyhow::{Context as _, Result, bail, ensure};
 use fastrand::Rng;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-const GUARD: u32 = 0x6A6A_6A6A;
+const GUARD: u16 = 0x6A6A;
 
 /// The least guard on each side of a range, and the largest offset alignment that a device may ask for.
-const GUARD_WORDS: usize = 64;
+const GUARD_HALVES: usize = 128;
 
 /// Where the ranges lie in their buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,28 +49,28 @@ pub fn check(context: &Context, case: &Case, placement: Placement) -> Result<()>
     run().with_context(|| format!("{case}\n  placement {placement:?}"))
 }
 
-/// Words of one buffer.
+/// Part of one buffer.
 #[derive(Clone)]
 struct Place {
     buffer: usize,
-    words: Range<usize>,
+    halves: Range<usize>,
 }
 
 pub struct Stage {
-    buffers: Vec<Buffer<u32>>,
+    buffers: Vec<Buffer<u16>>,
     places: BTreeMap<Role, Place>,
     scratch: Place,
 }
 
 impl Stage {
     pub fn new(context: &Context, case: &Case, placement: Placement) -> Result<Self> {
-        let mut images = Images { placement, words: Vec::new(), rng: Rng::with_seed(case.seed) };
-        let places =
-            case.arrays.iter().map(|(&role, words)| (role, images.add(words, case.element_words(role)))).collect();
+        let mut images = Images { placement, halves: Vec::new(), rng: Rng::with_seed(case.seed) };
+        let place = |&role| (role, images.add(&packed(case, role), case.element_bytes(role)));
+        let places = case.arrays.keys().map(place).collect();
         let needs = context.sorter().scratch(&case.desc)?;
         let dirt = dirt(needs.size() as usize / 4, &mut images.rng);
-        let scratch = images.add(&dirt, needs.alignment() as usize / 4);
-        let buffers = images.words.iter().map(|words| context.upload(words)).collect::<Result<_, _>>()?;
+        let scratch = images.add(bytemuck::cast_slice(&dirt), needs.alignment() as usize);
+        let buffers = images.halves.iter().map(|halves| context.upload(halves)).collect::<Result<_, _>>()?;
         Ok(Self { buffers, places, scratch })
     }
 
@@ -76,7 +78,7 @@ impl Stage {
         self.part(&self.places[&role], 0)
     }
 
-    pub fn buffer(&self, role: Role) -> &Buffer<u32> {
+    pub fn buffer(&self, role: Role) -> &Buffer<u16> {
         &self.buffers[self.places[&role].buffer]
     }
 
@@ -86,15 +88,15 @@ impl Stage {
 
     /// Writes another case of the same description. Scratch keeps what the last sort left in it.
     pub fn refill(&self, case: &Case) -> Result<()> {
-        for (role, place) in &self.places {
-            self.buffers[place.buffer].write(place.words.start, &case.arrays[role])?;
+        for (&role, place) in &self.places {
+            self.buffers[place.buffer].write(place.halves.start, &packed(case, role))?;
         }
         Ok(())
     }
 
     fn part(&self, place: &Place, skipped_words: usize) -> BufferRange {
-        let Range { start, end } = place.words;
-        self.buffers[place.buffer].slice((start + skipped_words).min(end)..end)
+        let Range { start, end } = place.halves;
+        self.buffers[place.buffer].slice((start + 2 * skipped_words).min(end)..end)
     }
 
     pub fn buffers(&self, case: &Case) -> Buffers {
@@ -116,7 +118,7 @@ impl Stage {
                 (Role::SegmentCount, _) => buffers.with_segment_count(range),
             };
         }
-        if self.scratch.words.is_empty() { buffers } else { buffers.with_scratch(self.scratch()) }
+        if self.scratch.halves.is_empty() { buffers } else { buffers.with_scratch(self.scratch()) }
     }
 
     /// Checks results, inputs and guard words.
@@ -124,25 +126,42 @@ impl Stage {
         let expected = reference::expected(case);
         let images = self.buffers.iter().map(Buffer::read).collect::<Result<Vec<_>, _>>()?;
         for (&role, place) in &self.places {
-            compare_array(case, role, &images[place.buffer][place.words.clone()], &expected)?;
+            let found = unpacked(case, role, &images[place.buffer][place.halves.clone()]);
+            compare_array(case, role, &found, &expected)?;
         }
         self.check_guards(images)
     }
 
-    fn check_guards(&self, mut images: Vec<Vec<u32>>) -> Result<()> {
+    fn check_guards(&self, mut images: Vec<Vec<u16>>) -> Result<()> {
         let named = self.places.iter().map(|(role, place)| (format!("{role:?}"), place));
         let places: Vec<_> = named.chain([("Scratch".to_owned(), &self.scratch)]).collect();
         for (_, place) in &places {
-            images[place.buffer][place.words.clone()].fill(GUARD);
+            images[place.buffer][place.halves.clone()].fill(GUARD);
         }
         for (buffer, image) in images.iter().enumerate() {
-            if let Some(at) = image.iter().position(|&word| word != GUARD) {
+            if let Some(at) = image.iter().position(|&half| half != GUARD) {
                 let ranges = places.iter().filter(|(_, place)| place.buffer == buffer);
-                let ranges: Vec<_> = ranges.map(|(name, place)| format!("{name} {:?}", place.words)).collect();
-                bail!("guard word {at} became {:#x}; the ranges, in words: {}", image[at], ranges.join(", "));
+                let ranges: Vec<_> = ranges.map(|(name, place)| format!("{name} {:?}", place.halves)).collect();
+                bail!("the guard at {at} became {:#x}; the ranges, in halves: {}", image[at], ranges.join(", "));
             }
         }
         Ok(())
+    }
+}
+
+/// An array as the device holds it.
+fn packed(case: &Case, role: Role) -> Cow<'_, [u16]> {
+    let words = &case.arrays[&role];
+    match case.element_bytes(role) {
+        2 => words.iter().map(|&key| key as u16).collect(),
+        _ => bytemuck::cast_slice(words).into(),
+    }
+}
+
+fn unpacked(case: &Case, role: Role, halves: &[u16]) -> Vec<u32> {
+    match case.element_bytes(role) {
+        2 => halves.iter().map(|&key| key.into()).collect(),
+        _ => bytemuck::pod_collect_to_vec(halves),
     }
 }
 
@@ -192,27 +211,28 @@ pub fn dirt(words: usize, rng: &mut Rng) -> Vec<u32> {
 /// The contents of the buffers while ranges are being placed.
 struct Images {
     placement: Placement,
-    words: Vec<Vec<u32>>,
+    halves: Vec<Vec<u16>>,
     rng: Rng,
 }
 
 impl Images {
-    fn add(&mut self, words: &[u32], alignment_words: usize) -> Place {
-        if self.placement != Placement::Crowded || self.words.is_empty() {
-            self.words.push(Vec::new());
+    fn add(&mut self, halves: &[u16], alignment_bytes: usize) -> Place {
+        if self.placement != Placement::Crowded || self.halves.is_empty() {
+            self.halves.push(Vec::new());
         }
-        let buffer = self.words.len() - 1;
-        let image = &mut self.words[buffer];
+        let buffer = self.halves.len() - 1;
+        let image = &mut self.halves[buffer];
         let (before, after) = match self.placement {
-            Placement::Crowded => (GUARD_WORDS + self.rng.usize(..GUARD_WORDS), GUARD_WORDS),
-            Placement::Aligned => (GUARD_WORDS, GUARD_WORDS),
+            Placement::Crowded => (GUARD_HALVES + self.rng.usize(..GUARD_HALVES), GUARD_HALVES),
+            Placement::Aligned => (GUARD_HALVES, GUARD_HALVES),
             // Vulkan has no empty buffers.
-            Placement::Exact => (0, words.is_empty().into()),
+            Placement::Exact => (0, halves.is_empty().into()),
         };
-        let start = (image.len() + before).next_multiple_of(alignment_words.max(1));
+        let start = (image.len() + before).next_multiple_of((alignment_bytes / 2).max(1));
         image.resize(start, GUARD);
-        image.extend_from_slice(words);
-        image.resize(image.len() + after, GUARD);
-        Place { buffer, words: start..start + words.len() }
+        image.extend_from_slice(halves);
+        // A buffer holds whole words.
+        image.resize((image.len() + after).next_multiple_of(2), GUARD);
+        Place { buffer, halves: start..start + halves.len() }
     }
 }

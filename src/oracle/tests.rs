@@ -15,7 +15,7 @@ fn keys(distribution: Distribution, key_type: KeyType, len: usize) -> Vec<u64> {
 #[test]
 fn every_distribution_repeats_at_any_length() {
     for distribution in Distribution::all() {
-        for key_type in [KeyType::F32, KeyType::U64] {
+        for key_type in [KeyType::Bf16, KeyType::F32, KeyType::U64] {
             for len in [0, 1, 2, 13, 9000] {
                 assert_eq!(keys(distribution, key_type, len), keys(distribution, key_type, len), "{distribution:?}");
             }
@@ -29,6 +29,23 @@ fn ordered_keys_follow_their_type() {
         let rises = |a: &u64, b: &u64| total_order(key_type, *a, *b).is_lt();
         assert!(keys(Distribution::Sorted, key_type, 9000).is_sorted_by(rises), "{key_type:?}");
         assert!(keys(Distribution::Reversed, key_type, 9000).is_sorted_by(|a, b| rises(b, a)), "{key_type:?}");
+    }
+}
+
+#[test]
+fn ordered_keys_span_the_range_when_they_must_repeat() {
+    let keys = keys(Distribution::Sorted, KeyType::U16, 100_000);
+    assert!(keys.is_sorted());
+    assert_eq!([keys[0], keys[99_999]], [0, 0xFFFE]);
+}
+
+#[test]
+fn specials_hold_the_infinities_and_nans_of_each_half_float() {
+    for (key_type, infinity) in [(KeyType::F16, 0x7C00), (KeyType::Bf16, 0x7F80)] {
+        let keys = keys(Distribution::Specials, key_type, 1000);
+        for magnitude in [0, 1, infinity - 1, infinity, infinity + 1, 0x7FFF] {
+            assert!(keys.contains(&magnitude) && keys.contains(&(magnitude | 0x8000)), "{key_type:?} {magnitude:#x}");
+        }
     }
 }
 
