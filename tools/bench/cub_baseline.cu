@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/version.cuh>
+#include <cuda_bf16.h>
 #include <fstream>
 #include <numeric>
 #include <string>
@@ -35,7 +36,8 @@ struct Case {
   size_t keys = 0, parameter = 0, top_k = 0;
   int has_values = 0, begin_bit = 0, end_bit = 0;
 
-  size_t key_bytes() const { return keys * (key_type.substr(1) == "64" ? 8 : 4); }
+  // A type's name ends with its bits.
+  size_t key_bytes() const { return keys * std::stoul(key_type.substr(key_type.size() - 2)) / 8; }
 };
 
 static std::string folder;
@@ -305,6 +307,10 @@ static void time_case(const Case& c) {
     time_blocks(c);
   } else if (c.layout == "segments") {
     time_segments(c);
+  } else if (c.key_type == "u16") {
+    time_whole_buffer<uint16_t>(c);
+  } else if (c.key_type == "bf16") {
+    time_whole_buffer<__nv_bfloat16>(c);
   } else if (c.key_type == "u32") {
     time_whole_buffer<u32>(c);
   } else if (c.key_type == "f32") {

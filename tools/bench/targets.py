@@ -18,6 +18,24 @@ QUOTED_MICROSECONDS = {
     "sort_u32": (24, 38, 45, 56, 113, 367, 1320),
     "sort_u32_u32": (32, 48, 55, 68, 191, 607, 2177),
 }
+# The same for top-k of f32, by rows, length and k.
+QUOTED_TOP_K_PEERS = "the best of CUB 3.6, DeepSelect and TensorRT-LLM, quoted"
+QUOTED_TOP_K_MICROSECONDS = {
+    (65536, 256, 8): 41,
+    (1, 200_000, 40): 20,
+    (16, 200_000, 40): 28,
+    (256, 128_256, 50): 67,
+    (33, 54_822, 2051): 36,
+    (1, 1 << 24, 1000): 88,
+}
+# The same for 2^26 pairs in segments, by their lengths.
+QUOTED_SEGMENT_PEERS = "the best of CUB 3.6, bb_segsort and SplitSort, quoted"
+QUOTED_SEGMENT_MICROSECONDS = {
+    "fixed": {8: 555, 32: 561, 100: 724, 256: 836, 1024: 1126, 4096: 1293, 65536: 2787},
+    "uniform": {32: 1295, 512: 1140, 8192: 1608},
+}
+# Times CUB's speed, for the rows of these matrices of the SuiteSparse collection.
+MATRIX_GOALS = {"bcsstk13": 1.0, "rajat01": 1.0, "Erdos971": 0.8}
 # Times CUB's speed for 64-bit keys: from 2^14 to 2^20 keys, and from 2^22 on.
 WIDE_KEY_GOALS = {"sort_u64": (2.5, 2.0), "sort_u64_u32": (2.2, 1.5)}
 CAPACITY = 1 << 24
@@ -58,6 +76,9 @@ def all_targets(results: Results) -> list[Target]:
         chunks,
         shader_header,
         segments_and_rows,
+        small_segmented_sorts,
+        top_k,
+        half_keys,
         cliffs,
         compile_times,
         costs,
@@ -101,6 +122,10 @@ def family(results: Results, peer: Table, *prefixes: str) -> Figures:
     return speedups(results, peer, results.vksort.starting(*prefixes) + peer.starting(*prefixes))
 
 
+def against_quoted(results: Results, times: dict[Case, int]) -> Figures:
+    return {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
+
+
 def never_slower(what: str, figures: Figures, mean_goal: float) -> Iterator[Target]:
     values = [value for value in figures.values() if value is not None]
     mean = statistics.geometric_mean(values) if values and len(values) == len(figures) else None
@@ -116,8 +141,7 @@ def applications(results: Results) -> Iterator[Target]:
 def uniform_keys(results: Results) -> Iterator[Target]:
     for name, quoted in QUOTED_MICROSECONDS.items():
         times = {Case(name, 1 << log, 0): time for log, time in zip(range(14, 27, 2), quoted, strict=True)}
-        figures = {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
-        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, figures)
+        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, against_quoted(results, times))
     smallest = [Case(name, 1 << 10, 0) for name in (*QUOTED_MICROSECONDS, *WIDE_KEY_GOALS)]
     yield Target("2^10 keys, times CUB", 1.0, speedups(results, results.cub, smallest))
     for name, goals in WIDE_KEY_GOALS.items():
@@ -158,6 +182,48 @@ def queues(results: Results) -> Iterator[Target]:
 def segments_and_rows(results: Results) -> Iterator[Target]:
     yield from never_slower("Segments, times CUB", family(results, results.cub, "segments_"), 4.0)
     yield from never_slower("Rows and top-k, times PyTorch", family(results, results.torch, "rows_", "top_"), 2.0)
+    times = {
+        Case(f"segments_{kind}_u32_u32", MANY_KEYS, length): time
+        for kind, quoted in QUOTED_SEGMENT_MICROSECONDS.items()
+        for length, time in quoted.items()
+    }
+    yield from never_slower(f"Segments of pairs, times {QUOTED_SEGMENT_PEERS}", against_quoted(results, times), 1.6)
+
+
+def small_segmented_sorts(results: Results) -> Iterator[Target]:
+    for matrix, goal in MATRIX_GOALS.items():
+        figures = family(results, results.cub, f"file_segments_{matrix}_")
+        yield Target(f"Rows of the sparse matrix {matrix}, times CUB", goal, figures)
+    tiles = results.vksort.named("file_segments_playbot_500000_tile_offsets_u32_u32")
+    times: Figures = {str(case): results.vksort.microseconds[case] for case in tiles}
+    yield Target("Screen tiles of splats with values, us", 100, times, at_most=True)
+
+
+def top_k_case(shape: tuple[int, int, int], suffix: str) -> Case:
+    rows, length, k = shape
+    return Case(f"top_{k}_{suffix}", rows * length, length)
+
+
+def top_k_slowdowns(results: Results, shapes: Iterable[tuple[int, int, int]], *suffixes: str) -> Figures:
+    """Times as multiples of the time for normal f32 scores of the same shape."""
+    time = results.vksort.microseconds.get
+    pairs = [(top_k_case(shape, suffix), top_k_case(shape, "f32")) for shape in shapes for suffix in suffixes]
+    return {str(case): ratio(time(case), time(normal)) for case, normal in pairs}
+
+
+def top_k(results: Results) -> Iterator[Target]:
+    times = {top_k_case(shape, "f32"): time for shape, time in QUOTED_TOP_K_MICROSECONDS.items()}
+    yield from never_slower(f"Top-k of f32, times {QUOTED_TOP_K_PEERS}", against_quoted(results, times), 1.2)
+    kinds = ("rounded_f32", "masked_f32", "half_masked_f32", "rising_f32")
+    figures = top_k_slowdowns(results, QUOTED_TOP_K_MICROSECONDS, *kinds)
+    yield Target("Top-k of rounded, masked and rising rows, multiple of the normal time", 2.0, figures, at_most=True)
+
+
+def half_keys(results: Results) -> Iterator[Target]:
+    figures = top_k_slowdowns(results, [(256, 128_256, 50)], "bf16", "f16")
+    yield Target("Top-k of 256 x 128,256 half floats, share of the f32 time", 0.65, figures, at_most=True)
+    pairs = family(results, results.cub, "sort_u16_u32", "ordinary_normal_bf16_u32")
+    yield Target("16-bit keys with values, times CUB", 1.0, pairs)
 
 
 def cliffs(results: Results) -> Iterator[Target]:
@@ -203,7 +269,8 @@ def costs(results: Results) -> Iterator[Target]:
 def scratch_bound(case: Case) -> float | None:
     """One copy of the data, plus 5% and 1 MiB; twice that up to 2^22 keys; and 16 bytes a segment."""
     match = re.fullmatch(
-        r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name
+        r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\w+?)_(?:u|f|bf)(16|32|64)(_u32)?",
+        case.name,
     )
     if not match:
         return None

@@ -15,6 +15,7 @@ from pathlib import Path
 import torch
 
 RUNS_PER_ROUND = 64
+DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
 
 
 def microseconds(call: Callable[[], object], seconds: float) -> float:
@@ -42,14 +43,14 @@ def main(folder: Path, seconds: float) -> None:
     print(f"# torch {torch.__version__}, {torch.cuda.get_device_name()}")
     print("case,keys,parameter,microseconds,gkeys_per_s")
     for line in (folder / "cases.txt").read_text().splitlines():
-        name, keys, length, layout, _, _, top_k, key_file, *_ = line.split()
+        name, keys, length, layout, key_type, _, top_k, key_file, *_ = line.split()
         if layout != "rows":
             continue
         if int(keys) % int(length):
             print(f"{name} is left out: {keys} keys are not whole rows of {length}", file=sys.stderr)
             continue
         data = bytearray((folder / key_file).read_bytes())
-        scores = torch.frombuffer(data, dtype=torch.float32).reshape(-1, int(length)).cuda()
+        scores = torch.frombuffer(data, dtype=DTYPES[key_type], count=int(keys)).reshape(-1, int(length)).cuda()
         if int(top_k):
             us = microseconds(partial(torch.topk, scores, int(top_k), sorted=True), seconds)
         else:

@@ -104,10 +104,9 @@ impl<'a> Arena<'a> {
             CountSource::Gpu => Some(self.context.upload(&[case.keys])?),
             _ => None,
         };
-        let key_words = self.pristine_keys.words / self.key_count;
-        let outputs = self.desc.output_len() as usize;
-        self.keys.resize(self.context, self.desc.capacity() as usize * key_words)?;
-        self.keys_out.resize(self.context, if self.is_in_place() { 0 } else { outputs * key_words })?;
+        let (input, outputs) = (case.input(), self.desc.output_len() as usize);
+        self.keys.resize(self.context, input.words_for(self.desc.capacity() as usize))?;
+        self.keys_out.resize(self.context, if self.is_in_place() { 0 } else { input.words_for(outputs) })?;
         let has_values = matches!(case.desc.payload(), Payload::Values32 | Payload::Indices);
         self.values.resize(self.context, if has_values { outputs } else { 0 })?;
         Ok(self.desc)

@@ -6,7 +6,7 @@ use crate::npy::Source;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use vksort::KeyType::{F32, U32, U64};
+use vksort::KeyType::{Bf16, F16, F32, U16, U32, U64};
 use vksort::bench_spirv::BLOCK_KEYS;
 use vksort::oracle::applications::Application;
 use vksort::oracle::keys::Distribution;
@@ -51,6 +51,10 @@ fn whole_buffers() -> Vec<Case> {
     for log in [10, 14, 16, 18, 20, 22, 24, 26, 27] {
         cases.extend(Case::new("sort_u32", 1 << log, U32).and_with_values());
         cases.extend(Case::new("sort_u64", 1 << log, U64).and_with_values());
+    }
+    for log in [20, 22, 24, 26] {
+        let [alone, pairs] = Case::new("sort_u16", 1 << log, U16).and_with_values();
+        cases.extend((log == 24).then_some(alone).into_iter().chain([pairs]));
     }
     // One key past a power of two must cost no more than the power itself.
     cases.extend([1 << 21, (1 << 21) + 1].map(|keys| Case::new("cliff_u32", keys, U32)));
@@ -135,6 +139,8 @@ fn distributions() -> Vec<Case> {
             cases.extend(Case::new(&name, keys, key_type).of(distribution).and_with_values());
         }
     }
+    let [_, scores] = Case::new("ordinary_normal_bf16", 1 << 24, Bf16).of(Normal).and_with_values();
+    cases.push(scores);
     for log in [19, 20, 22, 24] {
         cases.push(with_indices(Case::new("ordinary_depth_argsort_f32", 1 << log, F32).of(LogNormal)));
     }
@@ -143,16 +149,33 @@ fn distributions() -> Vec<Case> {
 
 /// The shapes of PyTorch's `sort` and `topk` on scores: largest first, with keys and indices as new arrays.
 fn rows() -> Vec<Case> {
-    let scores = |name: String, rows: u32, length: u32| {
-        with_indices(Case::new(name, rows * length, F32).of(Distribution::Normal).in_chunks(length))
+    use Distribution::*;
+    /// Scores that a row of `masked` keeps, on average. Every k is larger.
+    const UNMASKED: u32 = 4;
+    let scores = |name: &str, key_type, rows: u32, length: u32| {
+        let case = Case::new(format!("{name}_{}", type_name(key_type)), rows * length, key_type);
+        with_indices(case.of(Normal).in_chunks(length))
             .with_desc(|desc| desc.with_order(Order::Descending).with_destination(Destination::Output))
     };
+    let top = |kind: &str, key_type, (rows, length, k)| {
+        scores(&format!("top_{k}{kind}"), key_type, rows, length).with_desc(|desc| desc.with_top_k(k))
+    };
     let sorts = [(65536, 60), (4096, 4096), (16, 200_000)];
-    let tops = [(65536, 256, 8), (1, 200_000, 40), (16, 200_000, 40), (256, 128_256, 50), (33, 54_822, 2051)];
-    let sorts = sorts.map(|(rows, length)| scores("rows_argsort_f32".into(), rows, length));
-    let tops =
-        tops.map(|(rows, length, k)| scores(format!("top_{k}_f32"), rows, length).with_desc(|desc| desc.with_top_k(k)));
-    [&sorts[..], &tops].concat()
+    let mut cases = Vec::from(sorts.map(|(rows, length)| scores("rows_argsort", F32, rows, length)));
+    let logits = (256, 128_256, 50);
+    for shape in [(65536, 256, 8), (1, 200_000, 40), (16, 200_000, 40), logits, (33, 54_822, 2051), (1, 1 << 24, 1000)]
+    {
+        let kinds = [
+            ("", Normal),
+            ("_rounded", RoundedNormal),
+            ("_masked", Masked(shape.1 / UNMASKED)),
+            ("_half_masked", Masked(2)),
+            ("_rising", RisingRows(shape.1)),
+        ];
+        cases.extend(kinds.map(|(kind, distribution)| top(kind, F32, shape).of(distribution)));
+    }
+    cases.extend([Bf16, F16].map(|key_type| top("", key_type, logits)));
+    cases
 }
 
 /// Lengths on both sides of each power of two, and of one and a half times each.
@@ -201,8 +224,8 @@ fn file(path: &Path) -> Result<Vec<Case>> {
         note!("note: {} is left out: its shape {:?} is not a list of keys", path.display(), source.form.shape);
         return Ok(Vec::new());
     }
-    let words = Keys::File(source.read()?.into());
-    let case = |name| Case { source: words.clone(), ..Case::new(name, source.len, key_type) };
+    let bytes = Keys::File(source.read()?.into());
+    let case = |name| Case { source: bytes.clone(), ..Case::new(name, source.len, key_type) };
     let mut cases = Vec::from(case(format!("file_sort_{stem}")).and_with_values());
     cases.push(with_indices(case(format!("file_argsort_{stem}"))));
     Ok(cases)

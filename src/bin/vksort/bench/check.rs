@@ -97,12 +97,13 @@ impl Checker<'_> {
         let key_type = self.desc.key_type();
         let bits = match self.desc.payload() {
             Payload::Record(_) => u64::from(words[2 * at]) << 32,
+            _ if key_type.bits() == 16 => u64::from(words[at / 2] >> (at % 2 * 16)) << 48,
             _ if key_type.bits() == 32 => u64::from(words[at]) << 32,
             _ => u64::from(words[2 * at + 1]) << 32 | u64::from(words[2 * at]),
         };
         let ascending = match key_type {
-            KeyType::U32 | KeyType::U64 => bits,
-            KeyType::F32 | KeyType::F64 if bits & SIGN != 0 => !bits,
+            KeyType::U16 | KeyType::U32 | KeyType::U64 => bits,
+            KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64 if bits & SIGN != 0 => !bits,
             _ => bits ^ SIGN,
         };
         if self.desc.order() == Order::Descending { !ascending } else { ascending }
@@ -137,6 +138,15 @@ mod tests {
         assert!(passes(DESC, &INPUT, &[1, 3, 5, 5], &[]));
         assert!(!passes(DESC, &INPUT, &[1, 5, 3, 5], &[]));
         assert!(!passes(DESC, &INPUT, &[1, 3, 3, 5], &[]));
+    }
+
+    #[test]
+    fn half_floats_lie_two_to_a_word() {
+        // 2, -1, 1 and -2.
+        let (desc, input) = (SortDesc::new(4, KeyType::F16), [0xBC00_4000, 0xC000_3C00]);
+        assert!(passes(desc, &input, &[0xBC00_C000, 0x4000_3C00], &[]));
+        assert!(!passes(desc, &input, &[0xC000_BC00, 0x4000_3C00], &[]));
+        assert!(!passes(desc, &input, &[0xBC00_C000, 0x4001_3C00], &[]));
     }
 
     #[test]

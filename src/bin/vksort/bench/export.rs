@@ -3,7 +3,7 @@
 //! `cases.txt` has one line for each case that a peer can run:
 //! `name keys parameter layout key_type has_values top_k key_file offset_file begin_bit end_bit`.
 //! The layout is `copy`, `whole`, `segments`, `chunks`, `blocks` (chunks with indices) or `rows` (descending, with
-//! indices). `-` stands for no file. The files hold plain words.
+//! indices). `-` stands for no file. The files hold plain little-endian numbers.
 
 use super::case::{Case, Method};
 use super::catalog::type_name;
