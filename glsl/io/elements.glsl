@@ -1,6 +1,6 @@
 // The keys and values. An element of one word is in x.
 // An index comes in two parts, so that accesses at constant offsets share the rest of their address.
-// The offset is even.
+// With 16-bit keys, the offset of a load must be even.
 //
 // With IN_PLACE the output serves as the input too, which saves two bindings. Otherwise the two may still be the same
 // memory, so a kernel passes all that it loads through a barrier before it stores.
@@ -95,7 +95,10 @@ void loadStriped(bool part, VksTile tile, uint first, inout uvec2 elements[VKS_I
     if (tile.size == VKS_TILE) {
         VKS_FOR_ITEMS(i) elements[i] = loadElement(part, first + tile.own_slot, vksItemOffset(i));
     } else {
-        VKS_FOR_ITEMS(i) elements[i] = loadElement(part, first, mix(0u, vksSlot(tile, i), vksInUse(tile, i)));
+        VKS_FOR_ITEMS(i) {
+            uint slot = mix(0u, vksSlot(tile, i), vksInUse(tile, i));
+            elements[i] = loadElement(part, first + (slot & HALF_KEYS), slot & ~HALF_KEYS);
+        }
     }
 }
 
