@@ -33,7 +33,7 @@ Entry loadEntry(Run run, uint rank) {
 float distanceDown(uvec2 high, uvec2 low) {
     uint borrow;
     uint low_word = usubBorrow(high.x, low.x, borrow);
-    return float(high.y - low.y - borrow) * 4294967296.0 + float(low_word);
+    return float(high.y - low.y - borrow) * 4294967296.0 + float(low_word >> findLSB(KEY_BITS));
 }
 
 void checkOrder(inout Tally tally, Run run, uint rank, Entry entry) {
