@@ -100,6 +100,8 @@ impl Needs {
             check_limit("storage buffers in one kernel", bound, "maxPerStageDescriptorStorageBuffers", limit)?;
             for &resource in pass.bindings.iter().flatten() {
                 let (role, _, bytes) = self.locate(resource);
+                // A binding holds whole words.
+                let bytes = bytes.checked_next_multiple_of(4).unwrap_or(bytes);
                 check_limit(role.name(), bytes, BINDING_LIMIT, profile.max_binding_bytes)?;
             }
         }
