@@ -1,4 +1,4 @@
-//! The key types that the library has no name for, and the note on NaN.
+//! Narrow keys, times, and the note on NaN.
 
 use crate::folder::Folder;
 use crate::npy::{Npy, u32s};
@@ -20,6 +20,7 @@ fn narrow_integers_and_bool() {
     expect(">i2", &[256, i16::MIN, 1, -1].map(i16::to_be), "", &[1, 3, 2, 0]);
     expect("|b1", &[1u8, 0, 1, 0], "--descending", &[0, 2, 1, 3]);
     expect("<i2", &[0x101i16, -1, 0x100, 5], "--bits 8..16", &[1, 3, 0, 2]);
+    expect("|i1", &[0x12i8, -1, 0x21, 0], "--bits 0..4", &[3, 2, 0, 1]);
     expect("|i1", &[3i8, -7, 9], "--top-k 2 --validate", &[1, 0]);
 }
 

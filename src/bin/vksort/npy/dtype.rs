@@ -31,6 +31,10 @@ impl Dtype {
         Ok(Self { descr, bytes, scalar })
     }
 
+    pub fn uint16() -> Result<Self> {
+        Self::new(Value::String("<u2".into()))
+    }
+
     pub fn uint32() -> Result<Self> {
         Self::new(Value::String("<u4".into()))
     }

@@ -63,13 +63,16 @@ impl Source {
     /// For the types that the library sorts as they are.
     pub fn key_type(&self) -> Result<KeyType> {
         Ok(match (self.form.dtype.kind(), self.form.dtype.bytes) {
+            (Some(TypeChar::Uint), 2) => KeyType::U16,
+            (Some(TypeChar::Int), 2) => KeyType::I16,
+            (Some(TypeChar::Float), 2) => KeyType::F16,
             (Some(TypeChar::Uint), 4) => KeyType::U32,
             (Some(TypeChar::Int), 4) => KeyType::I32,
             (Some(TypeChar::Float), 4) => KeyType::F32,
             (Some(TypeChar::Uint), 8) => KeyType::U64,
             (Some(TypeChar::Int), 8) => KeyType::I64,
             (Some(TypeChar::Float), 8) => KeyType::F64,
-            _ => bail!("{} holds {}, not integers or floats of 32 or 64 bits", self.name, self.form.dtype),
+            _ => bail!("{} holds {}, not integers or floats of 16, 32 or 64 bits", self.name, self.form.dtype),
         })
     }
 

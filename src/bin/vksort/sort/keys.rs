@@ -5,22 +5,16 @@ use super::runs::Runs;
 use super::{FloatOrder, SortArgs};
 use crate::npy::{Dtype, Source};
 use anyhow::{Result, anyhow, bail, ensure};
+use bytemuck::Pod;
 use npyz::TypeChar;
 use std::ops::Range;
 use vksort::{KeyType, Order, SortDesc};
 
-/// A narrow key travels in the low half of a word, and its rank in the high half is what gets compared.
-const RANK_SHIFT: u32 = 16;
-const HALF_SIGN: u16 = 1 << 15;
-const HALF_INFINITY: u16 = 0x7C00;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Native(KeyType),
-    /// Of 8 or 16 bits, as is the next. Bool is one too.
-    Unsigned,
-    Signed,
-    Half,
+    /// An 8-bit integer or a bool, which travels as the high byte of this type.
+    Byte(KeyType),
     /// datetime64 or timedelta64: an int64 whose lowest value is NaT.
     Time,
 }
@@ -38,9 +32,8 @@ impl Coding {
     pub fn new(args: &SortArgs, keys: &Source) -> Result<Self> {
         let (name, dtype) = (&keys.name, keys.form.dtype.clone());
         let kind = match (dtype.kind(), dtype.bytes) {
-            (Some(TypeChar::Uint | TypeChar::Bool), 1 | 2) => Kind::Unsigned,
-            (Some(TypeChar::Int), 1 | 2) => Kind::Signed,
-            (Some(TypeChar::Float), 2) => Kind::Half,
+            (Some(TypeChar::Uint | TypeChar::Bool), 1) => Kind::Byte(KeyType::U16),
+            (Some(TypeChar::Int), 1) => Kind::Byte(KeyType::I16),
             (Some(TypeChar::DateTime | TypeChar::TimeDelta), _) => Kind::Time,
             (None, _) => bail!("{name} is a structured array: save one field as the keys, and give this as --values"),
             _ => Kind::Native(keys.key_type().map_err(|_| {
@@ -70,7 +63,7 @@ impl Coding {
         let (key_type, shift) = match self.kind {
             Kind::Native(key_type) => (key_type, 0),
             Kind::Time => (KeyType::I64, 0),
-            Kind::Unsigned | Kind::Signed | Kind::Half => (KeyType::U32, RANK_SHIFT),
+            Kind::Byte(key_type) => (key_type, 8),
         };
         SortDesc::new(count, key_type)
             .with_order(if self.is_descending { Order::Descending } else { Order::Ascending })
@@ -83,30 +76,19 @@ impl Coding {
 
     /// Takes keys in the machine's byte order.
     pub fn encode(&self, mut keys: Array) -> Result<Array> {
-        if self.width > 16 {
-            self.shift_times(&mut keys, -1);
-            return Ok(keys);
+        if let Kind::Byte(_) = self.kind {
+            return convert(&keys, Dtype::uint16()?, |key: u8| u16::from(key) << 8);
         }
-        let mut wide = keys.like(Dtype::uint32()?)?;
-        let word = |key: u16| u32::from(self.rank(key)) << RANK_SHIFT | u32::from(key);
-        match self.width {
-            8 => convert(&keys, &mut wide, |key: u8| word(key.into())),
-            _ => convert(&keys, &mut wide, word),
-        }
-        Ok(wide)
+        self.shift_times(&mut keys, -1);
+        Ok(keys)
     }
 
     pub fn decode(&self, mut keys: Array) -> Result<Array> {
-        if self.width > 16 {
-            self.shift_times(&mut keys, 1);
-            return Ok(keys);
+        if let Kind::Byte(_) = self.kind {
+            return convert(&keys, self.dtype.clone(), |key: u16| (key >> 8) as u8);
         }
-        let mut narrow = keys.like(self.dtype.clone())?;
-        match self.width {
-            8 => convert(&keys, &mut narrow, |word: u32| word as u8),
-            _ => convert(&keys, &mut narrow, |word: u32| word as u16),
-        }
-        Ok(narrow)
+        self.shift_times(&mut keys, 1);
+        Ok(keys)
     }
 
     /// One step down wraps NaT round to the highest value. A descending sort has it last already.
@@ -116,25 +98,11 @@ impl Coding {
         }
     }
 
-    /// The order-preserving key of a narrow one.
-    fn rank(&self, key: u16) -> u16 {
-        let (magnitude, is_numpy) = (key & !HALF_SIGN, self.float_order == Some(FloatOrder::Numpy));
-        match self.kind {
-            Kind::Signed => key ^ 1 << (self.width - 1),
-            Kind::Half if is_numpy && magnitude > HALF_INFINITY && self.is_descending => 0,
-            Kind::Half if is_numpy && magnitude > HALF_INFINITY => u16::MAX,
-            Kind::Half if is_numpy && magnitude == 0 => HALF_SIGN,
-            Kind::Half if key & HALF_SIGN != 0 => !key,
-            Kind::Half => key | HALF_SIGN,
-            _ => key,
-        }
-    }
-
     /// Whether a float order that the user did not ask for puts a NaN before a number. Takes keys as `encode` does.
     pub fn surprises_with_nan(&self, keys: &Array, runs: &Runs) -> bool {
         match self.kind {
             _ if self.float_order.is_some() || self.bits != (0..self.width) => false,
-            Kind::Half => self.puts_nan_first(keys.as_slice(), runs, HALF_INFINITY),
+            Kind::Native(KeyType::F16) => self.puts_nan_first(keys.as_slice(), runs, half::f16::INFINITY.to_bits()),
             Kind::Native(KeyType::F32) => self.puts_nan_first(keys.as_slice(), runs, f32::INFINITY.to_bits()),
             Kind::Native(KeyType::F64) => self.puts_nan_first(keys.as_slice(), runs, f64::INFINITY.to_bits()),
             _ => false,
@@ -149,6 +117,8 @@ impl Coding {
     }
 }
 
-fn convert<From: bytemuck::Pod, To: bytemuck::Pod>(from: &Array, to: &mut Array, map: impl Fn(From) -> To) {
+fn convert<From: Pod, To: Pod>(from: &Array, dtype: Dtype, map: impl Fn(From) -> To) -> Result<Array> {
+    let mut to = from.like(dtype)?;
     to.as_slice_mut().iter_mut().zip(from.as_slice()).for_each(|(to, &from)| *to = map(from));
+    Ok(to)
 }
