@@ -41,10 +41,11 @@ device 16-lanes native:16 key64_value32:: LP_NATIVE_VECTOR_WIDTH=512
 device 64-lanes shared:64 key32_value64:: "$small,emulated_lanes=64"
 device 128-lanes shared:128 record:: "$small,emulated_lanes=128"
 device no-subgroups shared:8 key64_value64:: VKSORT_TEST_SUBGROUPS=shared
+device 32-lanes shared:32 key16:: "$small,emulated_lanes=32"
 # At this width lavapipe reports 32 lanes and runs 16.
 device misreported shared key32:: LP_NATIVE_VECTOR_WIDTH=1024
 device one-thread native:8 key32_value32:: LP_NUM_THREADS=1
-device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
+device vulkan-1.1 native:8 key16_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
 
 # The loop below runs them natively at 8 lanes.
 primitives=(cargo test --locked --test primitives)

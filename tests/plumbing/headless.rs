@@ -2,7 +2,8 @@
 
 use crate::fixture::{CONTEXT, options, test};
 use crate::spy;
-use vksort::headless::{Context, Slices};
+use half::{bf16, f16};
+use vksort::headless::{Context, Key, Slices};
 use vksort::{CountSource, Destination, KeyType, Layout, Payload, Segments, SortDesc};
 
 const KEYS: SortDesc = SortDesc::new(4, KeyType::U32);
@@ -18,6 +19,23 @@ fn typed_calls() {
         assert_eq!(values, [0.5, 1.5, 2.5, 3.5]);
         context.sort::<f64>(&mut [])?;
         assert!(context.sort_pairs(&mut keys, &mut [0u16; 4]).unwrap_err().to_string().contains("4 or 8 bytes"));
+        Ok(())
+    });
+}
+
+#[test]
+fn typed_calls_on_odd_numbers_of_narrow_keys() {
+    test(|context| {
+        let (mut keys, mut values) = ([2i16, -1, 2], [0u32, 1, 2]);
+        assert_eq!(context.argsort(&[40_000u16, 7, 256])?, [1, 2, 0]);
+        context.sort_pairs(&mut keys, &mut values)?;
+        assert_eq!((keys, values), ([-1, 2, 2], [1, 0, 2]));
+        let scores = [0.5, -3.0, -0.25];
+        assert_eq!(context.argsort(&scores.map(bf16::from_f32))?, [1, 2, 0]);
+        let mut scores = scores.map(f16::from_f32);
+        context.sort(&mut scores)?;
+        assert_eq!(scores.map(f32::from), [-3.0, -0.25, 0.5]);
+        assert_eq!([f16::TYPE, bf16::TYPE], [KeyType::F16, KeyType::Bf16]);
         Ok(())
     });
 }

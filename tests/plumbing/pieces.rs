@@ -56,6 +56,19 @@ fn chunks_with_one_report_for_all_pieces() {
 }
 
 #[test]
+fn narrow_keys_in_pieces_of_odd_length() {
+    test(|context| {
+        let mut keys: Vec<_> = keys().into_iter().map(|key| key as u16).collect();
+        let desc = SortDesc::new(KEYS as u32, KeyType::U16).with_layout(Layout::Chunks(19));
+        assert!(context.sorter().scratch(&desc).is_err());
+        // The first piece has 431 chunks.
+        assert!(context.run_validated(&desc, Slices::in_place(&mut keys))?.is_ok());
+        assert!(keys.into_iter().map(u32::from).eq(sorted(chunks(19)).0));
+        Ok(())
+    });
+}
+
+#[test]
 fn top_k_with_values_wider_than_the_keys() {
     test(|context| {
         let desc = DESC.with_layout(Layout::Chunks(10)).with_destination(Destination::Output).with_top_k(3);

@@ -11,8 +11,8 @@ use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segmen
 const KEYS: u32 = 40_000;
 
 /// A partial bit range makes keys without a payload take the stable kernels.
-fn elements() -> [SortDesc; 9] {
-    let wide = SortDesc::new(0, KeyType::U64);
+fn elements() -> [SortDesc; 12] {
+    let [narrow, wide] = [KeyType::U16, KeyType::U64].map(|key_type| SortDesc::new(0, key_type));
     [
         pairs(0),
         keys(0),
@@ -23,6 +23,9 @@ fn elements() -> [SortDesc; 9] {
         keys(0).with_payload(Payload::Values64),
         keys(0).with_bits(0..31),
         wide.with_bits(0..63),
+        narrow,
+        narrow.with_payload(Payload::Values32),
+        narrow.with_payload(Payload::Values64),
     ]
 }
 

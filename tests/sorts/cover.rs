@@ -123,6 +123,9 @@ macro_rules! for_each_kind {
 }
 
 for_each_kind! {
+    key16: U16, Payload::None;
+    key16_value32: U16, Payload::Values32;
+    key16_value64: U16, Payload::Values64;
     key32: U32, Payload::None;
     key32_value32: U32, Payload::Values32;
     key32_value64: U32, Payload::Values64;

@@ -4,14 +4,15 @@ use crate::common::oracle::case::Role;
 use crate::common::oracle::stage::{Placement, Stage};
 use crate::common::{context, context_with};
 use crate::shapes::{pairs, uniform};
-use vksort::Destination;
+use vksort::{Destination, KeyType, Payload, SortDesc};
 
 #[test]
-fn any_changed_word_outside_scratch_is_found() {
-    let case = uniform(pairs(24).with_destination(Destination::Output));
+fn any_changed_half_word_outside_scratch_is_found() {
+    let desc = SortDesc::new(23, KeyType::U16).with_payload(Payload::Values32);
+    let case = uniform(desc.with_destination(Destination::Output));
     let stage = Stage::new(context(), &case, Placement::Crowded).unwrap();
     let error = stage.compare(&case).unwrap_err();
-    assert!(error.to_string().starts_with("KeysOut: 24 of 24 elements are wrong"), "{error}");
+    assert!(error.to_string().starts_with("KeysOut: 23 of 23 elements are wrong"), "{error}");
     // SAFETY: the ranges are of this device, and the stage outlives the submission.
     unsafe {
         let bound = context().sorter().prepare(&case.desc).unwrap().bind(&stage.buffers(&case)).unwrap();
@@ -19,10 +20,10 @@ fn any_changed_word_outside_scratch_is_found() {
     }
     assert_eq!(context().sorter().scratch(&case.desc).unwrap().size(), 0);
     let buffer = stage.buffer(Role::Keys);
-    for (at, word) in buffer.read().unwrap().into_iter().enumerate() {
-        buffer.write(at, &[word ^ 1]).unwrap();
-        assert!(stage.compare(&case).is_err(), "word {at} is not checked");
-        buffer.write(at, &[word]).unwrap();
+    for (at, half) in buffer.read().unwrap().into_iter().enumerate() {
+        buffer.write(at, &[half ^ 1]).unwrap();
+        assert!(stage.compare(&case).is_err(), "half {at} is not checked");
+        buffer.write(at, &[half]).unwrap();
     }
     stage.compare(&case).unwrap();
 }

@@ -34,12 +34,22 @@ fn padding_does_not_displace_an_equal_key() {
     check_order(padded(KeyType::U32), &[1, 0xFFFF_FFFF, 2], &[0, 2, 1]);
     check_order(padded(KeyType::U32).with_order(Order::Descending), &[2, 0, 1], &[0, 2, 1]);
     check_order(padded(KeyType::F32), &[0x3F80_0000, 0x7FFF_FFFF, 0x4000_0000], &[0, 2, 1]);
+    check_order(padded(KeyType::U16), &[1, 0xFFFF, 2], &[0, 2, 1]);
     check_order(padded(KeyType::U64), &[1, u64::MAX, 2], &[0, 2, 1]);
 }
 
 /// 1, -NaN, 0, -0, infinity, -infinity, NaN, the least subnormal, -1, and minus the least subnormal.
 const F32_SPECIALS: [u64; 10] =
     [0x3F80_0000, 0xFFC0_0000, 0, 0x8000_0000, 0x7F80_0000, 0xFF80_0000, 0x7FC0_0000, 1, 0xBF80_0000, 0x8000_0001];
+
+/// Takes the numbers of `F32_SPECIALS` in any type.
+fn check_specials(desc: SortDesc, specials: &[u64]) {
+    let numpy = desc.with_float_order(FloatOrder::NumPy);
+    check_order(desc, specials, &[1, 5, 8, 9, 3, 2, 7, 0, 4, 6]);
+    check_order(desc.with_order(Order::Descending), specials, &[6, 4, 0, 7, 2, 3, 9, 8, 5, 1]);
+    check_order(numpy, specials, &[5, 8, 9, 2, 3, 7, 0, 4, 1, 6]);
+    check_order(numpy.with_order(Order::Descending), specials, &[4, 0, 7, 2, 3, 9, 8, 5, 1, 6]);
+}
 
 #[test]
 fn float_specials() {
@@ -48,12 +58,22 @@ fn float_specials() {
         _ => f64::from(f32::from_bits(bits as u32)).to_bits(),
     };
     for (desc, specials) in [(of(KeyType::F32), F32_SPECIALS), (of(KeyType::F64), F32_SPECIALS.map(widen))] {
-        let numpy = desc.with_float_order(FloatOrder::NumPy);
-        check_order(desc, &specials, &[1, 5, 8, 9, 3, 2, 7, 0, 4, 6]);
-        check_order(desc.with_order(Order::Descending), &specials, &[6, 4, 0, 7, 2, 3, 9, 8, 5, 1]);
-        check_order(numpy, &specials, &[5, 8, 9, 2, 3, 7, 0, 4, 1, 6]);
-        check_order(numpy.with_order(Order::Descending), &specials, &[4, 0, 7, 2, 3, 9, 8, 5, 1, 6]);
+        check_specials(desc, &specials);
     }
+}
+
+#[test]
+fn half_float_specials() {
+    let f16_specials = [0x3C00, 0xFE00, 0, 0x8000, 0x7C00, 0xFC00, 0x7C01, 1, 0xBC00, 0x8001];
+    let bf16_specials = [0x3F80, 0xFFC0, 0, 0x8000, 0x7F80, 0xFF80, 0x7F81, 1, 0xBF80, 0x8001];
+    for (desc, specials) in [(of(KeyType::F16), f16_specials), (of(KeyType::Bf16), bf16_specials)] {
+        check_specials(desc, &specials);
+    }
+    // 3, NaN, 2 and 0. As a bfloat16, that NaN is a number.
+    let numpy = |key_type| of(key_type).with_float_order(FloatOrder::NumPy);
+    let keys = [0x4200, 0xFE00, 0x4000, 0];
+    check_order(numpy(KeyType::F16), &keys, &[3, 2, 0, 1]);
+    check_order(numpy(KeyType::Bf16), &keys, &[1, 3, 2, 0]);
 }
 
 #[test]
@@ -82,6 +102,8 @@ fn bit_ranges() {
     check_order(keys(0).with_bits(0..8), &[0x100, 1, 0x200, 0], &[0, 2, 3, 1]);
     // The sign bit of a signed key is inverted, and so are the low bits of a negative float.
     check_order(of(KeyType::I32).with_bits(31..32), &[1, 0xFFFF_FFFF, 0], &[1, 0, 2]);
+    check_order(of(KeyType::I16).with_bits(15..16), &[1, 0xFFFF, 0], &[1, 0, 2]);
+    check_order(of(KeyType::F16).with_bits(0..2), &[0x8000, 2, 0x8003], &[2, 1, 0]);
     check_order(of(KeyType::F32).with_bits(0..2), &[0x8000_0000, 2, 0x8000_0003], &[2, 1, 0]);
 }
 
@@ -90,6 +112,7 @@ fn wide_and_signed_keys() {
     check_order(of(KeyType::U64), &[1 << 32, 1, (1 << 32) - 1], &[1, 2, 0]);
     check_order(of(KeyType::I64), &[1 << 31, u64::MAX, 1 << 63, 0], &[2, 1, 3, 0]);
     check_order(of(KeyType::I32), &[1, 0xFFFF_FFFF, 1 << 31, 0], &[2, 1, 3, 0]);
+    check_order(of(KeyType::I16), &[1, 0xFFFF, 1 << 15, 0], &[2, 1, 3, 0]);
 }
 
 #[test]

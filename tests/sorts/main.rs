@@ -10,6 +10,7 @@ mod cover;
 mod errors;
 mod falcor;
 mod full_size;
+mod half_keys;
 mod harness;
 mod known_answers;
 mod known_faults;

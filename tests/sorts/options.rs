@@ -8,7 +8,7 @@ use crate::shapes::with;
 use vksort::{CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments, SortDesc};
 
 /// How many choices there are of: key type, payload, order, comparison, layout, destination, top-k, count, length.
-const CHOICES: [usize; 9] = [6, 6, 2, 4, 7, 3, 2, 2, 2];
+const CHOICES: [usize; 9] = [KEY_TYPES.len(), PAYLOADS.len(), 2, 4, 7, 3, 2, 2, 2];
 
 type Combination = [usize; CHOICES.len()];
 
@@ -37,8 +37,8 @@ fn describe(combination: Combination) -> Option<SortDesc> {
             [comparison];
     let is_record = matches!(payload, Payload::Record(_));
     let ruled_out = [
-        is_record && top == 64,
-        comparison == 1 && !matches!(key_type, KeyType::F32 | KeyType::F64),
+        is_record && top != 32,
+        comparison == 1 && !matches!(key_type, KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64),
         matches!(layout, Layout::Segments(_)) && destination != Destination::InPlace,
         destination == Destination::PayloadOnly && (is_record || payload == Payload::None),
         top_k == 1 && destination == Destination::InPlace,
@@ -81,15 +81,15 @@ fn element_kind(desc: SortDesc) -> (u32, Payload) {
 
 /// A number for each pair of choices in a combination.
 fn choice_pairs(combination: &Combination) -> impl Iterator<Item = usize> {
-    let choice = |option: usize| option * 8 + combination[option];
-    (0..CHOICES.len()).flat_map(move |a| (0..a).map(move |b| choice(a) * 128 + choice(b)))
+    let choice = |option: usize| option * 16 + combination[option];
+    (0..CHOICES.len()).flat_map(move |a| (0..a).map(move |b| choice(a) * 256 + choice(b)))
 }
 
 /// Checks every pair of choices that is open to elements with the sizes of `shape`'s.
 pub fn check_every_pair(shape: SortDesc) {
     let mut all = combinations();
     all.retain(|&combination| describe(combination).map(element_kind) == Some(element_kind(shape)));
-    let (mut covered, mut cover) = (vec![false; 128 * 128], Vec::new());
+    let (mut covered, mut cover) = (vec![false; 256 * 256], Vec::new());
     loop {
         let gain = |combination: &Combination| choice_pairs(combination).filter(|&pair| !covered[pair]).count();
         let Some(best) = all.iter().max_by_key(|combination| gain(combination)).filter(|best| gain(best) > 0) else {

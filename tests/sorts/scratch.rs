@@ -19,8 +19,8 @@ fn scratch_bytes(desc: SortDesc) -> Option<u64> {
 /// Descriptions of every kind, each valid from a capacity of 5,000.
 fn descriptions() -> Vec<SortDesc> {
     let mut all = Vec::new();
-    for (key_type, payloads) in [(KeyType::F32, &PAYLOADS[..5]), (KeyType::U64, &PAYLOADS[..4])] {
-        for &payload in payloads {
+    for (key_type, payloads) in [(KeyType::F16, 4), (KeyType::F32, 5), (KeyType::U64, 4)] {
+        for &payload in &PAYLOADS[..payloads] {
             let desc = SortDesc::new(0, key_type).with_payload(payload);
             let has_values = !matches!(payload, Payload::None | Payload::Record(_));
             let outputs = &[Destination::Output, Destination::PayloadOnly][..1 + usize::from(has_values)];

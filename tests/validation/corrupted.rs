@@ -80,8 +80,8 @@ impl<'a> Victim<'a> {
     }
 
     fn flip_a_bit(&mut self, role: Role, cell: usize) {
-        let size = self.case.element_words(role);
-        self.result.get_mut(&role).unwrap()[cell * size + self.rng.usize(..size)] ^= 1 << self.rng.u32(..32);
+        let (size, bit) = (self.case.element_words(role), self.rng.usize(..8 * self.case.element_bytes(role)));
+        self.result.get_mut(&role).unwrap()[cell * size + bit / 32] ^= 1 << (bit % 32);
     }
 
     /// Returns whether the result was corrupted at all.

@@ -42,6 +42,12 @@ fn disorder_of_wide_keys_borrows_from_the_high_word() {
 }
 
 #[test]
+fn disorder_of_narrow_keys_counts_their_own_steps() {
+    let case = case(SortDesc::new(0, KeyType::I16), [7, 2, 0xFFFF]);
+    judge_claim(&case, &[], |report| (report.inversions(), report.disorder()) == (2, 8.0));
+}
+
+#[test]
 fn sorting_across_the_ends_of_runs_is_a_fault() {
     for layout in [Layout::Chunks(2), Layout::Segments(Segments::offsets(2))] {
         let mut case = case(KEYS.with_layout(layout), [4, 1, 3, 2]);

@@ -23,6 +23,26 @@ fn around_a_sort_that_does_nothing() {
     expect_right(context(), Ok(()));
 }
 
+/// Those halves may belong to other work, which is free to change them.
+#[test]
+fn the_other_halves_of_the_first_and_last_words_are_not_seen() {
+    let validator = Validator::new(context().sorter(), &SortDesc::new(4, KeyType::U16)).unwrap();
+    let scratch = context().buffer::<u32>(validator.scratch().size() as usize / 4).unwrap();
+    for (after, is_right) in [([0u16, 1, 2, 3, 4, 0], true), ([9, 0, 2, 3, 4, 9], false), ([9, 1, 2, 3, 5, 9], false)] {
+        let keys = context().upload(&[9u16, 4, 3, 2, 1, 9]).unwrap();
+        // SAFETY: the buffers are of this device and outlive the submissions, which have barriers between them.
+        unsafe {
+            let check = validator.bind(&Buffers::new(keys.slice(1..5)), scratch.range()).unwrap();
+            context().submit(|commands| check.record_before(commands, 4)).unwrap();
+            keys.write(0, &after).unwrap();
+            context().submit(|commands| check.record_after(commands, 4)).unwrap();
+        }
+        let report = Report::from_words(scratch.read().unwrap()[..Report::WORDS].try_into().unwrap());
+        assert_eq!((report.is_ok(), report.has_stray_writes()), (is_right, false), "{after:?}: {report}");
+    }
+    expect_right(context(), Ok(()));
+}
+
 #[test]
 fn at_the_largest_size_that_the_device_binds() {
     let count = (context().sorter().capabilities().max_binding_bytes() / 4) as u32;

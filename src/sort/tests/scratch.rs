@@ -6,7 +6,7 @@ use crate::policy::Family;
 use crate::sort::geometry::{Extent, Geometry};
 use crate::sort::job::Job;
 use crate::sort::levels::Levels;
-use crate::{Layout, Segments, SortDesc, Tuning};
+use crate::{KeyType, Layout, Payload, Segments, SortDesc, Tuning};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
@@ -56,7 +56,9 @@ fn the_work_range_serves_every_count() {
 fn check_sizes(family: Family, device: Profile, table_percent: u64) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
-    for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]) {
+    let narrow = [(Payload::None, 2), (Payload::Values32, 6)]
+        .map(|(payload, bytes)| (SortDesc::new(0, KeyType::U16).with_payload(payload), bytes));
+    for (element, element_bytes) in ELEMENTS.into_iter().zip([4, 8, 16]).chain(narrow) {
         for (segment_length, bits) in
             [(None, 32), (None, 12), (Some(tile / 2), 32), (Some(tile + 1), 32), (Some(1 << 30), 32)]
         {

@@ -36,6 +36,7 @@ pub fn all() -> Vec<Sort> {
     add("keys", 0, bare_shapes(element(KeyType::U32, Payload::None)));
     add("pairs", 0, every_shape(element(KeyType::U32, Payload::Values32)));
     add("records", 0, main_shapes(element(KeyType::U32, Payload::Record(KeyWord::First))));
+    add("f16+u32", 0, every_algorithm(element(KeyType::F16, Payload::Values32)));
     add("u64", WIDE_SPILL_BUDGET, main_shapes(element(KeyType::U64, Payload::None)));
     add("u64+u64", WIDE_SPILL_BUDGET, every_algorithm(element(KeyType::U64, Payload::Values64)));
     sorts
