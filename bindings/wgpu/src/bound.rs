@@ -24,6 +24,9 @@ impl Bound {
     /// # Safety
     /// As for [`Prepared::bind`].
     pub(crate) unsafe fn new(prepared: &Prepared, slices: &Buffers<'_>) -> Result<Self> {
+        if prepared.desc().key_type().bits() == 16 {
+            slices.keys().try_for_each(|(name, slice)| check_whole_words(name, slice.buffer()))?;
+        }
         let (sorter, mut buffers, mut to_zero) = (&prepared.sorter, Vec::new(), Vec::new());
         let mut range_of = |name, slice: wgpu::BufferSlice<'_>| {
             check_buffer(name, slice.buffer(), &sorter.device)?;
@@ -39,7 +42,8 @@ impl Bound {
             ranges = ranges.with_scratch(range_of("scratch", scratch.slice(..))?);
         }
         // SAFETY: wgpu checked that each slice lies within its buffer, and gives no two buffers the same memory. They
-        // are storage buffers of this device, were alive just now, and stay so by the caller's obligation.
+        // are storage buffers of this device, with whole words for 16-bit keys, were alive just now, and stay so by the
+        // caller's obligation.
         let bound = unsafe { prepared.prepared.bind(&ranges) }?;
         Ok(Self(Arc::new(Shared { bound, buffers, to_zero, prepared: prepared.clone() })))
     }
@@ -81,6 +85,15 @@ fn check_buffer(name: &str, buffer: &wgpu::Buffer, device: &wgpu::Device) -> Res
         return Err(Error::InvalidArgument(format!("the {name} buffer lacks STORAGE usage")));
     }
     Ok(())
+}
+
+fn check_whole_words(name: &str, buffer: &wgpu::Buffer) -> Result<()> {
+    match buffer.size() {
+        size if size.is_multiple_of(4) => Ok(()),
+        size => Err(Error::InvalidArgument(format!(
+            "the {name} buffer has {size} bytes, but one of 16-bit keys needs a multiple of 4"
+        ))),
+    }
 }
 
 fn live_handle(name: &str, buffer: &wgpu::Buffer) -> Result<vk::Buffer> {

@@ -81,6 +81,11 @@ impl<'a> Buffers<'a> {
         Self { segment_ranges: Some([begins, ends]), ..self }
     }
 
+    /// The slices that hold keys, each with its name.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (&'static str, BufferSlice<'a>)> {
+        [("keys", self.keys)].into_iter().chain(self.keys_out.map(|slice| ("output keys", slice)))
+    }
+
     /// The same in vksort's terms. `range_of` is called for each slice, with its name.
     pub(crate) fn to_ranges(
         self,

@@ -69,6 +69,7 @@ impl Prepared {
     ///
     /// A slice that is missing, unexpected, short or misaligned is an error, and so is a written one that overlaps
     /// another, and a buffer that lacks `STORAGE` usage, is destroyed or belongs to another device.
+    /// A buffer of 16-bit keys must have a size that is a multiple of 4.
     ///
     /// # Safety
     /// No other thread calls `destroy` on one of the buffers, or on the device, during this call or a

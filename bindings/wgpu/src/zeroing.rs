@@ -24,11 +24,11 @@ impl Zeroing {
         Self { layout: pipeline.get_bind_group_layout(0), pipeline }
     }
 
-    /// Groups that together bind every whole word of `slice`.
+    /// Groups that together bind every word that `slice` reaches into, but for a last one that the buffer cuts short.
     pub fn bind_groups(&self, device: &wgpu::Device, slice: wgpu::BufferSlice<'_>) -> Vec<wgpu::BindGroup> {
         let limits = device.limits();
         let start = slice.offset() - slice.offset() % u64::from(limits.min_storage_buffer_offset_alignment);
-        let end = (slice.offset() + slice.size()) / 4 * 4;
+        let end = (slice.offset() + slice.size()).next_multiple_of(4).min(slice.buffer().size() / 4 * 4);
         // A power of two keeps each part's offset aligned.
         let part_bytes: u64 = 1 << limits.max_storage_buffer_binding_size.ilog2();
         let bind_part = |offset: u64| {

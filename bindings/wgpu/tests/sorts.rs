@@ -158,6 +158,19 @@ fn wgpu_does_not_zero_an_output_that_it_never_saw_written() {
 }
 
 #[test]
+fn wgpu_does_not_zero_a_key_that_fills_half_of_a_word() {
+    let gpu = Gpu::new();
+    let prepared = gpu.prepare(SortDesc::new(4, KeyType::U16).with_destination(Destination::Output));
+    let (keys, sorted) = (gpu.upload(&[0x0001_0004, 0x0002_0003]), gpu.unwritten(16, USAGE));
+    gpu.sort(&prepared, Buffers::new(keys.slice(..)).with_keys_out(sorted.slice(2..10)), 4);
+    assert_eq!(gpu.read(&sorted), [0x0001_0000, 0x0003_0002, 0x0000_0004, 0]);
+
+    let cut_short = gpu.unwritten(10, USAGE);
+    let buffers = Buffers::new(keys.slice(..)).with_keys_out(cut_short.slice(2..));
+    assert_fails(bind(&prepared, buffers), "the output keys buffer has 10 bytes");
+}
+
+#[test]
 fn submitted_work_keeps_alive_what_it_uses() {
     for submits_itself in [false, true] {
         let gpu = Gpu::new();
