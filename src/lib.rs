@@ -49,6 +49,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `headless` | The module `headless`: a device made for you, typed buffers, sorts of slices |
+//! | `half` | Sorts of slices of the `half` crate's `f16` and `bf16`, in `headless` |
 //! | `cli` | The `vksort` program |
 //! | `compile-shaders` | Compiles the GLSL with shaderc, instead of using the SPIR-V that ships in the package |
 

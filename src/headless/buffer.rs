@@ -16,7 +16,8 @@ const STAGING_BYTES: usize = BLOCK_BYTES as usize / 2;
 
 /// Elements of type `T` in device-local memory, with storage, indirect and transfer usage.
 ///
-/// It keeps its device alive, so it may outlive its [`Context`](super::Context).
+/// Its size is rounded up to whole words, as 16-bit keys need. It keeps its device alive,
+/// so it may outlive its [`Context`](super::Context).
 pub struct Buffer<T> {
     raw: RawBuffer,
     len: usize,
