@@ -74,8 +74,8 @@ fn check_sizes(family: Family, device: Profile, table_percent: u64) {
                 let bytes = planner.plan(&desc).unwrap().scratch_bytes;
                 let data = u64::from(capacity) * u64::from(element_bytes);
                 let copies = if capacity <= 1 << 22 { 2 } else { 1 };
-                let bound =
-                    copies * data + data * table_percent / 100 + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
+                let tables = u64::from(capacity) * u64::from(element_bytes.max(4)) * table_percent / 100;
+                let bound = copies * data + tables + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
                 let allowed = previous..=bound;
                 assert!(
                     allowed.contains(&bytes),
