@@ -124,7 +124,7 @@ typedef struct {
     const char *extensions[16];
 } VksortRecommendation;
 
-// The type of the keys. 64-bit keys need no device feature.
+// The type of the keys. None needs a device feature.
 typedef uint32_t VksortKeyType;
 
 // Where NaN and -0 go.
@@ -163,7 +163,8 @@ typedef struct {
     VkBool32 has_bit_range;
     uint32_t begin_bit;
     uint32_t end_bit;
-    // Whether only the first `top_k` entries of the buffer, or of each chunk, are written. Not in place.
+    // Whether only the first `top_k` entries of the buffer, or of each chunk or segment, are written.
+    // Not in place. Chunk or segment `i` lands at `i * top_k`.
     VkBool32 has_top_k;
     uint32_t top_k;
 } VksortSortDesc;
@@ -254,6 +255,17 @@ typedef struct {
 #define VKSORT_KEY_I64 4
 
 #define VKSORT_KEY_F64 5
+
+// 16-bit keys lie two bytes apart, in a buffer whose size is a multiple of 4.
+#define VKSORT_KEY_U16 6
+
+#define VKSORT_KEY_I16 7
+
+// IEEE half floats.
+#define VKSORT_KEY_F16 8
+
+// bfloat16: the high half of a `float`.
+#define VKSORT_KEY_BF16 9
 
 // IEEE 754 totalOrder: -NaN, -inf, ..., -0, +0, ..., +inf, +NaN.
 #define VKSORT_FLOAT_ORDER_TOTAL 0

@@ -11,7 +11,7 @@ pub const VKSORT_MAX_CAPACITY: u32 = 1 << 30;
 /// cbindgen:ignore
 const _: () = assert!(VKSORT_MAX_CAPACITY == vksort::MAX_CAPACITY);
 
-/// The type of the keys. 64-bit keys need no device feature.
+/// The type of the keys. None needs a device feature.
 pub type VksortKeyType = u32;
 pub const VKSORT_KEY_U32: VksortKeyType = 0;
 pub const VKSORT_KEY_I32: VksortKeyType = 1;
@@ -19,6 +19,13 @@ pub const VKSORT_KEY_F32: VksortKeyType = 2;
 pub const VKSORT_KEY_U64: VksortKeyType = 3;
 pub const VKSORT_KEY_I64: VksortKeyType = 4;
 pub const VKSORT_KEY_F64: VksortKeyType = 5;
+/// 16-bit keys lie two bytes apart, in a buffer whose size is a multiple of 4.
+pub const VKSORT_KEY_U16: VksortKeyType = 6;
+pub const VKSORT_KEY_I16: VksortKeyType = 7;
+/// IEEE half floats.
+pub const VKSORT_KEY_F16: VksortKeyType = 8;
+/// bfloat16: the high half of a `float`.
+pub const VKSORT_KEY_BF16: VksortKeyType = 9;
 
 /// Where NaN and -0 go.
 pub type VksortFloatOrder = u32;
@@ -85,7 +92,8 @@ pub struct VksortSortDesc {
     pub has_bit_range: VkBool32,
     pub begin_bit: u32,
     pub end_bit: u32,
-    /// Whether only the first `top_k` entries of the buffer, or of each chunk, are written. Not in place.
+    /// Whether only the first `top_k` entries of the buffer, or of each chunk or segment, are written.
+    /// Not in place. Chunk or segment `i` lands at `i * top_k`.
     pub has_top_k: VkBool32,
     pub top_k: u32,
 }
@@ -108,6 +116,10 @@ impl VksortSortDesc {
             (VKSORT_KEY_U64, KeyType::U64),
             (VKSORT_KEY_I64, KeyType::I64),
             (VKSORT_KEY_F64, KeyType::F64),
+            (VKSORT_KEY_U16, KeyType::U16),
+            (VKSORT_KEY_I16, KeyType::I16),
+            (VKSORT_KEY_F16, KeyType::F16),
+            (VKSORT_KEY_BF16, KeyType::Bf16),
         ];
         let float_orders =
             [(VKSORT_FLOAT_ORDER_TOTAL, FloatOrder::Total), (VKSORT_FLOAT_ORDER_NUMPY, FloatOrder::NumPy)];
@@ -197,9 +209,18 @@ mod tests {
     }
 
     #[test]
+    fn key_types_keep_their_numbers() -> Result<()> {
+        use KeyType::*;
+        for (number, key_type) in (0..).zip([U32, I32, F32, U64, I64, F64, U16, I16, F16, Bf16]) {
+            assert_eq!(convert(|c| c.key_type = number)?.key_type(), key_type);
+        }
+        Ok(())
+    }
+
+    #[test]
     fn unknown_and_unused_values_are_refused() {
         let cause = |set: fn(&mut VksortSortDesc)| convert(set).unwrap_err().to_string();
-        assert!(cause(|c| c.key_type = 6).contains("key_type is 6"));
+        assert!(cause(|c| c.key_type = 10).contains("key_type is 10"));
         assert!(cause(|c| c.top_k = 4).contains("has_top_k"));
         assert!(cause(|c| c.end_bit = 8).contains("has_bit_range"));
         assert!(cause(|c| c.chunk_length = 8).contains("a chunk layout"));
