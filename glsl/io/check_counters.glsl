@@ -1,4 +1,4 @@
-// The validator's scratch range: the counters named CHECK_*, then a table of boundaries or of tiles.
+// The validator's scratch range: the counters named CHECK_*, then a table of boundaries and one of tiles.
 #ifndef IO_CHECK_COUNTERS_GLSL
 #define IO_CHECK_COUNTERS_GLSL
 #ifdef FLOAT_ATOMICS
@@ -13,7 +13,7 @@ const uint BOUNDARY_KEY = 0, BOUNDARY_INDEX = 2, BOUNDARY_TIES = 3, BOUNDARY_TIE
 uint boundaryOf(uint run) { return CHECK_TABLE + run * CHECK_BOUNDARY_WORDS; }
 
 // Long segments are checked in tiles, listed as | segment | rank of the tile's first entry |.
-uint tileAt(uint slot) { return CHECK_TABLE + slot * CHECK_TILE_WORDS; }
+uint tileAt(uint slot) { return boundaryOf(push.range.chunks) + slot * CHECK_TILE_WORDS; }
 
 #ifdef FLOAT_ATOMICS
 layout(binding = BINDING_WORK) buffer FloatWork { float float_work[]; };

@@ -354,6 +354,8 @@ shared_constants! { check_constants_glsl;
     SIDE_TOP_K = 1 << 9,
     SIDE_CHUNKS = 1 << 10,
     SIDE_CHUNK_COUNTS = 1 << 11,
+    /// It lists the tiles of long segments, for itself and for the other side.
+    SIDE_LISTS_TILES = 1 << 12,
 }
 
 shared_structs! { check_structs_glsl;

@@ -128,8 +128,19 @@ impl Check {
         }
     }
 
+    fn runs(&self, count: Count) -> u32 {
+        match self.desc.layout() {
+            Layout::Segments(_) => self.segment_count(count),
+            _ => self.desc.chunk_count(count.keys()),
+        }
+    }
+
+    fn cells(&self, side: Side, count: Count) -> u32 {
+        side.cells(&self.desc, count.keys(), self.runs(count))
+    }
+
     fn boundaries(&self, count: Count) -> u32 {
-        if checks_selection(&self.desc) { self.desc.chunk_count(count.keys()) } else { 0 }
+        if checks_selection(&self.desc) { self.runs(count) } else { 0 }
     }
 
     fn cleared_words(&self, count: Count) -> u64 {
@@ -139,7 +150,7 @@ impl Check {
     fn groups(&self, step: Step, count: Count) -> u32 {
         match step {
             Step::Setup => self.cleared_words(count).div_ceil(GROUP_SIZE.into()) as u32,
-            Step::Sweep(side) => side.cells(&self.desc, count.keys()).div_ceil(CHECK_SWEEP_CELLS),
+            Step::Sweep(side) => self.cells(side, count).div_ceil(CHECK_SWEEP_CELLS),
             Step::ShortSegments(_) => self.segment_count(count).div_ceil(GROUP_SIZE),
             Step::SegmentTiles(_) => self.max_tiles(count),
             Step::Boundaries => self.boundaries(count).div_ceil(GROUP_SIZE),
@@ -167,7 +178,7 @@ impl Check {
     fn side(&self, side: Side, count: Count) -> CheckSide {
         let stride = segments(&self.desc).and_then(|segments| segments.stride());
         CheckSide {
-            cells: side.cells(&self.desc, count.keys()),
+            cells: self.cells(side, count),
             bounds_stride: stride.unwrap_or(1),
             ends_shift: stride.is_none().into(),
             max_tiles: self.max_tiles(count),

@@ -12,7 +12,7 @@ pub(super) struct Side {
     pub keys: Resource,
     pub values: Resource,
     pub written: bool,
-    /// Cells from one chunk to the next.
+    /// Cells from one chunk to the next, or from one segment's top k to the next.
     pub run_stride: u32,
     /// Flags for what the buffers hold.
     holds: u32,
@@ -74,6 +74,7 @@ impl Side {
             | flag(has_indices, if is_result { SIDE_INDICES } else { SIDE_RANK_IS_INDEX })
             | flag(is_result && has_indices && self.holds & SIDE_KEYS == 0, SIDE_KEYS_BY_INDEX)
             | flag(desc.top_k().is_some(), SIDE_TOP_K)
+            | flag(self.written || desc.output_len() == 0, SIDE_LISTS_TILES)
             | flag(!matches!(desc.layout(), Layout::Segments(_)), SIDE_CHUNKS)
             | flag(matches!(desc.layout(), Layout::CountedChunks(_)), SIDE_CHUNK_COUNTS);
         CheckSide {
@@ -87,10 +88,10 @@ impl Side {
         }
     }
 
-    /// The cells that a sort of at most `keys` keys could touch.
-    pub fn cells(&self, desc: &SortDesc, keys: u32) -> u32 {
+    /// The cells that a sort of at most `keys` keys in `runs` chunks or segments could touch.
+    pub fn cells(&self, desc: &SortDesc, keys: u32, runs: u32) -> u32 {
         match desc.top_k() {
-            Some(k) if self.written => desc.chunk_count(keys) * k,
+            Some(k) if self.written => runs.saturating_mul(k),
             _ => keys,
         }
     }

@@ -30,8 +30,9 @@ void main() {
     uint number = workgroupIndex() * VKS_GROUP_SIZE + gl_LocalInvocationIndex;
     Run run = Run(number, 0, 0, 0, 0);
     if (number < WORK(CHECK_SEGMENT_COUNT)) run = segmentRun(number);
-    bool is_long = run.entries > CHECK_SHORT_ENTRIES;
-    listTiles(number, is_long ? vksDivideUp(run.entries, CHECK_TILE_ENTRIES) : 0);
+    // Both sides go by the length of the input, so that they can share the list.
+    bool is_long = run.inputs > CHECK_SHORT_ENTRIES;
+    listTiles(number, is_long && sideHas(SIDE_LISTS_TILES) ? vksDivideUp(run.inputs, CHECK_TILE_ENTRIES) : 0);
     for (uint rank = 0; rank < (is_long ? 0 : run.entries); rank++) checkEntry(tally, run, rank);
     publishTally(0, tally);
 }
