@@ -16,16 +16,22 @@ pub(super) const BUFFER_LIMIT: &str = "the largest buffer";
 pub(super) struct Piece {
     pub desc: SortDesc,
     pub count: Count,
-    pub first_output: u32,
+    first_output: u32,
     first_key: u32,
     first_run: u32,
     /// Segment begins and ends, counted from the first key, in place of the caller's.
     bounds: Option<[Vec<u32>; 2]>,
+    /// With top-k of those segments, where the entries of each go in the caller's outputs.
+    targets: Option<Vec<Range<usize>>>,
 }
 
 impl Piece {
+    fn whole(desc: SortDesc, count: Count) -> Self {
+        Self { desc, count, first_output: 0, first_key: 0, first_run: 0, bounds: None, targets: None }
+    }
+
     /// The element of the caller's slice at which the piece starts.
-    pub fn start(&self, role: Role) -> u32 {
+    fn start(&self, role: Role) -> u32 {
         match role {
             Role::Keys | Role::Values => self.first_key,
             Role::KeysOut | Role::ValuesOut | Role::Indices => self.first_output,
@@ -43,6 +49,26 @@ impl Piece {
             _ => Some(&slices.get(role)?.as_bytes()[self.start(role) as usize * element_bytes..]),
         }
     }
+
+    /// Copies what the sort wrote to its place in the caller's slice.
+    pub fn store(&self, slices: &mut Slices<'_>, role: Role, element_bytes: usize, bytes: &[u8]) {
+        let Some((targets, k)) = self.targets.as_ref().zip(self.desc.top_k()) else {
+            return slices.overwrite(role, self.start(role) as usize * element_bytes, bytes);
+        };
+        for (target, entries) in targets.iter().zip(bytes.chunks(k as usize * element_bytes)) {
+            slices.overwrite(role, target.start * element_bytes, &entries[..target.len() * element_bytes]);
+        }
+    }
+
+    /// Where an entry of the piece's result lies in the caller's.
+    pub fn position(&self, entry: u32) -> u32 {
+        match self.targets.as_ref().zip(self.desc.top_k()) {
+            Some((targets, k)) => {
+                (targets[(entry / k) as usize].start + (entry % k) as usize).min(u32::MAX as usize - 1) as u32
+            }
+            None => self.first_output + entry,
+        }
+    }
 }
 
 /// Plans a description without compiling it, to see which limit of the device it passes.
@@ -52,7 +78,7 @@ impl Planner<'_> {
     /// At least one piece. `slices` have been checked against `desc`, and gave `count`.
     pub fn divide(&self, desc: &SortDesc, slices: &Slices<'_>, count: Count) -> Result<Vec<Piece>> {
         if self.fits(desc)? {
-            return Ok(vec![Piece { desc: *desc, count, first_output: 0, first_key: 0, first_run: 0, bounds: None }]);
+            return Ok(vec![Piece::whole(*desc, count)]);
         }
         let runs = Runs::new(desc, slices, count);
         let (mut pieces, mut first) = (Vec::new(), 0);
@@ -113,7 +139,13 @@ struct Runs<'a> {
     desc: &'a SortDesc,
     keys: u32,
     count: u32,
-    segments: Option<Vec<(u32, u32)>>,
+    segments: Option<Vec<Segment>>,
+}
+
+struct Segment {
+    keys: Range<u32>,
+    /// Its position among the caller's segments.
+    number: u32,
 }
 
 impl<'a> Runs<'a> {
@@ -122,9 +154,10 @@ impl<'a> Runs<'a> {
         let Layout::Segments(segments) = desc.layout() else {
             return Self { desc, keys, count: desc.chunk_count(keys), segments: None };
         };
-        let clamped = bounds_in_use(segments, slices).map(|(begin, end)| (begin, end.min(keys)));
-        let mut filled: Vec<_> = clamped.filter(|(begin, end)| begin < end).collect();
-        filled.sort_unstable();
+        let numbered = bounds_in_use(segments, slices).zip(0..);
+        let clamped = numbered.map(|((begin, end), number)| Segment { keys: begin..end.min(keys), number });
+        let mut filled: Vec<_> = clamped.filter(|segment| !segment.keys.is_empty()).collect();
+        filled.sort_unstable_by_key(|segment| segment.keys.start);
         Self { desc, keys, count: filled.len() as u32, segments: Some(filled) }
     }
 
@@ -133,7 +166,7 @@ impl<'a> Runs<'a> {
         let chunk_start = |run: u32| run.saturating_mul(self.desc.chunk_length()).min(self.keys);
         match &self.segments {
             _ if runs.is_empty() => 0..0,
-            Some(segments) => segments[runs.start as usize].0..segments[runs.end as usize - 1].1,
+            Some(segments) => segments[runs.start as usize].keys.start..segments[runs.end as usize - 1].keys.end,
             None => chunk_start(runs.start)..chunk_start(runs.end),
         }
     }
@@ -144,11 +177,19 @@ impl<'a> Runs<'a> {
 
     fn piece(&self, runs: Range<u32>) -> Piece {
         let (desc, first_key) = (self.describe(runs.clone()), self.keys_of(runs.clone()).start);
-        let bounds = self.segments.as_ref().map(|segments| {
-            let own = segments[runs.start as usize..runs.end as usize].iter();
-            own.map(|(begin, end)| (begin - first_key, end - first_key)).collect::<(Vec<_>, Vec<_>)>().into()
-        });
-        let first_output = self.desc.top_k().map_or(first_key, |k| runs.start * k);
-        Piece { desc, count: Count::new(desc.capacity()), first_output, first_key, first_run: runs.start, bounds }
+        let own = self.segments.as_ref().map(|segments| &segments[runs.start as usize..runs.end as usize]);
+        let rebased = |Segment { keys, .. }: &Segment| (keys.start - first_key, keys.end - first_key);
+        let bounds = own.map(|own| own.iter().map(rebased).collect::<(Vec<_>, Vec<_>)>().into());
+        let target = |segment: &Segment, k: usize| {
+            let start = segment.number as usize * k;
+            start..start + segment.keys.len().min(k)
+        };
+        let (first_output, targets) = match (self.desc.top_k(), own) {
+            (None, _) => (first_key, None),
+            (Some(k), None) => (runs.start * k, None),
+            (Some(k), Some(own)) => (0, Some(own.iter().map(|segment| target(segment, k as usize)).collect())),
+        };
+        let count = Count::new(desc.capacity());
+        Piece { desc, count, first_output, first_key, first_run: runs.start, bounds, targets }
     }
 }

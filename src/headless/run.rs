@@ -9,7 +9,6 @@ use crate::error::check_limit;
 use crate::sorter::buffers::Role;
 use crate::sorter::needs::Needs;
 use crate::{Bound, Buffers, Report, Result, SortDesc, Validator};
-use std::ops::Range;
 
 impl Context {
     /// Runs any sort on host slices, and waits for it. After an error, every slice is as it was.
@@ -34,12 +33,13 @@ impl Context {
     /// # Ok::<(), vksort::Error>(())
     /// ```
     pub fn run(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<()> {
+        let pieces = divide(desc, &slices, &|desc| self.plan(desc))?;
         let mut results = Results::default();
-        for piece in divide(desc, &slices, &|desc| self.plan(desc))? {
-            let job = Job::upload(self, &piece, &slices)?;
+        for piece in &pieces {
+            let job = Job::upload(self, piece, &slices)?;
             // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
             unsafe { self.submit(|commands| job.bound.record(commands, piece.count)) }?;
-            job.download(&mut results)?;
+            job.download(piece, &mut results)?;
         }
         results.store(&mut slices);
         Ok(())
@@ -49,20 +49,21 @@ impl Context {
     /// If the report is not [`ok`](Report::is_ok), every slice is as it was.
     pub fn run_validated(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<Report> {
         let plan = |desc: &SortDesc| self.plan(desc).and_then(|()| Validator::plan(self.sorter(), desc).map(drop));
+        let pieces = divide(desc, &slices, &plan)?;
         let (mut results, mut report) = (Results::default(), Report::of_nothing());
-        for piece in divide(desc, &slices, &plan)? {
-            let job = Job::upload(self, &piece, &slices)?;
+        for piece in &pieces {
+            let job = Job::upload(self, piece, &slices)?;
             // SAFETY: the job owns the bound sort and its buffers, and outlives the submission.
             let next = unsafe {
                 self.submit_validated(&piece.desc, &job.ranges, piece.count, |commands| {
                     job.bound.record(commands, piece.count)
                 })
             }?;
-            report = report.followed_by(next, piece.first_output);
+            report = report.followed_by(next, |entry| piece.position(entry));
             if !report.is_ok() {
                 return Ok(report);
             }
-            job.download(&mut results)?;
+            job.download(piece, &mut results)?;
         }
         results.store(&mut slices);
         Ok(report)
@@ -99,8 +100,9 @@ struct Job {
 struct DeviceCopy {
     role: Role,
     buffer: Buffer<u8>,
-    /// The bytes of the host's slice that the sort may change.
-    written: Range<usize>,
+    element_bytes: usize,
+    /// The leading bytes that the sort may change.
+    written: usize,
 }
 
 impl Job {
@@ -112,39 +114,45 @@ impl Job {
         for role in Role::ALL {
             let Some(need) = needs.get(role) else { continue };
             let buffer = Buffer::with_undefined_contents(&context.gpu, need.bytes.try_into().unwrap_or(usize::MAX))?;
-            let (element_bytes, mut written) = (need.element_bytes as usize, 0..0);
+            let (element_bytes, mut written) = (need.element_bytes as usize, 0);
             if let Some((input, used)) = piece.input(slices, role, element_bytes).zip(used.get(role)) {
                 // Outputs go up too, since entries that the sort leaves untouched come back with the rest.
                 let bytes = input.len().min(used.bytes as usize);
                 buffer.write(0, &input[..bytes])?;
-                if need.written {
-                    let start = piece.start(role) as usize * element_bytes;
-                    written = start..start + bytes;
-                }
+                written = if need.written { bytes } else { 0 };
             }
             ranges = ranges.with(role, buffer.range());
-            copies.push(DeviceCopy { role, buffer, written });
+            copies.push(DeviceCopy { role, buffer, element_bytes, written });
         }
         // SAFETY: each range is a whole buffer of this device, with storage and indirect usage.
         Ok(Self { bound: unsafe { prepared.bind(&ranges) }?, ranges, copies })
     }
 
-    fn download(&self, results: &mut Results) -> Result<()> {
-        for copy in self.copies.iter().filter(|copy| !copy.written.is_empty()) {
-            let mut bytes = vec![0; copy.written.len()];
+    fn download<'a>(&self, piece: &'a Piece, results: &mut Results<'a>) -> Result<()> {
+        for copy in self.copies.iter().filter(|copy| copy.written > 0) {
+            let mut bytes = vec![0; copy.written];
             copy.buffer.read_into(0, &mut bytes)?;
-            results.0.push((copy.role, copy.written.start, bytes));
+            results.0.push(Download { piece, role: copy.role, element_bytes: copy.element_bytes, bytes });
         }
         Ok(())
     }
 }
 
-/// Bytes for the slices, each with its position. They are held back until nothing more can fail.
-#[derive(Default)]
-struct Results(Vec<(Role, usize, Vec<u8>)>);
+struct Download<'a> {
+    piece: &'a Piece,
+    role: Role,
+    element_bytes: usize,
+    bytes: Vec<u8>,
+}
 
-impl Results {
+/// Bytes for the slices. They are held back until nothing more can fail.
+#[derive(Default)]
+struct Results<'a>(Vec<Download<'a>>);
+
+impl Results<'_> {
     fn store(self, slices: &mut Slices<'_>) {
-        self.0.into_iter().for_each(|(role, first_byte, bytes)| slices.overwrite(role, first_byte, &bytes));
+        for Download { piece, role, element_bytes, bytes } in self.0 {
+            piece.store(slices, role, element_bytes, &bytes);
+        }
     }
 }

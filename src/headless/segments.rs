@@ -6,21 +6,28 @@ use crate::Segments;
 use crate::error::{Result, invalid};
 use crate::sorter::buffers::Role;
 
-/// Checks the bounds that the sort will read, and returns how many segments the slices hold.
-pub(super) fn check_segments(segments: Segments, slices: &Slices<'_>, keys: u32) -> Result<usize> {
+/// How many segments the slices hold.
+pub(super) fn given_segments(segments: Segments, slices: &Slices<'_>) -> usize {
+    let words = |role| slices.words(role).unwrap_or_default().len();
+    match segments.stride() {
+        Some(stride) => words(Role::SegmentBegins).div_ceil(stride as usize),
+        None => words(Role::SegmentOffsets).saturating_sub(1),
+    }
+}
+
+/// Checks the bounds that the sort will read.
+pub(super) fn check_segments(segments: Segments, slices: &Slices<'_>, keys: u32) -> Result<()> {
     let words = |role| slices.words(role).unwrap_or_default();
     let Some(stride) = segments.stride() else {
         let offsets = words(Role::SegmentOffsets);
-        check_offsets(&offsets[..offsets.len().min(count_in_use(slices).saturating_add(1))], keys)?;
-        return Ok(offsets.len().saturating_sub(1));
+        return check_offsets(&offsets[..offsets.len().min(count_in_use(slices).saturating_add(1))], keys);
     };
     let [begins, ends] =
         [Role::SegmentBegins, Role::SegmentEnds].map(|role| words(role).len().div_ceil(stride as usize));
     if begins != ends {
         return invalid(format!("there are {begins} segment begins, but {ends} ends"));
     }
-    check_ranges(bounds_in_use(segments, slices), keys)?;
-    Ok(begins)
+    check_ranges(bounds_in_use(segments, slices), keys)
 }
 
 /// The begin and end of each segment that the sort will read.

@@ -88,15 +88,16 @@ impl Report {
         Self(std::array::from_fn(|word| if is_mark(word) { CHECK_MARK } else { 0 }))
     }
 
-    /// Joins this report, which has no faults, with that of a later part of the result, from `position` on.
+    /// Joins this report, which has no faults, with that of another part of the result.
+    /// `position` tells where an entry of that part lies in the whole.
     #[cfg(feature = "headless")]
-    pub(crate) fn followed_by(self, mut later: Self, position: u32) -> Self {
+    pub(crate) fn followed_by(self, mut later: Self, position: impl Fn(u32) -> u32) -> Self {
         let checksums = [CHECK_CONTENT_BEFORE, CHECK_CONTENT_AFTER, CHECK_UNTOUCHED_BEFORE, CHECK_UNTOUCHED_AFTER];
         for word in checksums.into_iter().flat_map(|word| [word, word + 1]).chain([CHECK_KEYS_CHECKED]) {
             later.0[word as usize] = later.word(word).wrapping_add(self.word(word));
         }
         if let Some(index) = later.first_bad_index() {
-            later.0[CHECK_FIRST_BAD as usize] = !(position + index);
+            later.0[CHECK_FIRST_BAD as usize] = !position(index);
         }
         later
     }
@@ -159,11 +160,12 @@ mod tests {
 
     #[test]
     fn a_fault_in_a_later_piece_shows_at_its_position() {
+        let shifted = |index| index + 100;
         let good = with(&[(CHECK_KEYS_CHECKED, 100), (CHECK_CONTENT_BEFORE, 7), (CHECK_CONTENT_AFTER, 7)]);
-        assert!(good.followed_by(good, 100).is_ok());
-        assert!(!good.followed_by(with(&[(CHECK_CONTENT_AFTER, 1)]), 100).is_ok());
+        assert!(good.followed_by(good, shifted).is_ok());
+        assert!(!good.followed_by(with(&[(CHECK_CONTENT_AFTER, 1)]), shifted).is_ok());
         let bad = with(&[(CHECK_KEYS_CHECKED, 10), (CHECK_INVERSIONS, 1), (CHECK_FIRST_BAD, !3)]);
-        let joined = good.followed_by(bad, 100);
+        let joined = good.followed_by(bad, shifted);
         assert_eq!((joined.keys_checked(), joined.inversions(), joined.first_bad_index()), (110, 1, Some(103)));
     }
 }
