@@ -18,6 +18,7 @@ impl Policy {
         let module = match name {
             "sample" => Module::SplitSample,
             "sample_list" => Module::SplitChoose,
+            "filter" => Module::TopFilter,
             _ => Module::SplitFinishShort,
         };
         let constants = Constants {

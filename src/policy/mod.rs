@@ -97,7 +97,9 @@ policy! {
         /// Partitions by up to `wide_fanout` splitters, and buffers too long for two levels of `partition`.
         wide_partition,
         radix,
-        /// Selects the top k, with as many histogram bins as it has slots. It also lists segments.
+        /// Keeps the first k of a slice of up to 32 such tiles, for a k of up to three quarters of one.
+        filter,
+        /// Selects a larger k, with as many histogram bins as it has slots. It also lists segments.
         select,
     }
     numbers {
@@ -167,7 +169,11 @@ policy! {
         unsized_groups: any(0..=65_535),
         /// Workgroups that share the rare long buckets.
         overflow_groups: any(1..=65_535),
-        /// Enough workgroups for a top-k to fill the device. Each pays for a histogram.
+        /// The most keys that an invocation holds for the top-k of short rows. Below 8, those rows are sorted.
+        short_top_items: powers(4..=16),
+        /// Enough workgroups for a filter to fill the device.
+        filter_groups: any(1..=65_535),
+        /// The same for a selection. Each pays for a histogram.
         select_groups: any(256..=65_535),
     }
 }

@@ -28,6 +28,7 @@ const NVIDIA: Policy = Policy {
     wide_partition: tile(1024, 8),
     // 10 million pairs take 208 us by 13 bits: 237 with 1,024 x 8, and 241 with 256 x 8.
     radix: tile(512, 8),
+    filter: tile(512, 8),
     // 11 bits a pass.
     select: tile(256, 8),
 
@@ -98,6 +99,9 @@ const NVIDIA: Policy = Policy {
     unsized_groups: 1024,
     // One for each multiprocessor.
     overflow_groups: 132,
+    short_top_items: 16,
+    // Two for each multiprocessor.
+    filter_groups: 264,
     // Eight for each multiprocessor.
     select_groups: 1024,
 };
@@ -173,6 +177,7 @@ const CPU: Policy = Policy {
     partition: tile(256, 4),
     wide_partition: tile(256, 4),
     radix: tile(256, 4),
+    filter: tile(256, 4),
     select: tile(128, 2),
     graded_tiles: 0,
     bare_chunk_items: 4,
@@ -198,6 +203,7 @@ const TINY: Policy = Policy {
     partition: tile(64, 4),
     wide_partition: tile(64, 4),
     radix: tile(64, 4),
+    filter: tile(64, 4),
     select: tile(64, 2),
     min_group: 64,
     fanout: 16,

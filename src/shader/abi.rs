@@ -180,6 +180,8 @@ shared_constants! { constants_glsl;
     TRACE_RADIX = 1 << 9,
     TRACE_SAMPLE_LISTS = 1 << 10,
     TRACE_DIVIDED_TIES = 1 << 11,
+    TRACE_LIMIT_LIFTED = 1 << 12,
+    TRACE_LIMIT_LOWERED = 1 << 13,
     /// The classes of a segment sort run side by side, so they only read its work range, and have a trace of their
     /// own. The work range starts at this word of scratch, where no binding of it reaches back to that trace.
     SEGMENT_WORK_WORD = 68,
@@ -291,6 +293,12 @@ shared_structs! { structs_glsl;
         entries,
         first_rung,
         last_rung,
+    }
+
+    FilterParams {
+        /// Workgroups for each row.
+        slices,
+        seed,
     }
 
     SelectParams {

@@ -12,11 +12,11 @@ mod levels;
 pub(crate) mod options;
 mod radix;
 mod segment;
-mod select;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod top_k;
 
 use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Plan, Profile, Schedule};
@@ -31,8 +31,8 @@ use job::Job;
 pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
         Layout::Segments(segments) => Ok(Box::new(segment::Segmented::new(builder, job, segments)?)),
+        _ if desc.top_k().is_some() => top_k::schedule(builder, job),
         _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
-        _ if desc.top_k().is_some() => Ok(Box::new(select::Select::new(builder, job)?)),
         Layout::Whole => schedule_whole(builder, job),
         _ => schedule_chunks(builder, job),
     })

@@ -56,7 +56,7 @@ void storeWords(VksTile tile, Span span, uint words[VKS_ITEMS]) {
 void main() {
     if (workgroupIndex() >= vksDivideUp(keyCount(), VKS_TILE)) return;
     Span span = Span(workgroupIndex() * VKS_TILE, min(keyCount() - workgroupIndex() * VKS_TILE, VKS_TILE));
-    uint first_input = inputWord(span.begin), first_output = outputWord(span.begin);
+    uint first_input = inputPlace(span.begin), first_output = outputPlace(span.begin);
     bool is_full = span.size == VKS_TILE;
     VksTile tile = vksNetworkTile(0);
     uint words[VKS_ITEMS];

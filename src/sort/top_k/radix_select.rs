@@ -1,13 +1,13 @@
-//! Top-k of long rows: a radix select finds each row's k-th key, the keys up to it move to the output
+//! A k too large for the filter: a radix select finds each row's k-th key, the keys up to it move to the output
 //! in input order, and a sort in place finishes there.
 
-use super::builder::{Bind, Builder, Clear};
-use super::job::Job;
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Profile, Resource, Schedule};
 use crate::shader::Module;
-use crate::shader::abi::{self, SelectParams};
+use crate::shader::abi::{self, RangeParams, SelectParams};
+use crate::sort::builder::{Bind, Builder, Clear};
+use crate::sort::job::Job;
 
 pub(super) struct Select {
     job: Job,
@@ -48,17 +48,9 @@ impl Select {
         let compact = builder.pass(c"compact", Module::SelectCompact, builder.constants(job, shape), bind)?;
 
         builder.scratch_cursor = reusable;
-        let in_place = Job {
-            capacity: selected_keys as u32,
-            chunk_length: job.output_length,
-            input: selected,
-            output: selected,
-            count: None,
-            chunk_counts: Some(selected_counts),
-            flags: job.flags & !(abi::GENERATES_INDICES | abi::SKIPS_KEYS),
-            ..*job
-        };
-        let sort = super::schedule_chunks(builder, &in_place)?;
+        let rest = super::remaining_job(job, selected, selected_counts, job.output_length);
+        let in_place = Job { output: selected, flags: rest.flags & !abi::SKIPS_KEYS, ..rest };
+        let sort = crate::sort::schedule_chunks(builder, &in_place)?;
         Ok(Self {
             job: *job,
             profile: builder.profile,
@@ -82,6 +74,7 @@ impl Schedule for Select {
 
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let range = self.job.range(count.keys());
+        let range = RangeParams { flags: range.flags & !abi::SKIPS_KEYS, ..range };
         let slice_length = range.count.div_ceil(self.target_slices).next_multiple_of(self.tile);
         let slices = range.chunk_length.min(range.count).div_ceil(slice_length);
         let grid = self.profile.grid(range.chunks * slices);

@@ -1,5 +1,6 @@
 #version 450
 // Copies the first k keys of each row to the output, still in input order, and notes how many there are.
+#include "candidate.glsl"
 #include "io/selected_counts.glsl"
 #include "threshold.glsl"
 
@@ -13,13 +14,6 @@ uvec2 countsBefore(Slice slice) {
         counts += uvec2(WORK(sliceCounts(slice.row, earlier)), WORK(sliceCounts(slice.row, earlier) + 1));
     }
     return uvec2(vksSum(0, counts.x), vksSum(VKS_SCAN_WORDS, counts.y));
-}
-
-void copyElement(Slice slice, uint position, uint rank) {
-    uint from = slice.row_span.begin + position;
-    uint to = slice.row * push.range.output_length + rank;
-    storeKey(to, loadKey(from));
-    if (VALUE_WORDS > 0) storeValue(to, hasFlag(GENERATES_INDICES) ? uvec2(position, 0) : loadValue(from));
 }
 
 // Returns the tile's keys below and at the threshold.
@@ -38,7 +32,8 @@ uvec2 compactTile(uint scan_at, Slice slice, uint first, Threshold threshold, uv
         uint item = findLSB(left);
         bool is_below = (below >> item & 1) != 0;
         if (is_below || before.y < threshold.wanted) {
-            copyElement(slice, slicePosition(first, item, true), before.x + min(before.y, threshold.wanted));
+            uint to = slice.row * push.range.output_length + before.x + min(before.y, threshold.wanted);
+            copyElement(slice.row_span.begin, slicePosition(first, item, true), to);
         }
         before += uvec2(is_below, !is_below);
     }

@@ -2,8 +2,8 @@
 // A workgroup takes one slice of a row. For each row the work range holds
 //
 //   | for each pass, a histogram of VKS_TILE words and the Threshold after it | for each slice, two counts |
-#ifndef SELECT_THRESHOLD_GLSL
-#define SELECT_THRESHOLD_GLSL
+#ifndef TOP_K_THRESHOLD_GLSL
+#define TOP_K_THRESHOLD_GLSL
 #include "io/counts.glsl"
 #include "io/elements.glsl"
 #include "io/key_order.glsl"
