@@ -107,8 +107,9 @@ impl Job {
         !self.stable && self.key_words == 1
     }
 
+    /// What the room for tables is measured against. Tables for less than a word would need more levels or passes.
     pub fn element_bytes(&self) -> u32 {
-        self.key_bytes + 4 * self.value_words
+        (self.key_bytes + 4 * self.value_words).max(4)
     }
 
     /// Bytes of a key or of a value, whichever is wider. That one's binding reaches the device's limit first.
