@@ -203,3 +203,17 @@ fn segments_leave_the_keys_outside_them() {
         assert_eq!(folder.read("v.npy"), Npy::new("|u1", b"acbfedg"));
     }
 }
+
+/// With a k of 3, room for k entries of each segment would be more than all the keys.
+#[test]
+fn top_k_of_segments_has_no_padding() {
+    let (keys, values) = (u32s(&[9, 3, 9, 2, 0, 7, 1]), Npy::new("|u1", b"abcdefg"));
+    let folder = Folder::with(&[("k.npy", &keys), ("v.npy", &values), ("offsets.npy", &u32s(&[1, 2, 2, 6]))]);
+    for (k, kept) in [(0, 0), (2, 3), (3, 4), (99, 5)] {
+        let outputs = "-o out.npy --indices i.npy --values v.npy --values-out moved.npy";
+        folder.succeeds(&format!("sort k.npy --segments offsets.npy --top-k {k} {outputs}"));
+        assert_eq!(folder.read("out.npy"), u32s(&[3, 0, 2, 7, 9][..kept]));
+        assert_eq!(folder.read("i.npy"), u32s(&[0, 2, 1, 3, 0][..kept]));
+        assert_eq!(folder.read("moved.npy"), Npy::new("|u1", &b"bedfc"[..kept]));
+    }
+}

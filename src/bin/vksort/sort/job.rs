@@ -2,6 +2,7 @@
 
 use super::array::Array;
 use super::gpu::Gpu;
+use super::heads::Heads;
 use super::keys::Coding;
 use super::runs::Runs;
 use super::{SortArgs, bitonic};
@@ -17,8 +18,10 @@ pub struct Job<'a> {
     coding: Coding,
     axis: usize,
     runs: Runs,
+    heads: Option<Heads>,
     keys: Source,
     values: Vec<Source>,
+    /// Of what the library writes, which `heads` may then pack.
     output_shape: Vec<u64>,
 }
 
@@ -44,18 +47,27 @@ impl<'a> Job<'a> {
         if args.indices.is_some() || !values.is_empty() {
             desc = desc.with_payload(Payload::Indices);
         }
-        if let Some(k) = args.top_k {
-            output_shape[axis] = kept(output_shape[axis], args.chunk, k)?;
-            desc = desc.with_destination(Destination::Output).with_top_k(k.min(keys.len));
+        let (all, mut heads) = (desc, None);
+        let top = |k| all.with_destination(Destination::Output).with_top_k(k);
+        match (args.top_k, &runs) {
+            (Some(k), Runs::Segments(offsets)) => {
+                desc = heads.insert(Heads::new(offsets, k, keys.len)).top_k.map_or(all, top);
+                output_shape[axis] = desc.output_len();
+            }
+            (Some(k), Runs::Equal { .. }) => {
+                output_shape[axis] = kept(output_shape[axis], args.chunk, k)?;
+                desc = top(k.min(keys.len));
+            }
+            (None, _) => {}
         }
-        Ok(Self { args, desc, coding, axis, runs, keys, values, output_shape })
+        Ok(Self { args, desc, coding, axis, runs, heads, keys, values, output_shape })
     }
 
     /// Returns an array for each output.
     pub fn run(self, context: &Context) -> Result<Vec<Array>> {
         let refusal = format!("cannot sort {} on {}", self.keys.name, context.device_info().name());
         let most_keys = self.most_keys_at_once(context).context(refusal.clone())?;
-        let Self { args, desc, coding, axis, runs, keys, values, output_shape: shape } = self;
+        let Self { args, desc, coding, axis, runs, heads, keys, values, output_shape: mut shape } = self;
         let read = |source| Array::read(source, axis, shape.len());
         let (mut keys, values) = (read(keys)?, values.into_iter().map(read).collect::<Result<Vec<_>>>()?);
         keys.swap_bytes();
@@ -68,13 +80,21 @@ impl<'a> Job<'a> {
             }
             None => Gpu { context, desc, runs: &runs, validate: args.validate, shape: &shape }.sort(keys),
         };
-        let (keys, indices) = sorted.context(refusal)?;
+        let (mut keys, mut indices) = sorted.context(refusal)?;
+        if let Some(heads) = &heads {
+            (keys, indices) = (heads.pack(&keys)?, indices.map(|indices| heads.pack(&indices)).transpose()?);
+            shape[axis] = heads.len();
+        }
         if has_nan_first {
             note!("note: the default float order put a NaN first; `--float-order numpy` puts every NaN last");
         }
 
         let order: &[u32] = indices.as_ref().map_or(&[], Array::as_slice);
-        let origin = |position| runs.start(position, desc.top_k()) + order[position] as usize;
+        let start = |position| match &heads {
+            Some(heads) => heads.start(position),
+            None => runs.start(position, desc.top_k()),
+        };
+        let origin = |position| start(position) + order[position] as usize;
         let values = values.into_iter().map(|values| values.gather(&shape, origin)).collect::<Result<Vec<_>>>()?;
         let keys = args.output.as_ref().map(|_| coding.decode(keys)).transpose()?;
         let mut outputs: Vec<_> = keys.into_iter().chain(args.indices.as_ref().and(indices)).collect();

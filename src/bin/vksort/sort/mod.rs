@@ -3,6 +3,7 @@
 mod array;
 mod bitonic;
 mod gpu;
+mod heads;
 mod job;
 mod keys;
 mod outputs;
@@ -67,10 +68,10 @@ pub struct SortArgs {
     group_size: Option<u32>,
 
     /// Sort each segment on its own, given n + 1 offsets of any integer type
-    #[arg(long, value_name = "OFFSETS.npy", conflicts_with_all = ["chunk", "top_k"])]
+    #[arg(long, value_name = "OFFSETS.npy", conflicts_with = "chunk")]
     segments: Option<PathBuf>,
 
-    /// Keep the first K of the sorted array, or of each row or chunk
+    /// Keep the first K of the sorted array, or of each row, chunk or segment
     #[arg(long, value_name = "K")]
     top_k: Option<u32>,
 
