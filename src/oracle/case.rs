@@ -92,6 +92,14 @@ impl Case {
         self.arrays[&Role::Keys].chunks(self.element_words(Role::Keys)).map(key).collect()
     }
 
+    /// Whether the sort writes this buffer.
+    pub fn writes(&self, role: Role) -> bool {
+        match role {
+            Role::Keys | Role::Values => self.desc.destination() == Destination::InPlace,
+            _ => matches!(role, Role::KeysOut | Role::ValuesOut | Role::Indices),
+        }
+    }
+
     /// Words in one element of a buffer.
     pub fn element_words(&self, role: Role) -> usize {
         match (role, self.desc.payload()) {
@@ -122,6 +130,15 @@ impl Case {
         }
         if self.desc.destination() != Destination::InPlace && self.arrays.contains_key(&Role::Values) {
             self.add_output(Role::ValuesOut);
+        }
+    }
+
+    /// Follows a change of the description that changes its `output_len`.
+    pub fn size_outputs(&mut self) {
+        for role in [Role::KeysOut, Role::ValuesOut, Role::Indices] {
+            if self.arrays.contains_key(&role) {
+                self.add_output(role);
+            }
         }
     }
 

@@ -84,16 +84,19 @@ fn with_layout(desc: SortDesc, rng: &mut Rng) -> SortDesc {
 }
 
 fn with_output(desc: SortDesc, rng: &mut Rng) -> SortDesc {
-    let run_length = match desc.layout() {
+    let most_kept = match desc.layout() {
         Layout::Chunks(length) | Layout::CountedChunks(length) => length,
-        Layout::Whole => desc.capacity(),
-        _ => return desc,
+        // The output has room for k entries of every segment, so k stays near their mean length.
+        Layout::Segments(segments) => {
+            (desc.capacity() / segments.capacity().max(1) + 1).saturating_mul(4).min(desc.capacity())
+        }
+        _ => desc.capacity(),
     };
     let has_payload_buffer = !matches!(desc.payload(), Payload::None | Payload::Record(_));
     let output = if has_payload_buffer && rng.bool() { Destination::PayloadOnly } else { Destination::Output };
     match rng.u32(..4) {
         0 => desc.with_destination(output),
-        1 => desc.with_destination(output).with_top_k(size(run_length, rng)),
+        1 => desc.with_destination(output).with_top_k(size(most_kept, rng)),
         _ => desc,
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 /// Every buffer as it must be after the sort.
 pub struct Expected {
     pub arrays: Arrays,
-    /// Leading keys, values and indices that may hold anything, because segments overlap.
+    /// Leading elements of the written ranges that may hold anything, because segments overlap.
     pub unspecified: usize,
 }
 
@@ -18,7 +18,8 @@ pub fn expected(case: &Case) -> Expected {
     let runs = runs(case);
     let mut arrays = case.arrays.clone();
     if overlap(&runs) {
-        return Expected { arrays, unspecified: clamped(case, Role::Count, case.count.keys()) };
+        let keys = clamped(case, Role::Count, case.count.keys());
+        return Expected { arrays, unspecified: case.desc.top_k().map_or(keys, |k| runs.len() * k as usize) };
     }
     let keys = case.keys();
     let mut moves = Vec::new();

@@ -170,7 +170,7 @@ fn compare_array(case: &Case, role: Role, found: &[u32], expected: &Expected) ->
     if found == right {
         return Ok(());
     }
-    let skipped = if matches!(role, Role::Keys | Role::Values | Role::Indices) { expected.unspecified } else { 0 };
+    let skipped = if case.writes(role) { expected.unspecified } else { 0 };
     let pairs = found.chunks(size).zip(right.chunks(size)).enumerate().skip(skipped);
     let wrong: Vec<_> = pairs.filter(|(_, (found, right))| found != right).map(|(at, _)| at).collect();
     ensure!(wrong.is_empty(), describe_difference(case, role, &wrong, [found, right, &case.arrays[&role]]));

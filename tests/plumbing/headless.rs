@@ -64,6 +64,20 @@ fn segments_as_interleaved_pairs_with_a_count() {
     });
 }
 
+#[test]
+fn top_k_needs_room_only_for_the_segments_that_are_given() {
+    test(|context| {
+        let desc = KEYS.with_layout(Layout::Segments(Segments::offsets(9))).with_destination(Destination::Output);
+        let (keys, mut best) = ([4u32, 3, 2, 1], [0u32; 4]);
+        let slices = || Slices::input(&keys).with_segment_offsets(&[0, 1, 4]);
+        context.run(&desc.with_top_k(2), slices().with_keys_out(&mut best))?;
+        assert_eq!(best, [4, 0, 1, 2]);
+        let error = context.run(&desc.with_top_k(3), slices().with_keys_out(&mut best)).unwrap_err();
+        assert!(error.to_string().contains("has 4 elements, but needs 6"), "{error}");
+        Ok(())
+    });
+}
+
 #[track_caller]
 fn refuses(desc: SortDesc, add: impl FnOnce(Slices<'_>) -> Slices<'_>, cause: &str) {
     let mut keys = [4u32, 3, 2, 1];

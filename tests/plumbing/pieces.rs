@@ -129,6 +129,31 @@ fn ranges_in_any_order_with_a_gap_longer_than_a_binding() {
 }
 
 #[test]
+fn segments_in_any_order_into_outputs() {
+    test(|context| {
+        // The first piece has fewer keys than k.
+        let pairs = [12_000, 13_001, 6_900, 8_000, 7, 7, 6_003, 6_900, 11_000, 11_002, 1, 4];
+        let runs = || pairs.chunks(2).map(|pair| pair[0] as usize..pair[1] as usize);
+        let (keys, (all_keys, all_indices)) = (keys(), sorted(runs()));
+        let desc = DESC.with_layout(Layout::Segments(Segments::ranges(9, 2))).with_destination(Destination::Output);
+        for k in [None, Some(5), Some(1000)] {
+            let room = k.map_or(KEYS, |k| 6 * k);
+            let mut right = vec![(UNTOUCHED, UNTOUCHED); room];
+            for (number, run) in runs().enumerate() {
+                let places = k.map_or(run.clone(), |k| number * k..(number + 1) * k);
+                places.zip(run).for_each(|(to, from)| right[to] = (all_keys[from], all_indices[from]));
+            }
+            let (mut out, mut indices) = (vec![UNTOUCHED; room], vec![UNTOUCHED; room]);
+            let slices = Slices::input(&keys).with_segment_ranges(&pairs, &pairs[1..]);
+            let slices = slices.with_keys_out(&mut out).with_indices(&mut indices);
+            assert!(context.run_validated(&k.map_or(desc, |k| desc.with_top_k(k as u32)), slices)?.is_ok());
+            assert!(out.into_iter().zip(indices).eq(right), "{k:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_run_that_is_too_long_is_told_how_many_keys_fit() {
     test(|context| {
         let most = context.max_run_length(&DESC)? as usize;

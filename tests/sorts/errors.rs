@@ -35,8 +35,7 @@ fn contradictory_descriptions() {
         (keys(100).with_layout(Layout::CountedChunks(0)), &["chunk length"]),
         (keys(100).with_layout(Layout::Segments(Segments::ranges(2, 0))), &["stride"]),
         (keys(100).with_layout(Layout::Segments(Segments::offsets(u32::MAX))), &["segments", "4294967295"]),
-        (output.with_layout(segments), &["segments", "in place"]),
-        (output.with_layout(segments).with_top_k(1), &["segments", "top-k"]),
+        (output.with_layout(segments).with_top_k(101), &["101", "100"]),
         (keys(100).with_destination(Destination::PayloadOnly), &["values or indices"]),
         (keys(100).with_top_k(1), &["top-k", "in place"]),
         (output.with_top_k(101), &["101", "100"]),
@@ -142,10 +141,7 @@ fn missing_short_or_misaligned_range() {
 #[test]
 fn written_range_overlaps_another() {
     for case in busy_cases() {
-        let is_written = |role| match role {
-            Some(Role::Keys | Role::Values) => case.desc.destination() == Destination::InPlace,
-            _ => matches!(role, None | Some(Role::KeysOut | Role::ValuesOut | Role::Indices)),
-        };
+        let is_written = |role: Option<Role>| role.is_none_or(|role| case.writes(role));
         for (moved, fixed) in roles(&case).flat_map(|a| roles(&case).map(move |b| (a, b))) {
             if moved.is_none() || moved == fixed || fixed == Some(Role::Keys) {
                 continue;

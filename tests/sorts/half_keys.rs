@@ -54,7 +54,9 @@ fn chunks_of_odd_length() {
 fn segments_of_odd_length_and_gaps_of_one_key() {
     let offsets = offsets_of([1, 1, 3, 0, 2, 23, 2501, 1, 199, 701, 7, 7, 8]);
     let with_gaps: Vec<_> = offsets.windows(2).map(|pair| [pair[0] + 1, pair[1]]).collect();
-    for case in every_distribution(pairs(offsets[offsets.len() - 1])) {
+    let desc = pairs(offsets[offsets.len() - 1]);
+    let output = desc.with_destination(Destination::Output);
+    for case in every_distribution(desc).chain([output, output.with_top_k(5)].into_iter().flat_map(basic_cases)) {
         check(&with_offsets(case.clone(), &offsets));
         check(&with_ranges(case, &with_gaps, 2));
     }

@@ -171,6 +171,16 @@ fn segments_with_gaps_and_empty_ones() {
 }
 
 #[test]
+fn segments_land_in_their_own_places_or_k_apart() {
+    const U: u32 = UNWRITTEN;
+    let output = keys(0).with_destination(Destination::Output);
+    let case = |desc| with_ranges(with_keys(desc, [9, 3, 9, 7, 2, 0, 9]), &[[3, 6], [2, 2], [1, 2]], 2);
+    check_result(&case(output), Role::KeysOut, &[U, 3, U, 0, 2, 7, U]);
+    check_result(&case(output.with_top_k(2)), Role::KeysOut, &[0, 2, U, U, 3, U]);
+    check_result(&case(top_indices(2)), Role::Indices, &[2, 1, U, U, 0, U]);
+}
+
+#[test]
 fn partly_filled_chunks() {
     let case = with_keys(keys(0).with_layout(Layout::CountedChunks(3)), [3, 2, 1, 6, 5, 4, 8, 7]);
     check_result(&with(case, Role::ChunkCounts, &[2, 0, 9]), Role::Keys, &[2, 3, 1, 6, 5, 4, 7, 8]);

@@ -39,7 +39,6 @@ fn describe(combination: Combination) -> Option<SortDesc> {
     let ruled_out = [
         is_record && top != 32,
         comparison == 1 && !matches!(key_type, KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64),
-        matches!(layout, Layout::Segments(_)) && destination != Destination::InPlace,
         destination == Destination::PayloadOnly && (is_record || payload == Payload::None),
         top_k == 1 && destination == Destination::InPlace,
     ];

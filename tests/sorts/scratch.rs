@@ -31,7 +31,13 @@ fn descriptions() -> Vec<SortDesc> {
                     all.extend([desc, desc.with_top_k(5), desc.with_top_k(5000)]);
                 }
             }
-            all.extend([1, 1000, 1 << 20].map(|count| desc.with_layout(Layout::Segments(Segments::offsets(count)))));
+            for count in [1, 1000, 1 << 20] {
+                let desc = desc.with_layout(Layout::Segments(Segments::offsets(count)));
+                all.push(desc);
+                for desc in outputs.iter().map(|&output| desc.with_destination(output)) {
+                    all.extend([desc, desc.with_top_k(5)]);
+                }
+            }
         }
     }
     let variants = |desc: SortDesc| [desc, desc.with_bits(0..12), desc.with_count_source(CountSource::Gpu)];

@@ -7,7 +7,7 @@ use crate::shapes::{
     LONG, basic_cases, every_distribution, for_each_shape, offsets_of, pairs, uniform, with, with_offsets, with_ranges,
 };
 use fastrand::Rng;
-use vksort::{CountSource, Layout, Payload, Segments, SortDesc};
+use vksort::{CountSource, Destination, Layout, Payload, Segments, SortDesc};
 
 for_each_shape!(mixed_lengths);
 
@@ -61,6 +61,26 @@ fn ranges_with_gaps_in_any_order() {
     }
 }
 
+/// With gaps and a GPU's counts, which leave parts of the outputs untouched.
+#[test]
+fn output_ranges_and_top_k() {
+    let mut lengths = [boundaries(0..=1025), vec![5000, 3]].concat();
+    Rng::with_seed(2).shuffle(&mut lengths);
+    let offsets = offsets_of(lengths);
+    let with_gaps: Vec<_> = offsets.windows(2).rev().map(|pair| [pair[0] + 1, pair[1]]).collect();
+    let output = pairs(offsets[offsets.len() - 1] + 3).with_destination(Destination::Output);
+    for desc in [output, output.with_payload(Payload::Indices).with_destination(Destination::PayloadOnly)] {
+        for desc in [0, 1, 5, 200, 3000].map(|k| desc.with_top_k(k)).into_iter().chain([desc]) {
+            basic_cases(desc).into_iter().for_each(|case| check(&with_offsets(case, &offsets)));
+            check(&with_ranges(uniform(desc), &with_gaps, 2));
+            check(&with_offsets(uniform(desc.with_bits(0..0)), &offsets));
+            let counted = Layout::Segments(Segments::offsets(9).with_count_source(CountSource::Gpu));
+            let counted = desc.with_layout(counted).with_count_source(CountSource::Gpu);
+            (0..3).for_each(|seed| check(&random::case_of(counted, seed)));
+        }
+    }
+}
+
 #[test]
 fn counts_below_the_capacities() {
     for segments in [Segments::offsets(40), Segments::ranges(700, 2)] {
@@ -100,7 +120,7 @@ fn bounds_past_the_end_are_clamped() {
     }
 }
 
-/// The result is unspecified; the guard words, the bounds and the keys past the count are not.
+/// The result is unspecified; the guard words, the inputs and the keys past the count are not.
 #[test]
 fn hostile_bounds_stay_within_the_ranges() {
     let rng = &mut Rng::with_seed(7);
@@ -112,7 +132,8 @@ fn hostile_bounds_stay_within_the_ranges() {
                 .into_iter()
                 .map(|begin| [begin, begin.wrapping_add(rng.u32(..=longest))])
                 .collect();
-            for desc in [pairs(keys), pairs(keys).with_payload(Payload::Indices)] {
+            let output = pairs(keys).with_destination(Destination::Output);
+            for desc in [pairs(keys), pairs(keys).with_payload(Payload::Indices), output, output.with_top_k(7)] {
                 check(&with_ranges(uniform(desc), &ranges, 2));
                 check(&with_offsets(uniform(desc), ranges.as_flattened()));
             }

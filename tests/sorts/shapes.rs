@@ -65,16 +65,19 @@ pub fn with(mut case: Case, role: Role, words: &[u32]) -> Case {
     case
 }
 
-pub fn with_offsets(mut case: Case, offsets: &[u32]) -> Case {
-    case.desc = case.desc.with_layout(Layout::Segments(Segments::offsets(offsets.len() as u32 - 1)));
-    case.arrays.insert(Role::SegmentBounds, offsets.to_vec());
-    case
+pub fn with_offsets(case: Case, offsets: &[u32]) -> Case {
+    with_segments(case, Segments::offsets(offsets.len() as u32 - 1), offsets.to_vec())
 }
 
-pub fn with_ranges(mut case: Case, ranges: &[[u32; 2]], stride: u32) -> Case {
+pub fn with_ranges(case: Case, ranges: &[[u32; 2]], stride: u32) -> Case {
     let segments = Segments::ranges(ranges.len() as u32, stride);
+    with_segments(case, segments, pack_ranges(segments, ranges))
+}
+
+fn with_segments(mut case: Case, segments: Segments, bounds: Vec<u32>) -> Case {
     case.desc = case.desc.with_layout(Layout::Segments(segments));
-    case.arrays.insert(Role::SegmentBounds, pack_ranges(segments, ranges));
+    case.arrays.insert(Role::SegmentBounds, bounds);
+    case.size_outputs();
     case
 }
 

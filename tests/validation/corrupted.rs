@@ -62,11 +62,7 @@ impl<'a> Victim<'a> {
     }
 
     fn written(&self) -> Vec<Role> {
-        let roles = match self.case.desc.destination() {
-            Destination::InPlace => [Role::Keys, Role::Values, Role::Indices],
-            _ => [Role::KeysOut, Role::ValuesOut, Role::Indices],
-        };
-        roles.into_iter().filter(|role| self.result.contains_key(role)).collect()
+        self.result.keys().copied().filter(|&role| self.case.writes(role)).collect()
     }
 
     /// Gives `change` the words of the entry and of its successor, in each of these buffers.
@@ -98,10 +94,11 @@ fn is_blind_top_k(case: &Case) -> bool {
     case.desc.top_k().is_some() && !shows_order(case)
 }
 
-const KINDS: [&str; 5] = ["whole", "chunks", "counted chunks", "segments", "top-k"];
+const KINDS: [&str; 6] = ["whole", "chunks", "counted chunks", "segments", "top-k", "top-k of segments"];
 
 fn kind(case: &Case) -> &'static str {
     match case.desc.layout() {
+        Layout::Segments(_) if case.desc.top_k().is_some() => "top-k of segments",
         _ if case.desc.top_k().is_some() => "top-k",
         Layout::Chunks(_) => "chunks",
         Layout::CountedChunks(_) => "counted chunks",

@@ -44,7 +44,18 @@ fn segments_on_both_sides_of_each_boundary() {
     lengths.for_each(|length| offsets.push(offsets[offsets.len() - 1] + length));
     let layout = Layout::Segments(Segments::offsets(offsets.len() as u32 - 1));
     let desc = SortDesc::new(offsets[offsets.len() - 1] + 7, KeyType::U32).with_layout(layout);
-    let mut case = Case::new(desc.with_payload(Payload::Indices), Distribution::FewDistinct, 0);
-    case.arrays.insert(Role::SegmentBounds, offsets);
-    passes(&case);
+    let output = desc.with_destination(Destination::Output);
+    let indices = output.with_payload(Payload::Indices);
+    let descs = [
+        desc.with_payload(Payload::Indices),
+        output,
+        output.with_top_k(0),
+        output.with_top_k(130),
+        indices.with_top_k(5),
+    ];
+    for desc in descs {
+        let mut case = Case::new(desc, Distribution::FewDistinct, 0);
+        case.arrays.insert(Role::SegmentBounds, offsets.clone());
+        passes(&case);
+    }
 }

@@ -134,6 +134,25 @@ static void segments_and_counted_chunks(Engine &engine, const VksortSorter *sort
     REQUIRE(sorts_to(ranges, 3, {9, 1, 3, 9, 0, 2, 8}));
 }
 
+static void top_k_of_segments_of_half_floats(Engine &engine, const VksortSorter *sorter) {
+    auto desc = sized<VksortSortDesc>();
+    desc.capacity = 5;
+    desc.key_type = VKSORT_KEY_F16;
+    desc.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS;
+    desc.segment_capacity = 2;
+    desc.destination = VKSORT_DESTINATION_OUTPUT;
+    desc.descending = desc.has_top_k = VK_TRUE;
+    desc.top_k = 2;
+    const Data best(engine, {0x77777777, 0x77777777, 0x77777777});
+    auto buffers = sized<VksortBuffers>();
+    // -1 alone, and then 1, -2, 3 and 2.
+    buffers.keys = Data(engine, {0x3C00BC00, 0x4200C000, 0x4000});
+    buffers.segment_offsets = Data(engine, {0, 1, 5});
+    buffers.keys_out = {best.buffer.handle, 2, 8};
+    Sort(engine, sorter, desc, buffers).once(engine, 5, 2);
+    REQUIRE(best.holds({0xBC007777, 0x42007777, 0x77774000}));
+}
+
 static VksortSortDesc plain_sort(uint32_t capacity) {
     auto desc = sized<VksortSortDesc>();
     desc.capacity = capacity;
@@ -317,6 +336,7 @@ int main() {
 
     top_k_with_a_gpu_count(engine, sorter);
     segments_and_counted_chunks(engine, sorter);
+    top_k_of_segments_of_half_floats(engine, sorter);
     rebinding_and_pushing(engine, sorter);
     timestamps(engine, sorter);
     bitonic(engine, sorter);
