@@ -7,11 +7,16 @@
 layout(binding = BINDING_COUNT_BUFFER) readonly buffer CountBuffer { uint count_buffer[]; };
 layout(binding = BINDING_BOUNDS) readonly buffer Bounds { uint run_bounds[]; };
 layout(binding = BINDING_SEGMENT_ENDS) readonly buffer SegmentEnds { uint segment_ends[]; };
-layout(binding = BINDING_SEGMENT_COUNT) readonly buffer SegmentCount { uint segment_count[]; };
+#ifdef NO_SCRATCH
+#define SEGMENT_COUNT_BINDING BINDING_SEGMENT_COUNT_FOR_WORK
+#else
+#define SEGMENT_COUNT_BINDING BINDING_SEGMENT_COUNT
+#endif
+layout(binding = SEGMENT_COUNT_BINDING) readonly buffer SegmentCount { uint segment_count[]; };
 
 uint loadKeyCount(uint most) { return min(count_buffer[push.first_word[BINDING_COUNT_BUFFER]], most); }
 uint loadChunkCount(uint chunk, uint most) { return min(run_bounds[push.first_word[BINDING_BOUNDS] + chunk], most); }
-uint loadSegmentCount(uint most) { return min(segment_count[push.first_word[BINDING_SEGMENT_COUNT]], most); }
+uint loadSegmentCount(uint most) { return min(segment_count[push.first_word[SEGMENT_COUNT_BINDING]], most); }
 
 // The segment with these words of the begins and of the ends, among `keys` keys.
 Span loadSegment(uint begin_word, uint end_word, uint keys) {

@@ -131,6 +131,10 @@ policy! {
         /// The most bits of one counting pass on chip.
         digit_bits: any(4..=11),
 
+        /// A sort of segments up to both of these sizes does not list them by length first.
+        direct_keys: any(0..=1 << 22),
+        direct_segments: any(0..=1 << 15),
+
         /// The most buckets of a node.
         fanout: powers(8..=1024),
         /// The same where one level can then split a whole buffer. No more than `fanout` turns that off.

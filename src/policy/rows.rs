@@ -61,6 +61,9 @@ const NVIDIA: Policy = Policy {
     // With 10, subgroups take turns: 2^24 pairs take 538 us instead of 527.
     digit_bits: 9,
 
+    direct_keys: 1 << 18,
+    direct_segments: 1 << 14,
+
     // Tables of two bytes for each tile and bucket then stay near 3% of the keys.
     fanout: 256,
     // The most that its tile can classify.

@@ -128,6 +128,8 @@ shared_constants! { constants_glsl;
     BINDING_BOUNDS = 6,
     BINDING_SEGMENT_ENDS = 7,
     BINDING_SEGMENT_COUNT = BINDING_KEYS_IN,
+    /// The same, for a kernel that binds the keys and no scratch.
+    BINDING_SEGMENT_COUNT_FOR_WORK = BINDING_WORK,
     BINDING_SELECTED_COUNTS = BINDING_SEGMENT_ENDS,
     /// The work range again, read only.
     BINDING_SETTLED = BINDING_SEGMENT_ENDS,
@@ -161,6 +163,7 @@ shared_constants! { constants_glsl;
     LAST_LEVEL = 1 << 12,
     /// The merge room holds the count, and no other workgroup reads it.
     HAS_MERGE_ROOM = 1 << 13,
+    /// A radix sort moves its input out of the way, or segments go to other ranges, even those of one key.
     COPIES_INPUT = 1 << 14,
     SKIPS_SCAN = 1 << 15,
     /// The only node has all of a count that the host knows, and `max_fanout` buckets. Its records need no load.
@@ -195,6 +198,8 @@ shared_constants! { constants_glsl;
     RUNG_TABLES = FIRST_QUEUE + MAX_SEGMENT_CLASSES * QUEUE_WORDS,
     RUNGS = 64,
     FIRST_RUNG = 3,
+    /// The most segments that one workgroup of `direct.comp` looks at.
+    DIRECT_SEGMENTS_PER_GROUP = 64,
     /// The classes follow `BinParams`.
     FIRST_CLASS_PARAM = BinParams::WORDS as u32,
 
@@ -278,6 +283,22 @@ shared_structs! { structs_glsl;
         table,
         shift,
         bits,
+    }
+
+    /// The next two start with these as well.
+    SegmentParams {
+        segments,
+        stride,
+    }
+
+    DirectParams {
+        segments,
+        stride,
+        /// The lengths that the kernel takes.
+        shortest,
+        longest,
+        entries,
+        queues_end,
     }
 
     BinParams {

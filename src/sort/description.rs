@@ -83,14 +83,14 @@ impl SortDesc {
         Self { layout, ..self }
     }
 
-    /// Sets where the result lands. Segments are sorted in place only.
+    /// Sets where the result lands. In output ranges, a segment has the positions that it has in the input.
     pub const fn with_destination(self, destination: Destination) -> Self {
         Self { destination, ..self }
     }
 
-    /// Keeps only the first `k` entries of the sorted buffer, or of each sorted chunk.
+    /// Keeps only the first `k` entries of the sorted buffer, or of each sorted chunk or segment.
     ///
-    /// Needs an output destination. Chunk `c` lands at `c * k`; where it has fewer than `k` keys, the
+    /// Needs an output destination. Chunk or segment `c` lands at `c * k`; where it has fewer than `k` keys, the
     /// remaining entries stay untouched. `k` is at most the chunk length, or the capacity.
     pub const fn with_top_k(self, k: u32) -> Self {
         Self { top_k: Some(k), ..self }
@@ -151,11 +151,12 @@ impl SortDesc {
         self.count_source
     }
 
-    /// Elements that an output or index range must hold: the capacity, or with top-k, `k` for each chunk.
+    /// Elements that an output or index range must hold: the capacity, or with top-k, `k` for each chunk or segment.
     pub fn output_len(&self) -> u64 {
-        match self.top_k {
-            Some(k) => u64::from(self.chunk_count(self.capacity)) * u64::from(k),
-            None => self.capacity.into(),
+        match (self.top_k, self.layout) {
+            (Some(k), Layout::Segments(segments)) => u64::from(segments.capacity()) * u64::from(k),
+            (Some(k), _) => u64::from(self.chunk_count(self.capacity)) * u64::from(k),
+            (None, _) => self.capacity.into(),
         }
     }
 
@@ -233,12 +234,6 @@ impl SortDesc {
             }
             Layout::Segments(segments) if segments.stride() == Some(0) => {
                 Err("the stride of segment begins and ends must be at least 1".into())
-            }
-            Layout::Segments(_) if self.top_k.is_some() => {
-                Err("top-k takes a whole buffer or chunks, not segments".into())
-            }
-            Layout::Segments(_) if self.destination != Destination::InPlace => {
-                Err("segments are sorted in place, not into output ranges".into())
             }
             _ => Ok(()),
         }

@@ -30,7 +30,8 @@ use job::Job;
 /// Plans a sort, or names what rules it out.
 pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
-        Layout::Segments(segments) => Ok(Box::new(segment::Segmented::new(builder, job, segments)?)),
+        Layout::Segments(segments) if desc.top_k().is_some() => segment::schedule_top_k(builder, job, segments),
+        Layout::Segments(segments) => segment::schedule(builder, job, segments),
         _ if desc.top_k().is_some() => top_k::schedule(builder, job),
         _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
         Layout::Whole => schedule_whole(builder, job),

@@ -1,8 +1,8 @@
 #version 450
 // Lists the segments by rung, in two dispatches: one counts them, and one fills the list and the queues.
 #include "classes.glsl"
-#include "io/counts.glsl"
 #include "io/queues.glsl"
+#include "io/segments.glsl"
 #include "lib/tile.glsl"
 
 // For each rung: this workgroup's segments, those of all workgroups, and their first entry in the list.
@@ -15,13 +15,6 @@ VKS_SHARED_MEMORY(SCANS_AT + 2 * VKS_SCAN_WORDS)
 // Rung 0 is unused, so its words keep the sum of all lengths, and whether that passed the key count.
 const uint LENGTH_SUM = RUNG_COUNTS;
 const uint OVERLAP_FOUND = RUNG_CURSORS;
-
-// Empty if there is nothing to do for it.
-Span segmentToSort(BinParams bin, uint segment) {
-    if (segment >= (hasFlag(READS_SEGMENT_COUNT) ? loadSegmentCount(bin.segments) : bin.segments)) return Span(0, 0);
-    Span span = loadSegment(segment * bin.stride, segment * bin.stride + uint(hasFlag(SHARES_OFFSETS)), keyCount());
-    return Span(span.begin, span.size == 1 && !hasFlag(GENERATES_INDICES) ? 0 : span.size);
-}
 
 // Only overlapping segments can hold more keys than there are. The first sum to pass the count cannot wrap.
 void addLengths(uint own_sum) {
@@ -74,7 +67,7 @@ void main() {
     Span spans[VKS_ITEMS];
     uint ranks[VKS_ITEMS];
     uint own_sum = 0;
-    VKS_FOR_ITEMS(i) spans[i] = segmentToSort(bin, workgroupIndex() * VKS_TILE + vksSlot(tile, i));
+    VKS_FOR_ITEMS(i) spans[i] = segmentToSort(workgroupIndex() * VKS_TILE + vksSlot(tile, i));
     VKS_FOR_ITEMS(i) if (spans[i].size > 0) {
         ranks[i] = vksAtomicAdd(OWN_COUNTS_AT + servedRung(spans[i].size), 1);
         own_sum = min(own_sum + spans[i].size, 1u << 31);

@@ -31,5 +31,5 @@ void main() {
         listRun(source, run, run < runs_left ? loadSpan(segments.entries, first_entry + run) : Span(0, 0));
     }
     barrier();
-    sortTile(source, vksNetworkTile(TILE_AT), Span(0, 0), true);
+    sortTile(source, vksNetworkTile(TILE_AT), Span(0, 0), !hasFlag(SKIPS_KEYS));
 }

@@ -1,16 +1,17 @@
-//! Segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
+//! Many segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
 
-use super::builder::{Bind, Builder, Clear};
-use super::geometry::{Extent, Geometry};
-use super::job::Job;
-use super::levels::Levels;
-use super::split::{SegmentQueue, Split};
+use super::{Bounds, Overflow, extent};
+use crate::Count;
 use crate::error::Result;
-use crate::plan::{Dispatch, Grid, Profile, Region, Resource, Schedule};
+use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
 use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::{self, BinParams, FIRST_RUNG, RUNGS, RangeParams, SegmentQueueParams};
-use crate::{Count, CountSource, Segments};
+use crate::shader::abi::{self, BinParams, FIRST_RUNG, RUNGS, RangeParams, SegmentParams, SegmentQueueParams};
+use crate::sort::builder::{Bind, Builder, Clear};
+use crate::sort::geometry::Geometry;
+use crate::sort::job::Job;
+use crate::sort::levels::Levels;
+use crate::sort::split::{SegmentQueue, Split};
 
 /// The split's records follow the tables of rungs, and the list of segments follows those.
 const FIRST_SPLIT_WORD: u32 = abi::RUNG_TABLES + 4 * RUNGS;
@@ -61,10 +62,10 @@ fn class_queue(class: usize) -> u32 {
     abi::FIRST_QUEUE + class as u32 * abi::QUEUE_WORDS
 }
 
-pub(super) struct Segmented {
+pub(super) struct Binned {
     job: Job,
     profile: Profile,
-    segments: Segments,
+    bounds: Bounds,
     idle_groups: u32,
     work: Region,
     clear: Clear,
@@ -96,30 +97,12 @@ fn on_chip_classes(builder: &Builder) -> Vec<(Tile, Class)> {
     classes
 }
 
-fn extent(keys: u32, segments: u32) -> Extent {
-    Extent { keys, longest: keys, runs: segments, segmented: true }
-}
-
-fn bin_bindings(job: &Job, segments: Segments, work: Region) -> Bind {
-    let ends = if segments.stride().is_some() { Resource::SegmentEnds } else { Resource::SegmentBegins };
-    let count = if segments.count_source() == CountSource::Gpu { Resource::SegmentCount } else { ends };
-    let bind = Bind::default().work(work).counts(job).at(abi::BINDING_BOUNDS, Resource::SegmentBegins);
-    bind.at(abi::BINDING_SEGMENT_ENDS, ends).at(abi::BINDING_SEGMENT_COUNT, count)
-}
-
-impl Segmented {
-    pub fn new(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Self> {
-        let geometry = Geometry::new(&builder.policy, &builder.profile, job, false, false);
+impl Binned {
+    pub fn new(builder: &mut Builder, job: &Job, bounds: Bounds) -> Result<Self> {
+        let Overflow { geometry, extent, end_word: entries } = Overflow::new(builder, job, bounds, FIRST_SPLIT_WORD);
+        let segments = bounds.0;
         let trace = Region { bytes: 4, ..builder.region(abi::SEGMENT_WORK_WORD.into())? };
         builder.uses_indirect = true;
-        let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, segments.capacity()));
-        // Scratch must not shrink as the capacity grows, and the smaller tiles of a smaller one have larger tables.
-        let graded_job = Job { chunk_length: geometry.longest_graded(), ..*job };
-        let graded = Geometry::new(&builder.policy, &builder.profile, &graded_job, false, false);
-        let words = |geometry, extent| Levels::most_words(geometry, extent, FIRST_SPLIT_WORD);
-        let entries = extent.map_or(FIRST_SPLIT_WORD, |extent| {
-            words(&geometry, extent).max(words(&graded, extent.cut_to(graded.longest_graded())))
-        });
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
         let listed = segments.capacity().min(job.capacity);
         let grids = u64::from(entries) + 2 * u64::from(listed);
@@ -130,12 +113,13 @@ impl Segmented {
         let clear = builder.clear(work)?;
         let bin_tile = builder.policy.select;
         let constants = builder.plain_constants(bin_tile);
-        let bin = builder.pass(c"bin", Module::SegmentBin, constants, bin_bindings(job, segments, work_and_grids))?;
+        let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT).work(work_and_grids);
+        let bin = builder.pass(c"bin", Module::SegmentBin, constants, bind)?;
         builder.profile.check_groups(segments.capacity().div_ceil(bin_tile.slots()))?;
         builder.profile.check_groups(listed.min(job.capacity / (builder.policy.longest_short_run / 2)) + RUNGS)?;
 
         let mut classes = Vec::new();
-        let bind = Bind::default().work(trace).settled(work).output(job.output);
+        let bind = Bind::default().work(trace).settled(work).input(job.input).output(job.output);
         for (tile, class) in on_chip_classes(builder) {
             if class.first_rung > rung_of(job.capacity) {
                 continue;
@@ -148,61 +132,44 @@ impl Segmented {
             };
             classes.push((class, builder.pass(name, module, constants, bind)?));
         }
-        let bin_params =
-            BinParams { segments: 0, stride: segments.stride().unwrap_or(1), entries, grids: grids as u32 };
+        let bin_params = BinParams { entries, grids: grids as u32, ..BinParams::default() };
         let split = extent.map(|extent| Split::new(builder, job, work, &geometry, extent));
         let (job, profile, bin_tile, split) = (*job, builder.profile, bin_tile.slots(), split.transpose()?);
         let idle_groups = builder.policy.idle_groups;
-        Ok(Self {
-            job,
-            profile,
-            segments,
-            idle_groups,
-            work,
-            clear,
-            bin,
-            bin_tile,
-            bin_params,
-            classes,
-            geometry,
-            split,
-        })
+        Ok(Self { job, profile, bounds, idle_groups, work, clear, bin, bin_tile, bin_params, classes, geometry, split })
     }
 
     fn class_grid(&self, class: usize) -> Grid {
         Grid::Settled(self.work.offset + self.work.bytes + 4 * class as u64 * u64::from(abi::GRID_WORDS))
     }
 
-    fn emit_binning(&self, range: RangeParams, segments: u32, long: &[Class], emit: &mut dyn FnMut(Dispatch)) {
+    fn emit_binning(&self, range: RangeParams, bounds: SegmentParams, long: &[Class], emit: &mut dyn FnMut(Dispatch)) {
         let mut classes = [0; abi::MAX_SEGMENT_CLASSES as usize];
         for (index, class) in self.classes.iter().map(|(class, _)| class).chain(long).enumerate() {
             classes[index] = class.word();
         }
-        let counted = if self.segments.count_source() == CountSource::Gpu { abi::READS_SEGMENT_COUNT } else { 0 };
-        let shared = if self.segments.stride().is_none() { abi::SHARES_OFFSETS } else { 0 };
-        let bin = BinParams { segments, ..self.bin_params };
-        let grid = self.profile.grid(segments.div_ceil(self.bin_tile));
+        let bin = BinParams { segments: bounds.segments, stride: bounds.stride, ..self.bin_params };
+        let grid = self.profile.grid(bin.segments.div_ceil(self.bin_tile));
         for phase in [0, abi::FILLS_LIST] {
-            let range = RangeParams { flags: range.flags | counted | shared | phase, ..range };
+            let range = RangeParams { flags: range.flags | phase, ..range };
             let key = &self.job.key;
             emit(Dispatch::new(self.bin, grid, key, &range, &[&bin.words(), &classes]));
         }
     }
 }
 
-impl Schedule for Segmented {
+impl Schedule for Binned {
     fn most_dispatches(&self, _capacity: u32) -> u32 {
         // A clear, and two to list the segments.
         3 + self.classes.len() as u32 + self.split.as_ref().map_or(0, Split::most_dispatches)
     }
 
     fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let segments = count.segments().unwrap_or(self.segments.capacity());
+        let (range, bounds) = (self.bounds.range(&self.job, count), self.bounds.params(count));
+        let segments = bounds.segments;
         if segments == 0 {
             return;
         }
-        let mut range = self.job.range(count.keys());
-        range.flags |= abi::READS_SEGMENTS;
         let split = self.split.as_ref().filter(|_| range.count > self.geometry.on_chip());
         let split =
             split.map(|split| (split, Levels::new(&self.geometry, extent(range.count, segments), FIRST_SPLIT_WORD)));
@@ -218,7 +185,7 @@ impl Schedule for Segmented {
             self.clear
                 .dispatch(abi::FIRST_QUEUE, split.as_ref().map_or(FIRST_SPLIT_WORD, |(_, levels)| levels.queues_end)),
         );
-        self.emit_binning(range, segments, &long, emit);
+        self.emit_binning(range, bounds, &long, emit);
         let entries = self.bin_params.entries;
         // The classes sort different segments, so they run side by side. One barrier serves all their grids.
         let most_groups = |class: &Class| class.most_groups(range.count, segments);
