@@ -99,5 +99,6 @@ pub use validate::{BoundValidator, Report, Validator};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/sorts.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/migrating.md")]
 struct Manual;

@@ -93,10 +93,14 @@ pub(crate) enum Resource {
     SegmentEnds,
     SegmentCount,
     Scratch(Region),
+    /// For regions that move with the shape. Each dispatch then says where they start.
+    AllScratch,
 }
 
 /// The resource at each binding number. The used ones make up the descriptor set layout.
 pub(crate) type Bindings = [Option<Resource>; BINDING_COUNT as usize];
+
+pub(crate) type RegionWords = [u32; BINDING_COUNT as usize];
 
 /// A kernel with its resources. Passes may share a kernel, or bindings.
 #[derive(Clone, Copy, Debug)]
@@ -125,6 +129,8 @@ pub(crate) struct Dispatch {
     pub params: [u32; PLANNED_WORDS],
     /// It depends on every earlier dispatch but this many of the latest, and may run beside those.
     pub independent_of: u32,
+    /// For each binding of `Resource::AllScratch`, the word of it at which the kernel's region starts.
+    pub region_words: RegionWords,
 }
 
 impl Dispatch {
@@ -135,7 +141,7 @@ impl Dispatch {
         for (index, word) in key.iter().chain(&range).chain(parts.iter().copied().flatten()).enumerate() {
             params[index] = *word;
         }
-        Self { pass, grid, params, independent_of: 0 }
+        Self { pass, grid, params, independent_of: 0, region_words: RegionWords::default() }
     }
 }
 
@@ -150,6 +156,12 @@ pub(crate) trait Schedule: Send + Sync {
         self.dispatches(Count::new(capacity), 0, &mut |_| dispatches += 1);
         dispatches
     }
+}
+
+pub(crate) struct Nothing;
+
+impl Schedule for Nothing {
+    fn dispatches(&self, _count: Count, _seed: u32, _emit: &mut dyn FnMut(Dispatch)) {}
 }
 
 pub(crate) struct Plan {

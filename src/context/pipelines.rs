@@ -4,12 +4,12 @@ use super::device::Device;
 use super::lock;
 use super::owned::Owned;
 use crate::Result;
-use crate::plan::{Bindings, Kernel, PLANNED_WORDS};
+use crate::plan::{Bindings, Kernel, PLANNED_WORDS, Pass};
 use crate::shader::abi::BINDING_COUNT;
 use ash::vk;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) const PUSH_WORDS: usize = BINDING_COUNT as usize + PLANNED_WORDS;
 const _: () = assert!(PUSH_WORDS * 4 <= 128, "every device has 128 bytes of push constants");
@@ -44,6 +44,13 @@ impl Pipelines {
         lock(&self.pipelines.0).contains_key(&(kernel, bindings.map(|resource| resource.is_some())))
     }
 
+    /// How many different pipelines of these passes are not ready. It does not wait for those being compiled.
+    pub fn missing(&self, passes: &[Pass]) -> usize {
+        let keys: HashSet<_> = passes.iter().map(|pass| (pass.kernel, pass.bindings.map(|it| it.is_some()))).collect();
+        let entries = lock(&self.pipelines.0);
+        keys.iter().filter(|key| entries.get(key).is_none_or(|entry| entry.value.get().is_none())).count()
+    }
+
     pub fn pipeline(&self, device: &Device, kernel: Kernel, bindings: &Bindings) -> Result<Arc<Pipeline>> {
         let used = bindings.map(|resource| resource.is_some());
         self.pipelines.get_or_create((kernel, used), || compile(device, kernel, self.layout(device, bindings)?))
@@ -52,7 +59,11 @@ impl Pipelines {
 
 /// Each entry has its own lock, so that a slow compilation holds up only those who need its result.
 struct Cache<K, V>(Mutex<HashMap<K, Arc<Entry<V>>>>);
-type Entry<V> = Mutex<Option<Arc<V>>>;
+
+struct Entry<V> {
+    creating: Mutex<()>,
+    value: OnceLock<Arc<V>>,
+}
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -62,11 +73,12 @@ impl<K, V> Default for Cache<K, V> {
 
 impl<K: Eq + Hash, V> Cache<K, V> {
     fn get_or_create(&self, key: K, create: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let entry = lock(&self.0).entry(key).or_default().clone();
-        let mut value = lock(&entry);
-        match &*value {
+        let new_entry = || Arc::new(Entry { creating: Mutex::new(()), value: OnceLock::new() });
+        let entry = lock(&self.0).entry(key).or_insert_with(new_entry).clone();
+        let _creating = lock(&entry.creating);
+        match entry.value.get() {
             Some(value) => Ok(value.clone()),
-            None => Ok(value.insert(Arc::new(create()?)).clone()),
+            None => create().map(|value| entry.value.get_or_init(|| Arc::new(value)).clone()),
         }
     }
 }

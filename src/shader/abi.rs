@@ -106,6 +106,8 @@ specialization! { specialization_glsl;
     traces,
     /// 1 if keys have 16 bits, and lie two to a word. `key_words` and `sort_words` are then 1.
     half_keys,
+    /// 1 if `chunk_size` is only the least, and the first of the kernel's own parameters gives the levels of a run.
+    any_length,
 }
 
 shared_constants! { constants_glsl;

@@ -1,6 +1,6 @@
 //! How many levels and buckets a split has for a given number of keys.
 
-use super::job::Job;
+use super::job::{Job, Kernels};
 use crate::plan::Profile;
 use crate::policy::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::shader::abi::SLOTS_PER_STRETCH;
@@ -89,6 +89,8 @@ pub(super) struct Geometry {
     pub one_run: bool,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
+    /// Runs up to this length take one level however many they are, which spares the kernels of a second.
+    longest_in_one_level: u32,
     key_bytes: u32,
     element_bytes: u32,
 }
@@ -120,16 +122,18 @@ impl Geometry {
                 true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
                 false => u32::MAX,
             },
+            longest_in_one_level: if job.kernels == Kernels::Exact { 0 } else { policy.few_keys },
             key_bytes: job.key_bytes,
             element_bytes: job.element_bytes(),
         };
+        let has_small_tiles = policy.graded_tiles == 1 && job.kernels != Kernels::SharedWithTopK;
         if one_run && policy.wide_fanout > policy.fanout {
             geometry.wide = geometry.wide.map(|(partition, _)| (partition, geometry.wide_reach(partition)));
         }
         if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
             // Tables half as large allow two levels for longer.
             geometry.usual.tile = geometry.wide[1].0.tile;
-        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= geometry.longest_graded() {
+        } else if has_small_tiles && !one_run && job.chunk_length <= geometry.longest_graded() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
             geometry.first_sample = small(policy.sample);
@@ -192,8 +196,14 @@ impl Geometry {
         self.wide.iter().position(|&(_, reach)| keys > self.policy.few_keys && keys <= reach)
     }
 
+    /// Whether one level makes buckets for the largest tile.
+    fn is_few(&self, extent: Extent) -> bool {
+        let spares_a_level = extent.longest <= self.longest_in_one_level && u64::from(extent.longest) > self.reach(1);
+        extent.keys <= self.policy.few_keys || spares_a_level
+    }
+
     fn level_count(&self, extent: Extent) -> u32 {
-        let has_one_level = extent.keys <= self.policy.few_keys || self.wide_for(extent.keys).is_some();
+        let has_one_level = self.is_few(extent) || self.wide_for(extent.keys).is_some();
         (1..).find(|&levels| has_one_level || self.reach(levels) >= extent.longest.into()).unwrap_or(1)
     }
 
@@ -254,7 +264,7 @@ impl Geometry {
 
     pub fn tree(&self, extent: Extent) -> Tree {
         let (levels, wide) = (self.level_count(extent), self.wide_for(extent.keys));
-        let is_few = extent.keys <= self.policy.few_keys;
+        let is_few = self.is_few(extent);
         let (bucket_length, last_samples_per_bucket, least_buckets) = if is_few {
             self.few_buckets(extent)
         } else if wide.is_some() {

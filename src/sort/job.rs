@@ -13,6 +13,17 @@ pub(super) struct Pair {
     pub values: Resource,
 }
 
+/// Which kernels a sort chooses from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kernels {
+    /// The best for its shape.
+    Exact,
+    /// A few that serve every shape.
+    Shared,
+    /// Fewer still, since top-k needs kernels of its own.
+    SharedWithTopK,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Job {
     pub capacity: u32,
@@ -38,6 +49,7 @@ pub(super) struct Job {
     pub chunk_counts: Option<Resource>,
     pub flags: u32,
     pub grid_side: u32,
+    pub kernels: Kernels,
 }
 
 fn input_and_output(desc: &SortDesc) -> (Pair, Pair) {
@@ -86,6 +98,7 @@ impl Job {
             chunk_counts: matches!(desc.layout(), Layout::CountedChunks(_)).then_some(Resource::ChunkCounts),
             flags: flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum(),
             grid_side: profile.grid_side(),
+            kernels: Kernels::Exact,
         }
     }
 

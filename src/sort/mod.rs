@@ -11,15 +11,18 @@ pub(crate) mod key;
 mod levels;
 pub(crate) mod options;
 mod radix;
+mod rows;
 mod segment;
 mod select;
+pub(crate) mod shapes;
+mod shared_tiles;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tiles;
 
 use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Plan, Profile, Schedule};
+use crate::plan::{Dispatch, Nothing, Plan, Profile, Schedule};
 use crate::policy::Policy;
 use crate::shader::abi::GENERATES_INDICES;
 use crate::{Count, Layout, SortDesc, Tuning};
@@ -52,10 +55,7 @@ pub(crate) fn plan_bitonic(
 }
 
 fn schedule_chunks(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
-    if job.chunk_length <= builder.policy.largest.slots() {
-        return Ok(Box::new(OnChip::new(builder, job, None)?));
-    }
-    Ok(Box::new(split::SplitChunks::new(builder, job)?))
+    Ok(Box::new(rows::Sorted::new(builder, job)?))
 }
 
 fn schedule_whole(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
@@ -82,12 +82,6 @@ impl Schedule for ByCount {
     fn most_dispatches(&self, capacity: u32) -> u32 {
         self.long.most_dispatches(capacity)
     }
-}
-
-struct Nothing;
-
-impl Schedule for Nothing {
-    fn dispatches(&self, _count: Count, _seed: u32, _emit: &mut dyn FnMut(Dispatch)) {}
 }
 
 fn changes_nothing(desc: &SortDesc, job: &Job) -> bool {

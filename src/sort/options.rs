@@ -189,12 +189,27 @@ pub enum CountSource {
 pub struct Count {
     keys: u32,
     segments: Option<u32>,
+    /// Their number and their length.
+    rows: Option<(u32, u32)>,
+    top_k: Option<u32>,
 }
 
 impl Count {
     /// This many keys, and with a segment layout, as many segments as its capacity.
     pub const fn new(keys: u32) -> Self {
-        Self { keys, segments: None }
+        Self { keys, segments: None, rows: None, top_k: None }
+    }
+
+    /// This many consecutive rows of `length` keys, for a sort from [`prepare_shapes`](crate::Sorter::prepare_shapes).
+    pub const fn rows(rows: u32, length: u32) -> Self {
+        Self { rows: Some((rows, length)), ..Self::new(rows.saturating_mul(length)) }
+    }
+
+    /// Keeps the first `k` entries of each of those rows. Row `r` lands at `r * k`.
+    ///
+    /// Without it, `k` is the description's top-k, or the rows' length if that is less.
+    pub const fn with_top_k(self, k: u32) -> Self {
+        Self { top_k: Some(k), ..self }
     }
 
     /// Sets the number of segments.
@@ -210,6 +225,15 @@ impl Count {
     /// The number of segments, if one was set.
     pub const fn segments(&self) -> Option<u32> {
         self.segments
+    }
+
+    pub(crate) const fn has_shape(&self) -> bool {
+        self.rows.is_some() || self.top_k.is_some()
+    }
+
+    /// The number of rows, their length, and k if it was set.
+    pub(crate) fn shape(&self) -> Option<(u32, u32, Option<u32>)> {
+        self.rows.map(|(rows, length)| (rows, length, self.top_k))
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) struct Select {
     clear: Clear,
     narrow: usize,
     compact: usize,
-    sort: Box<dyn Schedule>,
+    sort: super::rows::Sorted,
 }
 
 impl Select {
@@ -58,7 +58,7 @@ impl Select {
             flags: job.flags & !(abi::GENERATES_INDICES | abi::SKIPS_KEYS),
             ..*job
         };
-        let sort = super::schedule_chunks(builder, &in_place)?;
+        let sort = super::rows::Sorted::new(builder, &in_place)?;
         Ok(Self {
             job: *job,
             profile: builder.profile,

@@ -2,7 +2,7 @@
 
 use super::builder::{Bind, Builder, Clear, queue_grid};
 use super::finish::{Copies, Finish};
-use super::geometry::{Extent, Geometry, Partition};
+use super::geometry::{Extent, Geometry, Partition, Tree};
 use super::job::{Job, Pair};
 use super::levels::{Levels, Stage};
 use crate::Count;
@@ -14,7 +14,7 @@ use crate::shader::abi::{self, Constants, RangeParams};
 /// Where loops have a budget: what listing the tiles of one node may spend of it.
 const MOST_LOCATING_ITERATIONS: u64 = 1 << 15;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct StagePasses {
     sample: usize,
     partition: usize,
@@ -27,9 +27,9 @@ pub(super) struct Split {
     geometry: Geometry,
     work: Region,
     /// From the input: to the spare copy, then to the output.
-    first: Vec<StagePasses>,
+    first: [StagePasses; 2],
     /// From the buckets of the level before: to the spare copy, then to the output.
-    later: Vec<StagePasses>,
+    later: [StagePasses; 2],
     wide: [Option<usize>; 2],
     /// Stands in for the first level's own sampler.
     sample_list: Option<usize>,
@@ -67,13 +67,20 @@ impl Split {
         check_loop_budget(builder, geometry, extent.longest)?;
         builder.uses_indirect |= job.is_counted();
         let copies = Copies::new(builder, job)?;
-        let all_levels: Vec<_> =
-            geometry.turning_points(extent).map(|keys| Levels::new(geometry, extent.cut_to(keys), 0)).collect();
-        for levels in &all_levels {
+        let (mut level_count, mut has_lists) = (1, false);
+        for keys in geometry.turning_points(extent) {
+            let levels = Levels::new(geometry, extent.cut_to(keys), 0);
             builder.profile.check_groups(levels.most_groups())?;
+            level_count = level_count.max(levels.stages().len());
+            has_lists |= levels.stages()[0].params.lists > 1;
         }
-        let trees: Vec<_> = all_levels.iter().map(|levels| levels.tree).collect();
-        let level_count = trees.iter().map(|tree| tree.levels as usize).fold(1, usize::max);
+        // `Finish` asks only whether any tree has a trait.
+        let trees = || geometry.turning_points(extent).map(|keys| geometry.tree(extent.cut_to(keys)));
+        let any_tree = trees().reduce(|any, tree| Tree {
+            finishes_short: any.finishes_short || tree.finishes_short,
+            spreads_pieces: any.spreads_pieces || tree.spreads_pieces,
+            ..tree
+        });
 
         let bind = Bind::default().work(work).settled(work);
         let sample_bind = bind.counts(job).at(abi::BINDING_SAMPLES, copies.spare.keys);
@@ -89,18 +96,21 @@ impl Split {
                 max_fanout: partition.fanout,
                 ..builder.constants(job, partition.tile)
             };
-            Ok(StagePasses {
+            Result::<_>::Ok(StagePasses {
                 sample: builder.pass(c"sample", Module::SplitSample, sample, sample_bind.keys(input.keys))?,
                 partition: builder.pass(c"split", Module::SplitPartition, split, bind.input(input).output(to))?,
             })
         };
         let directions = [(copies.output, copies.spare), (copies.spare, copies.output)];
-        let first = directions.iter().take(level_count).map(|&(_, to)| stage(geometry.usual, None, to));
-        let first = first.collect::<Result<_>>()?;
-        let later = directions.iter().take(level_count - 1).map(|&(from, to)| stage(geometry.usual, Some(from), to));
-        let later = later.collect::<Result<_>>()?;
+        let [mut first, mut later] = [[StagePasses::default(); 2]; 2];
+        for (passes, (_, to)) in first.iter_mut().zip(directions).take(level_count) {
+            *passes = stage(geometry.usual, None, to)?;
+        }
+        for (passes, (from, to)) in later.iter_mut().zip(directions).take(level_count - 1) {
+            *passes = stage(geometry.usual, Some(from), to)?;
+        }
         let mut wide = [None; 2];
-        for index in trees.iter().filter_map(|tree| tree.wide) {
+        for index in trees().filter_map(|tree| tree.wide) {
             if wide[index].is_none() {
                 wide[index] = Some(stage(geometry.wide[index].0, None, copies.spare)?.partition);
             }
@@ -110,10 +120,9 @@ impl Split {
             is_needed.then(|| builder.pass(name, module, constants, sample_bind.keys(job.input.keys))).transpose()
         };
         let sample_list = pass_if(geometry.one_run, c"sample", Module::SplitSample)?;
-        let has_lists = all_levels.iter().any(|levels| levels.stages()[0].params.lists > 1);
         let choose = pass_if(has_lists, c"choose", Module::SplitChoose)?;
 
-        let finish = Finish::new(builder, job, work, geometry, copies, &trees)?;
+        let finish = Finish::new(builder, job, work, geometry, copies, any_tree.as_slice())?;
         // Besides the levels there may be a choice of splitters, or the shortcut for segments.
         let most_dispatches = 2 * level_count as u32 + 2 + finish.most_dispatches(extent.longest);
         let (job, profile, geometry) = (*job, builder.profile, *geometry);

@@ -2,7 +2,7 @@
 
 use super::Sorter;
 use super::buffers::{Buffers, Role};
-use super::needs::{BINDING_LIMIT, Needs};
+use super::needs::{BINDING_LIMIT, Needs, Use};
 use crate::context::descriptors::{DescriptorSets, Descriptors};
 use crate::context::device::Device;
 use crate::error::{Result, check_limit};
@@ -16,6 +16,8 @@ const LEAST_BINDING_ALIGNMENT: u64 = 16;
 /// Checked ranges. Where descriptors are pushed, it owns no Vulkan object and costs no allocation.
 pub(crate) struct Attachment {
     needs: Needs,
+    /// For a sort of any shape, whose needs follow from its ranges.
+    maxima: Option<Needs>,
     buffers: Buffers,
     sets: Option<DescriptorSets>,
 }
@@ -25,8 +27,8 @@ impl Attachment {
     /// The ranges lie within live buffers of the sorter's device that have storage usage.
     pub unsafe fn new(sorter: &Sorter, passes: &[Pass], needs: Needs, buffers: &Buffers) -> Result<Self> {
         let device = sorter.device();
-        let mut attachment = Self { needs, buffers: *buffers, sets: None };
-        attachment.check(device, passes, buffers)?;
+        let mut attachment = Self { needs, maxima: None, buffers: *buffers, sets: None };
+        attachment.check(device, passes)?;
         if device.push_descriptors.is_none() && !passes.is_empty() {
             let layout = |pass: &Pass| Ok(sorter.pipelines().layout(device, &pass.bindings)?.set.handle());
             let layouts = passes.iter().map(layout).collect::<Result<Vec<_>>>()?;
@@ -38,24 +40,46 @@ impl Attachment {
         Ok(attachment)
     }
 
+    /// Takes ranges of any size, as far as they go up to `maxima`.
+    ///
+    /// # Safety
+    /// As for `new`.
+    pub unsafe fn up_to(sorter: &Sorter, passes: &[Pass], maxima: Needs, buffers: &Buffers) -> Result<Self> {
+        // SAFETY: the caller's obligations are the same.
+        Ok(Self { maxima: Some(maxima), ..unsafe { Self::new(sorter, passes, maxima.cut_to(buffers), buffers) }? })
+    }
+
     /// Swaps the ranges, or on an error keeps the old ones.
     ///
     /// # Safety
     /// As for `new`, with the same device and passes. No pending work uses the sets.
     pub unsafe fn replace(&mut self, device: &Device, passes: &[Pass], buffers: &Buffers) -> Result<()> {
-        self.check(device, passes, buffers)?;
-        self.buffers = *buffers;
+        let needs = self.maxima.map_or(self.needs, |maxima| maxima.cut_to(buffers));
+        Self { needs, maxima: None, buffers: *buffers, sets: None }.check(device, passes)?;
+        (self.needs, self.buffers) = (needs, *buffers);
         // SAFETY: the caller's obligations are the same.
         unsafe { self.write_sets(device, passes) };
         Ok(())
     }
 
-    fn check(&self, device: &Device, passes: &[Pass], buffers: &Buffers) -> Result<()> {
-        self.needs.check(buffers)?;
-        for &resource in passes.iter().flat_map(|pass| &pass.bindings).flatten() {
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Use> + Clone {
+        self.needs.uses(&self.buffers)
+    }
+
+    /// A sort of any shape may be bound to an empty range, and then records no shape whose passes need it.
+    fn serves(&self, pass: &Pass) -> bool {
+        pass.bindings.iter().flatten().all(|&resource| self.needs.locate(resource).2 > 0)
+    }
+
+    fn check(&self, device: &Device, passes: &[Pass]) -> Result<()> {
+        self.needs.check(&self.buffers)?;
+        for &resource in passes.iter().filter(|pass| self.serves(pass)).flat_map(|pass| &pass.bindings).flatten() {
             let (role, offset, bytes) = self.needs.locate(resource);
-            let range = buffers.get(role).filter(|_| bytes > 0).expect("plans bind only ranges that the sort needs");
-            let bound_bytes = (lead_in_bytes(device, range.offset + offset) + bytes).next_multiple_of(4);
+            let bound_bytes = (lead_in_bytes(device, self.address(role, offset).1) + bytes).next_multiple_of(4);
             check_limit(role.name(), bound_bytes, BINDING_LIMIT, device.profile.max_binding_bytes)?;
         }
         Ok(())
@@ -64,7 +88,8 @@ impl Attachment {
     /// # Safety
     /// As for `replace`.
     unsafe fn write_sets(&self, device: &Device, passes: &[Pass]) {
-        for (pass, &set) in passes.iter().zip(self.sets.iter().flat_map(|sets| &sets.sets)) {
+        let sets = self.sets.iter().flat_map(|sets| &sets.sets);
+        for (pass, &set) in passes.iter().zip(sets).filter(|(pass, _)| self.serves(pass)) {
             // SAFETY: the ranges were checked, and the rest is the caller's obligation.
             let update =
                 |writes: &[vk::WriteDescriptorSet<'_>]| unsafe { device.raw().update_descriptor_sets(writes, &[]) };

@@ -11,8 +11,8 @@ use std::fmt;
 ///
 /// It owns the descriptors and keeps the pipelines alive, so keep it until the work that it recorded has finished.
 pub struct Bound {
-    attachment: Attachment,
-    prepared: Prepared,
+    pub(super) attachment: Attachment,
+    pub(super) prepared: Prepared,
 }
 
 impl Bound {

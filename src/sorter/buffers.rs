@@ -101,7 +101,7 @@ impl Role {
             Resource::SegmentBegins => Self::SegmentBegins,
             Resource::SegmentEnds => Self::SegmentEnds,
             Resource::SegmentCount => Self::SegmentCount,
-            Resource::Scratch(_) => Self::Scratch,
+            Resource::Scratch(_) | Resource::AllScratch => Self::Scratch,
         }
     }
 }

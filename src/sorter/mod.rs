@@ -1,12 +1,14 @@
 //! The core: from a plan to pipelines, descriptors and commands.
 
 pub(crate) mod attachment;
+mod batch;
 pub(crate) mod bound;
 pub(crate) mod buffers;
 pub(crate) mod needs;
 pub(crate) mod prepared;
 pub(crate) mod program;
 pub(crate) mod recorder;
+mod shapes;
 
 use crate::context::device::Device;
 use crate::context::pipelines::Pipelines;

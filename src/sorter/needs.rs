@@ -6,6 +6,7 @@ use crate::error::{Result, check_limit, invalid};
 use crate::plan::{Plan, Profile, Resource, SCRATCH_ALIGNMENT};
 use crate::{CountSource, Destination, Layout, Payload, Segments, SortDesc};
 use ash::vk;
+use std::fmt;
 
 pub(crate) const BINDING_LIMIT: &str = "maxStorageBufferRange";
 
@@ -80,6 +81,31 @@ impl Needs {
         self
     }
 
+    /// For a sort of any shape, whose needs are maxima: as much of each given range as some shape may use.
+    pub fn cut_to(self, buffers: &Buffers) -> Self {
+        let mut needs = if buffers.get(Role::Scratch).is_some() { self } else { self.with_scratch(0) };
+        for role in Role::ALL {
+            if let (Some(need), Some(range)) = (&mut needs.0[role as usize], buffers.get(role)) {
+                need.bytes = need.bytes.min(range.size) / need.element_bytes * need.element_bytes;
+            }
+        }
+        needs
+    }
+
+    /// Checks that the ranges which were bound with these needs hold what one shape needs.
+    pub fn check_covers(&self, shape: &Self) -> Result<()> {
+        for role in Role::ALL {
+            let [bound, needed] = [self, shape].map(|needs| needs.get(role).map_or(0, |need| need.bytes));
+            if bound < needed {
+                let name = role.name();
+                return invalid(format!(
+                    "the {name} range is too short: it has {bound} bytes, and this shape needs {needed}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub fn get(&self, role: Role) -> Option<Need> {
         self.0[role as usize]
     }
@@ -122,24 +148,42 @@ impl Needs {
         self.check_overlap(buffers)
     }
 
+    /// The part of each range that the work may touch.
+    pub fn uses<'a>(&'a self, buffers: &'a Buffers) -> impl Iterator<Item = Use> + Clone + 'a {
+        Role::ALL.into_iter().filter_map(|role| {
+            let (need, range) = (self.get(role).filter(|need| need.bytes > 0)?, buffers.get(role)?);
+            Some(Use { role, written: need.written, range: BufferRange { size: need.bytes, ..range } })
+        })
+    }
+
     fn check_overlap(&self, buffers: &Buffers) -> Result<()> {
-        let mut used = Role::ALL.into_iter().filter_map(|role| {
-            let (need, range) = (self.get(role)?, buffers.get(role)?);
-            Some((role.name(), need.written, BufferRange { size: need.bytes, ..range }))
-        });
-        while let Some((name, written, range)) = used.next() {
-            for (other_name, other_written, other) in used.clone() {
-                if (written || other_written) && range.overlaps(other) {
-                    let [bytes, other_bytes] = [range, other].map(|range| range.offset..range.offset + range.size);
-                    return invalid(format!(
-                        "the {name} range (bytes {bytes:?}) and the {other_name} range (bytes {other_bytes:?}) \
-                         overlap, and at least one of them is written"
-                    ));
-                }
+        let mut uses = self.uses(buffers);
+        while let Some(used) = uses.next() {
+            let collides = |other: &Use| (used.written || other.written) && used.range.overlaps(other.range);
+            if let Some(other) = uses.clone().find(collides) {
+                return overlap(used, other);
             }
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub role: Role,
+    pub written: bool,
+    pub range: BufferRange,
+}
+
+impl fmt::Display for Use {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes = self.range.offset..self.range.offset + self.range.size;
+        write!(f, "the {} range (bytes {bytes:?})", self.role.name())
+    }
+}
+
+pub(crate) fn overlap(one: impl fmt::Display, other: impl fmt::Display) -> Result<()> {
+    invalid(format!("{one} and {other} overlap, and at least one of them is written"))
 }
 
 fn check_range(name: &str, need: Need, range: BufferRange) -> Result<()> {

@@ -5,7 +5,8 @@ use super::needs::Needs;
 use super::program::Program;
 use super::recorder::{Queries, Recorder};
 use crate::error::{Error, Result, check_limit, invalid};
-use crate::plan::Plan;
+use crate::plan::{Plan, Schedule};
+use crate::sort::shapes::Shapes;
 use crate::{Bound, Buffers, Count, Layout, ScratchRequirements, SortDesc, Sorter};
 use ash::vk;
 use std::fmt;
@@ -19,11 +20,23 @@ struct Shared {
     desc: SortDesc,
     needs: Needs,
     program: Program,
+    /// Plans each recording, if that chooses the shape. The program then has the passes of every shape.
+    shapes: Option<Shapes>,
 }
 
 impl Prepared {
     pub(crate) fn new(sorter: &Sorter, desc: SortDesc, plan: Plan, needs: Needs) -> Result<Self> {
-        Ok(Self(Arc::new(Shared { desc, needs, program: Program::compile(sorter, plan)? })))
+        Self::with_shapes(sorter, desc, plan, needs, None)
+    }
+
+    pub(super) fn with_shapes(
+        sorter: &Sorter,
+        desc: SortDesc,
+        plan: Plan,
+        needs: Needs,
+        shapes: Option<Shapes>,
+    ) -> Result<Self> {
+        Ok(Self(Arc::new(Shared { desc, needs, program: Program::compile(sorter, plan)?, shapes })))
     }
 
     /// The description that was prepared.
@@ -31,9 +44,19 @@ impl Prepared {
         &self.0.desc
     }
 
-    /// The scratch range that the sort needs.
+    /// The scratch range that serves every count, and every shape.
     pub fn scratch(&self) -> ScratchRequirements {
         ScratchRequirements::of(&self.program().plan)
+    }
+
+    /// The scratch range that one recording needs. It allocates nothing.
+    ///
+    /// Only after [`Sorter::prepare_shapes`] can that be less than [`scratch`](Self::scratch).
+    pub fn scratch_for(&self, count: impl Into<Count>) -> Result<ScratchRequirements> {
+        let (count, plan) = (count.into(), &self.program().plan);
+        let Some(shapes) = &self.0.shapes else { return check_count(self.desc(), count).map(|()| self.scratch()) };
+        let shape = shapes.plan(count, &plan.passes)?;
+        Ok(ScratchRequirements { size: shape.scratch_bytes, uses_indirect: shape.uses_indirect })
     }
 
     /// Checks the ranges and makes descriptors for them. Bind once for each frame in flight that has its own ranges.
@@ -81,10 +104,10 @@ impl Prepared {
     /// They follow the algorithms, and are not a stable interface.
     pub fn phases(&self, count: impl Into<Count>) -> Vec<&'static str> {
         let (count, program, mut names) = (count.into(), self.program(), Vec::new());
-        if check_count(self.desc(), count).is_ok() {
-            let name = |pass: usize| program.plan.passes[pass].name.to_str().unwrap_or_default();
-            program.for_each_dispatch(count, |dispatch| names.push(name(dispatch.pass)));
-        }
+        let name = |pass: usize| program.plan.passes[pass].name.to_str().unwrap_or_default();
+        _ = self.with_schedule(None, count, |schedule| {
+            schedule.dispatches(count, 0, &mut |dispatch| names.push(name(dispatch.pass)));
+        });
         names
     }
 
@@ -92,12 +115,30 @@ impl Prepared {
         &self.0.program
     }
 
+    /// Checks a count, against the ranges too if they are given, and lends its schedule. Allocates nothing.
+    pub(super) fn with_schedule<T>(
+        &self,
+        attachment: Option<&Attachment>,
+        count: Count,
+        work: impl FnOnce(&dyn Schedule) -> T,
+    ) -> Result<T> {
+        let Some(shapes) = &self.0.shapes else {
+            return check_count(self.desc(), count).map(|()| work(self.program().schedule()));
+        };
+        let shape = shapes.plan(count, &self.program().plan.passes)?;
+        if let Some(attachment) = attachment {
+            attachment.needs().check_covers(&Needs::of_sort(&shape.desc).with_scratch(shape.scratch_bytes))?;
+        }
+        Ok(work(&shape))
+    }
+
     /// # Safety
     /// As for `bind`.
     unsafe fn attach(&self, buffers: &Buffers) -> Result<Attachment> {
         let program = self.program();
+        let attach = if self.0.shapes.is_some() { Attachment::up_to } else { Attachment::new };
         // SAFETY: the caller's obligations are the same.
-        unsafe { Attachment::new(&program.sorter, &program.plan.passes, self.0.needs, buffers) }
+        unsafe { attach(&program.sorter, &program.plan.passes, self.0.needs, buffers) }
     }
 
     /// Returns the number of dispatches.
@@ -111,13 +152,17 @@ impl Prepared {
         count: Count,
         queries: Option<Queries>,
     ) -> Result<u32> {
-        check_count(self.desc(), count)?;
-        // SAFETY: the count was checked, and the rest is the caller's obligation.
-        Ok(unsafe { Recorder::new(self.program(), attachment, commands).record(count, queries) })
+        // SAFETY: the count is checked first, and the rest is the caller's obligation.
+        self.with_schedule(Some(attachment), count, |schedule| unsafe {
+            Recorder::new(self.program(), attachment, commands).record_schedule(schedule, count, queries)
+        })
     }
 }
 
 pub(crate) fn check_count(desc: &SortDesc, count: Count) -> Result<()> {
+    if count.has_shape() {
+        return invalid("the count gives rows or a top-k, which only a sort from prepare_shapes takes");
+    }
     check_limit("keys", count.keys().into(), "the sort's capacity", desc.capacity().into())?;
     match (count.segments(), desc.layout()) {
         (Some(count), Layout::Segments(segments)) => {

@@ -2,9 +2,10 @@
 #![forbid(unsafe_code)]
 
 use super::Sorter;
+use crate::Result;
 use crate::context::pipelines::Pipeline;
-use crate::plan::{Dispatch, Pass, Plan};
-use crate::{Count, Result};
+use crate::plan::{Nothing, Pass, Plan, Schedule};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -21,7 +22,10 @@ pub(crate) struct Program {
 
 /// Compiles on several cores what is new to the sorter. A failure shows again when the caller asks for that pipeline.
 fn compile_ahead(sorter: &Sorter, passes: &[Pass]) {
-    let new: Vec<_> = passes.iter().filter(|pass| !sorter.pipelines().has(pass.kernel, &pass.bindings)).collect();
+    // Two threads with the same kernel would only wait for each other.
+    let mut kernels = HashSet::new();
+    let is_new = |pass: &&Pass| !sorter.pipelines().has(pass.kernel, &pass.bindings) && kernels.insert(pass.kernel);
+    let new: Vec<_> = passes.iter().filter(is_new).collect();
     if new.len() < 2 {
         return;
     }
@@ -51,9 +55,7 @@ impl Program {
         Ok(Self { plan, pipelines, sorter: sorter.clone() })
     }
 
-    pub fn for_each_dispatch(&self, count: Count, mut emit: impl FnMut(Dispatch)) {
-        if !self.plan.passes.is_empty() {
-            self.plan.schedule.dispatches(count, self.sorter.next_seed(), &mut emit);
-        }
+    pub fn schedule(&self) -> &dyn Schedule {
+        if self.plan.passes.is_empty() { &Nothing } else { &*self.plan.schedule }
     }
 }

@@ -29,6 +29,16 @@ fn the_headers_sort_runs_with_a_short_last_block() {
 }
 
 #[test]
+fn batches_and_shapes_run() {
+    let filter = "^(batch_.*|shape_(exact|any)_u32/.*/3$)";
+    let (csv, _) =
+        Folder::with(&[]).succeeds(&format!("bench --shapes --csv --seconds 0 --max-keys 256 --filter {filter}"));
+    for row in ["batch_together_u32_u32,256,4,", "batch_in_turn_u32_u32,256,4,", "shape_any_u32,255,3,"] {
+        assert!(csv.contains(row), "{csv}");
+    }
+}
+
+#[test]
 fn a_filter_that_matches_nothing() {
     Folder::with(&[]).refuses("bench --filter no_such_case", &["no case matches", "--list"]);
 }

@@ -7,6 +7,8 @@ mod common;
 #[allow(unused, reason = "each test binary uses a part")]
 mod spy;
 
+mod any_shape;
+mod batch;
 mod callbacks;
 mod debugging;
 mod disguised;

@@ -29,7 +29,7 @@ unsafe impl GlobalAlloc for CountingAllocator {
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[track_caller]
-fn without_allocating<T>(work: impl FnOnce() -> T) -> T {
+pub fn without_allocating<T>(work: impl FnOnce() -> T) -> T {
     let before = ALLOCATIONS.get();
     let outcome = work();
     assert_eq!(ALLOCATIONS.get() - before, 0, "allocations");
@@ -96,6 +96,7 @@ fn check_barriers(desc: SortDesc, has_indirect_classes: bool) {
         let letter = |name: &str| match name {
             "vkCmdDispatch" | "vkCmdDispatchIndirect" => "D",
             "vkCmdPipelineBarrier" => "|",
+            "vkCmdBindPipeline" => "",
             label if label.contains("Label") => "",
             other => panic!("record called {other}"),
         };

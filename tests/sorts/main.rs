@@ -4,6 +4,8 @@
 mod common;
 
 mod all_pipelines;
+mod any_shape;
+mod batch;
 mod branches;
 mod chunks;
 mod cover;

@@ -198,6 +198,7 @@ hooks! {
         vkCmdBeginDebugUtilsLabelEXT(commands: vk::CommandBuffer, label: *const vk::DebugUtilsLabelEXT<'static>)
             => with_text(0, (*label).label_name_as_c_str());
         vkCmdEndDebugUtilsLabelEXT(commands: vk::CommandBuffer);
+        vkCmdBindPipeline(commands: vk::CommandBuffer, point: vk::PipelineBindPoint, pipeline: vk::Pipeline);
         vkCmdDispatch(commands: vk::CommandBuffer, x: u32, y: u32, z: u32);
         vkCmdDispatchIndirect(commands: vk::CommandBuffer, buffer: vk::Buffer, offset: u64);
         vkCmdPipelineBarrier(

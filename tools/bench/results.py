@@ -52,6 +52,7 @@ class Results:
     torch: Table
     sweep: Table
     counts: Table
+    shapes: Table
     compile: Table
 
     @staticmethod

@@ -9,6 +9,7 @@
 #   compute        the whole buffers among them, on a compute queue
 #   cub, torch     the peers
 #   sweep, counts  the sweeps over the length of runs and the count of a whole buffer
+#   shapes         batches, and shapes chosen when recording beside exact ones
 #   compile        compile times, with the driver's cache off
 # Settings, from the environment:
 #   VKSORT         the binary (target/release/vksort)
@@ -27,7 +28,7 @@ here=$(dirname "$0")
 results=$1
 shift
 vksort=${VKSORT:-$here/../../target/release/vksort}
-parts=${PARTS:-vksort compute cub torch sweep counts compile}
+parts=${PARTS:-vksort compute cub torch sweep counts shapes compile}
 seconds=${CASE_SECONDS:-0.3}
 python=${PYTHON:-python3}
 status=0
@@ -76,6 +77,7 @@ part compute "$vksort" bench --csv --compute-queue --seconds "$seconds" \
     --filter '^(app|sort|awkward|gpu_count|host_count)_' "$@"
 part sweep "$vksort" bench --csv --sweep --seconds "${SWEEP_SECONDS:-0.05}"
 part counts "$vksort" bench --csv --sweep-counts --seconds "${SWEEP_SECONDS:-0.05}"
+part shapes "$vksort" bench --csv --shapes --costs --compile-ahead --seconds "${SWEEP_SECONDS:-0.05}"
 part compile compile_times
 part torch "$python" "$here/torch_baseline.py" "$work/inputs" "$seconds"
 part cub cub

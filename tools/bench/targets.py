@@ -59,6 +59,7 @@ def all_targets(results: Results) -> list[Target]:
         shader_header,
         segments_and_rows,
         cliffs,
+        batches_and_shapes,
         compile_times,
         costs,
     )
@@ -171,6 +172,25 @@ def cliffs(results: Results) -> Iterator[Target]:
         steps = list(pairwise(counts.named(name)))
         figures = {f"{a.keys} to {b.keys} keys": ratio(counts.rate(a), counts.rate(b)) for a, b in steps}
         yield Target(f"`{name}`, growth of the time per key with 15% more keys", 1.25, figures, at_most=True)
+
+
+def batches_and_shapes(results: Results) -> Iterator[Target]:
+    times = results.shapes.microseconds
+
+    def shares(ours: str, theirs: str, kind: str) -> Figures:
+        peers = results.shapes.starting(f"{theirs}_{kind}")
+        cases = {peer._replace(name=peer.name.replace(theirs, ours, 1)): peer for peer in peers}
+        return {str(case): ratio(times.get(case), times[peer]) for case, peer in cases.items()}
+
+    batch = shares("batch_together", "batch_in_turn", "")
+    yield Target("64 sorts of 20,000 pairs in a batch, share of their time in turn", 0.25, batch, at_most=True)
+    for what, way, kind in [
+        ("Keys in rows of any shape", "shape_any", "u32"),
+        ("Argsort of any shape", "shape_any", "argsort_"),
+        ("Argsort of any shape, prepared for top-k too", "shape_any_k", "argsort_"),
+        ("Top-k of any shape", "shape_any_k", "top_"),
+    ]:
+        yield Target(f"{what}, times the exact sort's time", 1.25, shares(way, "shape_exact", kind), at_most=True)
 
 
 def compile_times(results: Results) -> Iterator[Target]:

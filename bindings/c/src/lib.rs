@@ -3,6 +3,7 @@
 //! The rules that every function shares are at the top of that header, from `cbindgen.toml`. Choices are integer
 //! constants and not Rust enums, because C may pass any value.
 
+mod batch;
 mod bitonic;
 mod buffers;
 mod description;
@@ -10,6 +11,7 @@ mod device;
 mod pointers;
 mod probe;
 mod result;
+mod shapes;
 mod sort;
 mod sorter;
 mod validator;

@@ -14,15 +14,21 @@ use vksort::{Bound, Count, Layout, Prepared, ScratchRequirements, SortDesc};
 
 /// A sort whose pipelines are compiled, for any count up to its capacity.
 pub struct VksortPrepared {
-    prepared: Prepared,
+    pub(crate) prepared: Prepared,
     /// The phase names that were handed out, each once.
     names: Mutex<Vec<CString>>,
 }
 
+impl From<Prepared> for VksortPrepared {
+    fn from(prepared: Prepared) -> Self {
+        Self { prepared, names: Mutex::default() }
+    }
+}
+
 /// A prepared sort with its ranges. It owns the descriptors, and keeps the pipelines alive.
 pub struct VksortBound {
-    bound: Bound,
-    desc: SortDesc,
+    pub(crate) bound: Bound,
+    pub(crate) desc: SortDesc,
 }
 
 /// What a scratch range must provide.
@@ -94,7 +100,7 @@ pub unsafe extern "C" fn vksort_prepare(
     create(prepared, || {
         // SAFETY: by the caller's obligation.
         let desc = unsafe { read_description(desc) }?;
-        Ok(VksortPrepared { prepared: required(sorter, "sorter")?.sorter.prepare(&desc)?, names: Mutex::default() })
+        Ok(required(sorter, "sorter")?.sorter.prepare(&desc)?.into())
     })
 }
 

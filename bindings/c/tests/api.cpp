@@ -159,6 +159,87 @@ static void rebinding_and_pushing(Engine &engine, const VksortSorter *sorter) {
     REQUIRE(first.holds({2, 1, 0}) && second.holds({3, 4, 5}) && third.holds({7, 8, 6}));
 }
 
+static void batches(Engine &engine, const VksortSorter *sorter) {
+    const Data first(engine, {2, 1, 0}), second(engine, {5, 3, 4});
+    const Sort one(engine, sorter, plain_sort(3), only_keys(first));
+    const Sort other(engine, sorter, plain_sort(3), only_keys(second));
+    VksortBatchEntry entries[] = {sized<VksortBatchEntry>(), sized<VksortBatchEntry>()};
+    entries[0].bound = entries[1].bound = one.bound;
+    entries[0].key_count = 2;
+    entries[1].key_count = 3;
+    run(engine, [&](VkCommandBuffer commands) {
+        const auto record = [&] { return vksort_record_batch(sorter, commands, entries, 2); };
+        FAILS(record(), INVALID_ARGUMENT, "of sort 1 overlap");
+        entries[1].bound = nullptr;
+        FAILS(record(), INVALID_ARGUMENT, "sort 1 of the batch: bound is NULL");
+        entries[1].bound = other.bound;
+        entries[1].struct_size = 0;
+        FAILS(record(), INVALID_ARGUMENT, "sizeof(VksortBatchEntry)");
+        entries[1].struct_size = sizeof entries[1];
+        FAILS(vksort_record_batch(sorter, commands, nullptr, 1), INVALID_ARGUMENT, "NULL");
+        OK(vksort_record_batch(sorter, commands, nullptr, 0));
+        OK(record());
+    });
+    REQUIRE(first.holds({1, 2, 0}) && second.holds({3, 4, 5}));
+}
+
+static VksortShape rows_of(uint32_t rows, uint32_t row_length) {
+    auto shape = sized<VksortShape>();
+    shape.rows = rows;
+    shape.row_length = row_length;
+    return shape;
+}
+
+static void shapes(Engine &engine, const VksortSorter *sorter) {
+    auto desc = plain_sort(1000);
+    desc.layout = VKSORT_LAYOUT_CHUNKS;
+    desc.chunk_length = desc.top_k = 3;
+    desc.has_top_k = VK_TRUE;
+    desc.destination = VKSORT_DESTINATION_OUTPUT;
+    uint32_t before = 0, after = 1, exact = 0;
+    VksortPrepared *prepared;
+    OK(vksort_pipelines_to_prepare_shapes(sorter, &desc, &before));
+    OK(vksort_prepare_shapes(sorter, &desc, &prepared));
+    OK(vksort_pipelines_to_prepare_shapes(sorter, &desc, &after));
+    OK(vksort_pipelines_to_prepare(sorter, &desc, &exact));
+    REQUIRE(before > 0 && after == 0 && exact == 1);
+
+    const Data bound_out(engine, Words(6)), pushed_out(engine, Words(3)), batched_out(engine, Words(4));
+    auto buffers = only_keys(Data(engine, {5, 3, 4, 2, 0, 1}));
+    auto whole_rows = rows_of(2, 3), least = rows_of(3, 2), too_many = rows_of(3, 3), least_two = whole_rows;
+    least.has_top_k = least_two.has_top_k = VK_TRUE;
+    least.top_k = 1;
+    least_two.top_k = 2;
+    auto most = sized<VksortScratch>(), needs = most;
+    OK(vksort_shape_scratch(prepared, nullptr, &most));
+    OK(vksort_shape_scratch(prepared, &least, &needs));
+    REQUIRE(needs.size <= most.size);
+    VksortBound *bound, *batched;
+    buffers.keys_out = bound_out;
+    OK(vksort_bind(prepared, &buffers, &bound));
+    buffers.keys_out = batched_out;
+    OK(vksort_bind(prepared, &buffers, &batched));
+    buffers.keys_out = pushed_out;
+    auto entry = sized<VksortBatchEntry>();
+    entry.bound = batched;
+    entry.shape = &least_two;
+    run(engine, [&](VkCommandBuffer commands) {
+        FAILS(vksort_record_shape(bound, commands, &too_many), INVALID_ARGUMENT, "keys range is too short");
+        FAILS(vksort_record_shape(bound, commands, nullptr), INVALID_ARGUMENT, "VksortShape is NULL");
+        FAILS(vksort_record(bound, commands, 6, 0), INVALID_ARGUMENT, "number of rows");
+        least.has_top_k = VK_FALSE;
+        FAILS(vksort_record_shape(bound, commands, &least), INVALID_ARGUMENT, "has_top_k");
+        least.has_top_k = VK_TRUE;
+        OK(vksort_record_shape(bound, commands, &whole_rows));
+        OK(vksort_record_shape_with(prepared, commands, &buffers, &least));
+        OK(vksort_record_batch(sorter, commands, &entry, 1));
+    });
+    REQUIRE(bound_out.holds({3, 4, 5, 0, 1, 2}) && pushed_out.holds({3, 2, 0}) && batched_out.holds({3, 4, 0, 1}));
+    vksort_bound_destroy(bound);
+    vksort_bound_destroy(batched);
+    vksort_prepared_destroy(prepared);
+}
+
 static void timestamps(Engine &engine, const VksortSorter *sorter) {
     const Data keys(engine, {2, 1, 0});
     const Sort sort(engine, sorter, plain_sort(3), only_keys(keys));
@@ -318,6 +399,8 @@ int main() {
     top_k_with_a_gpu_count(engine, sorter);
     segments_and_counted_chunks(engine, sorter);
     rebinding_and_pushing(engine, sorter);
+    batches(engine, sorter);
+    shapes(engine, sorter);
     timestamps(engine, sorter);
     bitonic(engine, sorter);
     validation(engine, sorter);

@@ -1,11 +1,12 @@
 #version 450
-// Sorts bare 32-bit keys in chunks of CHUNK_SIZE, a power of two, with the bitonic network.
+// Sorts bare 32-bit keys in chunks of a power of two with the bitonic network.
 // A full, aligned tile moves in 16-byte vectors.
 #include "io/counts.glsl"
 #include "io/elements.glsl"
 #include "io/key_order.glsl"
 #include "io/key_vectors.glsl"
 #include "kernels/tile/tuned_network.glsl"
+#include "levels.glsl"
 
 VKS_SHARED_MEMORY(VKS_CELL_WORDS)
 
@@ -13,11 +14,11 @@ const uint VECTORS = VKS_ITEMS / 4;
 
 // The order within a chunk does not matter yet, so its invocations load neighbouring vectors.
 void loadVectors(uint first_vector, inout uint words[VKS_ITEMS]) {
-    const uint SHARERS = VKS_MAX(CHUNK_SIZE / VKS_ITEMS, 1);
-    uint sharer = vksInvocation() % SHARERS;
+    uint sharers = max((1u << chunkLevels()) / VKS_ITEMS, 1);
+    uint sharer = vksInvocation() & (sharers - 1);
     uint first = first_vector + (vksInvocation() - sharer) * VECTORS + sharer;
     VKS_UNROLL(v, VECTORS) {
-        uvec4 vector = loadVector(first + v * SHARERS);
+        uvec4 vector = loadVector(first + v * sharers);
         VKS_UNROLL(i, 4) words[4 * v + i] = vector[i];
     }
 }
@@ -63,7 +64,7 @@ void main() {
 
     if (is_full && first_input % 4 == 0) loadVectors(first_input / 4, words); else loadWords(tile, span, words);
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = encodeWord(words[i]);
-    vksSortByNetwork(tile, tunedNetwork(true), words, VKS_LOG2(CHUNK_SIZE));
+    vksSortByNetwork(tile, tunedNetwork(true), words, chunkLevels());
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = decodeWord(words[i]);
     if (is_full && first_output % 4 == 0) storeVectors(tile, first_output / 4, words);
     else storeWords(tile, span, words);

@@ -1,25 +1,27 @@
 #version 450
-// Sorts chunks of up to CHUNK_SIZE keys with the bitonic network, many to a workgroup.
+// Sorts short chunks with the bitonic network, many to a workgroup.
 #include "io/counts.glsl"
 #include "kernels/tile/sort.glsl"
+#include "levels.glsl"
 
-const uint RUNS = VKS_TILE / CHUNK_SIZE;
+const uint MOST_RUNS = VKS_TILE / CHUNK_SIZE;
 const uint TILE_AT = 0;
 const uint LIST_AT = TILE_AT + VKS_TILE_WORDS;
-VKS_SHARED_MEMORY(LIST_AT + (DENSE != 0 ? 0 : 2 * RUNS))
+VKS_SHARED_MEMORY(LIST_AT + (DENSE != 0 ? 0 : 2 * MOST_RUNS))
 
 void main() {
-    uint first_run = workgroupIndex() * RUNS;
+    Source source = listedRuns(LIST_AT, chunkLevels());
+    uint runs = runOf(source, VKS_TILE);
+    uint first_run = workgroupIndex() * runs;
     uint first_key = first_run * push.range.chunk_length;
     if (first_run >= push.range.chunks || first_key >= keyCount()) return;
 
-    Source source = listedRuns(LIST_AT, VKS_LOG2(CHUNK_SIZE / VKS_ODD_FACTOR));
     if (DENSE != 0) {
         source.kind = DENSE_RUNS;
         source.begin = first_key;
         source.size = min(keyCount() - first_key, VKS_TILE);
     } else {
-        for (uint run = vksInvocation(); run < RUNS; run += VKS_GROUP_SIZE) {
+        for (uint run = vksInvocation(); run < runs; run += VKS_GROUP_SIZE) {
             listRun(source, run, chunkSpan(first_run + run));
         }
         barrier();

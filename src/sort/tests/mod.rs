@@ -5,6 +5,8 @@ mod illegal_rows;
 #[cfg(feature = "oracle")]
 mod random_rows;
 mod scratch;
+#[cfg(feature = "oracle")]
+mod shapes;
 
 use crate::error::Result;
 use crate::plan::{Grid, Plan, Profile, Resource};

@@ -17,6 +17,8 @@ pub enum Method {
     Copy,
     /// The workgroup sort of the GLSL header, with this many keys in each invocation.
     Block(u32),
+    /// Rows whose shape is chosen when recording, or that are each a sort of their own.
+    Rows(super::rows::Way),
 }
 
 #[derive(Clone)]

@@ -65,7 +65,7 @@ fn peer_layout(case: &Case) -> Option<&'static str> {
         (Method::Copy, _) => Some("copy"),
         // The peer tries all its own shapes, so one of ours stands for the others.
         (Method::Block(8), _) => Some("blocks"),
-        (Method::Execute | Method::Baseline | Method::Block(_), _) => None,
+        (Method::Execute | Method::Baseline | Method::Block(_) | Method::Rows(_), _) => None,
         _ if case.input().as_records || desc.count_source() == CountSource::Gpu => None,
         _ if case.segments.is_some() => Some("segments"),
         (_, Layout::Whole) => Some("whole"),

@@ -9,6 +9,8 @@ mod input;
 mod mapped;
 mod pacer;
 mod report;
+mod row_cases;
+mod rows;
 mod subject;
 mod timer;
 mod yardstick;
@@ -60,6 +62,10 @@ pub struct BenchArgs {
     /// Run the sweep over the count of a whole buffer instead of the usual cases
     #[arg(long, conflicts_with_all = ["data", "sweep"])]
     sweep_counts: bool,
+
+    /// Run the batches, and the sweep over shapes chosen when recording, instead of the usual cases
+    #[arg(long, conflicts_with_all = ["data", "sweep", "sweep_counts"])]
+    shapes: bool,
 
     /// Add a column with the time of each dispatch, from further runs
     #[arg(long)]
@@ -148,6 +154,7 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
     let mut cases = match (args.sweep, args.sweep_counts) {
         (true, _) => catalog::length_sweep(),
         (_, true) => catalog::count_sweep(),
+        _ if args.shapes => row_cases::all(args.max_keys.unwrap_or(u32::MAX)),
         _ => catalog::standard(),
     };
     if let Some(folder) = &args.data {
@@ -171,6 +178,7 @@ fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
         let desc = if case.segments.is_some() { case.desc.with_layout(segments) } else { case.desc };
         sorters.par_iter().for_each(|sorter| match case.method {
             Method::Sort => _ = sorter.prepare(&desc),
+            Method::Rows(way) => _ = way.prepare(sorter, &desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
             Method::Baseline | Method::Copy | Method::Block(_) => {}
         });

@@ -16,6 +16,7 @@ pub enum Subject<'a> {
     Sort { prepared: Prepared, bound: Bound, count: u32 },
     Execute { sort: BitonicSort, data: BitonicData, count: u32, chunk_size: u32, group_size: u32 },
     Yardstick(Yardstick<'a>),
+    Rows(super::rows::Rows),
 }
 
 /// What a case costs apart from its runs.
@@ -52,6 +53,7 @@ impl<'a> Subject<'a> {
         let start = Instant::now();
         let subject = match case.method {
             Method::Sort => return Self::sort(sorter, desc, count, arena),
+            Method::Rows(way) => return super::rows::subject(context, sorter, way, desc, arena),
             Method::Copy => yardstick(plain(bench_spirv::copy(), 1, 4))?,
             Method::Baseline => yardstick(plain(bench_spirv::baseline(path.is_native()), chunk_size, 1))?,
             Method::Block(items) => {
@@ -106,6 +108,7 @@ impl<'a> Subject<'a> {
                 Self::Execute { sort, data, count, chunk_size, group_size } => {
                     sort.execute(commands, data, *count, *chunk_size, *group_size)?;
                 }
+                Self::Rows(rows) => rows.record(commands)?,
                 Self::Yardstick(kernel) => kernel.record(commands),
             }
         }

@@ -1,0 +1,75 @@
+//! The few on-chip kernels that serve rows of every length, for a sort whose shape is chosen when recording.
+
+use super::builder::Builder;
+use super::chunk::{Network, is_dense};
+use super::job::{Job, Kernels};
+use crate::plan::Resource;
+use crate::policy::Tile;
+
+/// A tile lists its runs in shared memory, and the list of shorter ones would leave room for fewer workgroups.
+const LEAST_LISTED_SLOTS: u32 = 4;
+
+/// A network's tile, and the powers of two that it pads rows to.
+#[derive(Clone, Copy)]
+struct Band {
+    tile: Tile,
+    least: u32,
+    most: u32,
+}
+
+/// A band for short rows, and one for longer rows if those gain from more items.
+fn bands(builder: &Builder, job: &Job) -> (Band, Band) {
+    let (policy, exact_tile) = (&builder.policy, |slots| builder.tiles.short_chunks(slots, job.is_bare()));
+    let tile = exact_tile(policy.longest_short_run);
+    let whole = Band { tile, least: LEAST_LISTED_SLOTS, most: tile.slots().min(2 * policy.longest_short_run) };
+    let small = Tile { items: tile.items.min(policy.segment_items), ..tile };
+    let gains = |&slots: &u32| exact_tile(slots).items > small.items || slots > small.slots();
+    match (3..=whole.most.ilog2()).map(|bits| 1 << bits).find(gains) {
+        Some(least) => (Band { tile: small, most: least / 2, ..whole }, Band { least, ..whole }),
+        None => (whole, whole),
+    }
+}
+
+fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Tile, Network) {
+    let (length, has_room) = (job.chunk_length, job.kernels == Kernels::Shared);
+    // Bare keys gain most from more items, and other elements are bound by memory while they are short.
+    let dense = if job.is_bare() { large } else { small };
+    if has_room && is_dense(job) && length <= dense.most {
+        return (dense.tile, Network { slots: length, least_slots: 2, most_slots: dense.most, dense: true });
+    }
+    let slots = length.next_power_of_two().max(LEAST_LISTED_SLOTS);
+    let listed = |Band { tile, least, most }, quarters: u32| {
+        let [slots, least_slots, most_slots] = [slots, least, most].map(|slots| slots / 4 * quarters);
+        (tile, Network { slots, least_slots, most_slots, dense: false })
+    };
+    let band = if slots <= small.most { small } else { large };
+    let three_quarters = |band: Band| {
+        let mut sizes = (band.least.ilog2()..=band.most.ilog2()).rev().map(|bits| 1 << bits);
+        sizes.find_map(|most| Some(Band { tile: builder.tiles.three_quarters(band.tile, most)?, most, ..band }))
+    };
+    match three_quarters(if has_room { band } else { Band { most: large.most, ..small } }) {
+        Some(band) if slots <= band.most && length <= slots / 4 * 3 => listed(band, 3),
+        _ => listed(band, 4),
+    }
+}
+
+/// The tile, and its network if rows share it.
+pub(super) fn choose(builder: &Builder, job: &Job) -> (Tile, Option<Network>) {
+    let (policy, length) = (&builder.policy, job.chunk_length);
+    let (small, large) = bands(builder, job);
+    // With top-k, the network stands in for the tiles of one run that are no longer.
+    let (longest_shared, shortest_tile) = match job.kernels {
+        Kernels::SharedWithTopK => (large.most, large.most + 1),
+        _ if length > large.most / 4 * 3 => (large.most, 0),
+        _ => (policy.longest_short_run, 0),
+    };
+    let is_lone = length == job.capacity;
+    // What top-k leaves of a long row is little work beside that row.
+    let follows_top_k = matches!(job.chunk_counts, Some(Resource::Scratch(_)));
+    if length <= longest_shared && !is_lone && !follows_top_k {
+        let (tile, network) = choose_network(builder, job, small, large);
+        return (tile, Some(network));
+    }
+    let slots = length.max(shortest_tile).max(if is_lone { policy.lone.slots() } else { 0 });
+    (builder.tiles.long_runs().find(|tile| tile.slots() >= slots).unwrap_or(policy.largest), None)
+}

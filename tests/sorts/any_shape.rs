@@ -1,0 +1,91 @@
+//! Sorts whose shape is chosen when recording, in ranges that hold only that shape.
+
+use crate::common::oracle::case::Case;
+use crate::common::oracle::keys::Distribution;
+use crate::common::oracle::stage::{Placement, Stage, dirt};
+use crate::common::{boundaries, context, expect_right, placement, shared_context};
+use crate::shapes::{LONG, keys, pairs};
+use anyhow::{Context as _, Result, ensure};
+use vksort::headless::Context;
+use vksort::{Count, CountSource, Destination, KeyType, Layout, Order, Payload, Prepared, SortDesc};
+
+const GUARD: u32 = 0x5C5C_5C5C;
+
+/// The number of rows, their length, and k.
+type Shape = (u32, u32, Option<u32>);
+
+fn case_of(most: &SortDesc, (rows, length, k): Shape) -> (Case, Count) {
+    let is_counted = matches!(most.layout(), Layout::CountedChunks(_));
+    let layout = if is_counted { Layout::CountedChunks(length) } else { Layout::Chunks(length) };
+    let (desc, count) = (most.with_capacity(rows * length).with_layout(layout), Count::rows(rows, length));
+    let (desc, count) = k.map_or((desc, count), |k| (desc.with_top_k(k), count.with_top_k(k)));
+    let seed = rows + length + k.unwrap_or(0);
+    (Case::new(desc, Distribution::BASIC[seed as usize % Distribution::BASIC.len()], seed.into()), count)
+}
+
+fn sort(context: &Context, prepared: &Prepared, case: &Case, count: Count) -> Result<()> {
+    let stage = Stage::new(context, case, placement(case))?;
+    let words = prepared.scratch_for(count)?.size() as usize / 4;
+    let guard = vec![GUARD; if placement(case) == Placement::Exact && words > 0 { 0 } else { 68 }];
+    let garbage = dirt(words, &mut fastrand::Rng::with_seed(case.seed));
+    let scratch = context.upload(&[&guard[..], &garbage, &guard].concat())?;
+    let used = guard.len()..guard.len() + words;
+    // SAFETY: the ranges are of this device, and outlive the submission.
+    unsafe {
+        let bound = prepared.bind(&stage.buffers(case).with_scratch(scratch.slice(used.clone())))?;
+        context.submit(|commands| bound.record(commands, count))?;
+    }
+    let scratch = scratch.read()?;
+    ensure!(scratch[..used.start] == guard && scratch[used.end..] == guard, "a guard word of scratch changed");
+    stage.compare(case)
+}
+
+fn check(context: &Context, most: SortDesc, shapes: impl IntoIterator<Item = Shape>) {
+    let prepared = context.sorter().prepare_shapes(&most).unwrap();
+    for shape in shapes {
+        let (case, count) = case_of(&most, shape);
+        expect_right(context, sort(context, &prepared, &case, count).with_context(|| case.to_string()));
+    }
+}
+
+/// One row, and enough rows for several tiles.
+fn rows_up_to(longest: u32) -> impl Iterator<Item = (u32, u32)> {
+    boundaries(1..=longest).into_iter().flat_map(|length| [(1, length), (2 + 2500 / length, length)])
+}
+
+#[test]
+fn one_prepare_serves_every_length_and_k() {
+    let most = SortDesc::new(1 << 20, KeyType::F32)
+        .with_order(Order::Descending)
+        .with_payload(Payload::Indices)
+        .with_destination(Destination::PayloadOnly)
+        .with_layout(Layout::Chunks(LONG))
+        .with_top_k(LONG);
+    let shapes = rows_up_to(LONG).zip(0..).flat_map(|((rows, length), turn)| {
+        let k = [1, 8, 40, length / 7, length / 2, length - 1, 3][turn % 7];
+        [k.clamp(1, length), length].map(|k| (rows, length, Some(k)))
+    });
+    check(context(), most, shapes);
+}
+
+#[test]
+fn bare_keys_sort_in_place_at_every_length() {
+    let most = keys(1 << 20).with_layout(Layout::Chunks(LONG));
+    check(context(), most, rows_up_to(LONG).map(|(rows, length)| (rows, length, None)));
+}
+
+#[test]
+fn counts_on_the_gpu_cut_rows_of_any_shape() {
+    let most = pairs(1 << 16).with_layout(Layout::CountedChunks(3000)).with_count_source(CountSource::Gpu);
+    check(context(), most, [(700, 2), (90, 13), (1, 60), (9, 600), (1, 3000), (3, 2999)].map(|it| (it.0, it.1, None)));
+}
+
+/// On these tiles, an exact sort takes a second level beyond 1,536 keys.
+#[test]
+fn rows_a_little_too_long_for_short_buckets_take_one_level() {
+    let context = shared_context(&[("small_tiles", 1)]);
+    let most = pairs(1 << 16).with_layout(Layout::Chunks(2048));
+    let phases = context.sorter().prepare_shapes(&most).unwrap().phases(Count::rows(20, 2048));
+    assert_eq!(phases.iter().filter(|&&phase| phase == "split").count(), 1, "{phases:?}");
+    check(context, most, [1536, 1537, 2048].map(|length| (20, length, None)));
+}
