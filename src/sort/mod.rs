@@ -13,13 +13,13 @@ pub(crate) mod options;
 mod radix;
 mod rows;
 mod segment;
-mod select;
 pub(crate) mod shapes;
 mod shared_tiles;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod top_k;
 
 use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Nothing, Plan, Profile, Schedule};
@@ -33,9 +33,10 @@ use job::Job;
 /// Plans a sort, or names what rules it out.
 pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
-        Layout::Segments(segments) => Ok(Box::new(segment::Segmented::new(builder, job, segments)?)),
+        Layout::Segments(segments) if desc.top_k().is_some() => segment::schedule_top_k(builder, job, segments),
+        Layout::Segments(segments) => segment::schedule(builder, job, segments),
+        _ if desc.top_k().is_some() => Ok(Box::new(rows::Rows::top_k(builder, job)?)),
         _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
-        _ if desc.top_k().is_some() => Ok(Box::new(select::Select::new(builder, job)?)),
         Layout::Whole => schedule_whole(builder, job),
         _ => schedule_chunks(builder, job),
     })

@@ -1,10 +1,10 @@
-//! The algorithms for chunks, chosen by their length. Planning one allocates nothing but its passes.
+//! The algorithms for chunks, chosen by their length and k. Planning one allocates nothing but its passes.
 
 use super::builder::Builder;
 use super::chunk::OnChip;
 use super::job::Job;
-use super::select::Select;
 use super::split::SplitChunks;
+use super::top_k::{Filter, Select, ShortRows, greatest_k};
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Schedule};
@@ -40,6 +40,8 @@ one_of! {
     /// The same, or top-k.
     Rows {
         Sorted(Sorted),
+        Short(ShortRows),
+        Filter(Filter),
         Select(Select),
     }
 }
@@ -55,9 +57,21 @@ impl Sorted {
 
 impl Rows {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        if job.output_length < job.chunk_length && job.chunk_length > builder.policy.largest.slots() {
-            return Select::new(builder, job).map(Self::Select);
+        if job.output_length < job.chunk_length {
+            return Self::top_k(builder, job);
         }
         Sorted::new(builder, job).map(Self::Sorted)
+    }
+
+    pub fn top_k(builder: &mut Builder, job: &Job) -> Result<Self> {
+        if let Some(short) = ShortRows::new(builder, job)? {
+            Ok(Self::Short(short))
+        } else if job.chunk_length <= builder.policy.largest.slots() {
+            Sorted::new(builder, job).map(Self::Sorted)
+        } else if job.output_length <= greatest_k(&builder.policy) {
+            Filter::new(builder, job).map(Self::Filter)
+        } else {
+            Select::new(builder, job).map(Self::Select)
+        }
     }
 }

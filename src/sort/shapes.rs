@@ -8,6 +8,7 @@ use super::builder::Builder;
 use super::changes_nothing;
 use super::job::{Job, Kernels};
 use super::rows::Rows;
+use super::top_k::greatest_k;
 use crate::context::lock;
 use crate::error::{Error, Result, check_limit, invalid};
 use crate::plan::{Dispatch, Nothing, Pass, Plan, Profile, RegionWords, Resource, SCRATCH_ALIGNMENT, Schedule};
@@ -92,12 +93,13 @@ impl Shapes {
     fn landmarks(&self) -> Vec<Count> {
         let powers = || (0..30).map(|bits| 1u32 << bits);
         let lengths = powers().flat_map(|power| [power - 1, power, power + 1, 3 * power]).chain([self.policy.few_keys]);
+        let ks = || powers().chain([0, 1].map(|beyond| greatest_k(&self.policy) + beyond));
         let (capacity, mut counts) = (self.desc.capacity(), Vec::new());
         for length in up_to(self.desc.chunk_length().min(capacity), lengths) {
             for rows in BTreeSet::from([1, 2.min(capacity / length), capacity / length]) {
                 let count = Count::rows(rows, length);
                 match self.desc.top_k() {
-                    Some(most) => counts.extend(up_to(most.min(length), powers()).iter().map(|&k| count.with_top_k(k))),
+                    Some(most) => counts.extend(up_to(most.min(length), ks()).iter().map(|&k| count.with_top_k(k))),
                     None => counts.push(count),
                 }
             }

@@ -47,7 +47,9 @@ fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Ti
         let mut sizes = (band.least.ilog2()..=band.most.ilog2()).rev().map(|bits| 1 << bits);
         sizes.find_map(|most| Some(Band { tile: builder.tiles.three_quarters(band.tile, most)?, most, ..band }))
     };
-    match three_quarters(if has_room { band } else { Band { most: large.most, ..small } }) {
+    let tile_of = |band| three_quarters(band).map(|band| band.tile);
+    let has_two = has_room && tile_of(small) != tile_of(large);
+    match three_quarters(if has_two { band } else { Band { most: large.most, ..small } }) {
         Some(band) if slots <= band.most && length <= slots / 4 * 3 => listed(band, 3),
         _ => listed(band, 4),
     }

@@ -15,7 +15,7 @@ const fn rows(rows: u32, length: u32, k: u32) -> SortDesc {
 
 /// One shape for each algorithm.
 const SHAPES: [(u32, u32, u32); 6] =
-    [(50, 5, 5), (9, 40, 2), (3, 200, 200), (3, 1000, 4), (2, 1000, 900), (4, 900, 900)];
+    [(50, 5, 5), (9, 200, 8), (3, 200, 200), (3, 1000, 4), (2, 1000, 200), (4, 900, 900)];
 
 fn data_and_counts(context: &Context) -> [(Data, Count); 6] {
     SHAPES.map(|(number, length, k)| {
