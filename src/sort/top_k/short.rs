@@ -7,7 +7,7 @@ use crate::policy::Tile;
 use crate::shader::Module;
 use crate::shader::abi::Constants;
 use crate::sort::builder::{Bind, Builder};
-use crate::sort::job::Job;
+use crate::sort::job::{Job, Kernels};
 
 /// The lists of a larger workgroup would not fit 16 KiB.
 const MOST_INVOCATIONS: u32 = 128;
@@ -15,8 +15,10 @@ const MOST_INVOCATIONS: u32 = 128;
 const LEAST_ITEMS: u32 = 8;
 /// With chunk counts, a GPU-side count and every range.
 const MOST_BINDINGS: u32 = 6;
+/// A sort of any shape has one such kernel, for a k of up to half as many.
+const SHARERS_OF_ANY_SHAPE: u32 = 16;
 
-pub(super) struct ShortRows {
+pub(in crate::sort) struct ShortRows {
     job: Job,
     profile: Profile,
     pass: usize,
@@ -33,12 +35,20 @@ impl ShortRows {
         if sharers > tile.group || tile.items < LEAST_ITEMS || slots > policy.largest.slots() || !can_bind {
             return Ok(None);
         }
+        let (sharers, tile) = match job.kernels {
+            Kernels::Exact => (sharers, tile),
+            // With half as many, half of its work is on padding. Shorter rows are sorted.
+            _ if (SHARERS_OF_ANY_SHAPE / 2..=SHARERS_OF_ANY_SHAPE).contains(&sharers) => {
+                (SHARERS_OF_ANY_SHAPE, Tile { items: policy.short_top_items, ..tile })
+            }
+            _ => return Ok(None),
+        };
         let bind = Bind::default().input(job.input).output(job.output);
         let (module, bind) = match job.is_counted() {
             false => (Module::TopOfShortRows, bind),
             true => (Module::TopOfShortRowsCounted, bind.counts(job)),
         };
-        let constants = Constants { chunk_size: slots, ..builder.constants(job, tile) };
+        let constants = Constants { chunk_size: sharers * tile.items, ..builder.constants(job, tile) };
         let pass = builder.pass(c"top of short rows", module, constants, bind)?;
         let rows_per_group = tile.group / sharers;
         builder.profile.check_groups(job.chunks(job.capacity).div_ceil(rows_per_group))?;
