@@ -8,6 +8,7 @@
 //! | Your own device and command buffers | [`Sorter`] and [`SortDesc`] |
 //! | The same, on vulkano or another version of ash | [`raw`] |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
+//! | Offsets, a prefix sum or a gather to run around a sort | [`StepDesc`] |
 //! | A slice, and no device | `headless::Context` |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
 //!
@@ -67,6 +68,7 @@ pub mod raw;
 mod shader;
 mod sort;
 mod sorter;
+mod step;
 mod tuning;
 mod validate;
 
@@ -87,6 +89,7 @@ pub use sorter::buffers::{BufferRange, Buffers};
 pub use sorter::prepared::Prepared;
 pub use sorter::recorder::{ACCESS, STAGES};
 pub use sorter::{ScratchRequirements, Sorter};
+pub use step::{BoundStep, PreparedStep, StepBuffers, StepDesc};
 pub use tuning::Tuning;
 
 #[cfg(feature = "cli")]

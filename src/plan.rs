@@ -92,6 +92,10 @@ pub(crate) enum Resource {
     /// Only with `Segments::ranges`.
     SegmentEnds,
     SegmentCount,
+    /// These three are for the steps around a sort.
+    Input,
+    Output,
+    Total,
     Scratch(Region),
 }
 

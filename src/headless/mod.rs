@@ -22,6 +22,7 @@ mod run;
 mod segments;
 mod selection;
 mod slices;
+mod steps;
 mod typed;
 
 pub use buffer::Buffer;

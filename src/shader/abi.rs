@@ -379,9 +379,33 @@ shared_structs! { check_structs_glsl;
     }
 }
 
+shared_constants! { step_constants_glsl;
+    BINDING_STEP_INPUT = BINDING_KEYS_IN,
+    BINDING_STEP_OUTPUT = BINDING_KEYS_OUT,
+    BINDING_STEP_INDICES = BINDING_VALUES_IN,
+    BINDING_STEP_TOTAL = BINDING_VALUES_OUT,
+}
+
+shared_structs! { step_structs_glsl;
+    OffsetParams {
+        segments,
+        /// Offsets that one workgroup writes: at most a tile.
+        group_segments,
+        /// A key's segment is its bits from `shift` on, under `mask`.
+        shift,
+        mask,
+    }
+
+    GatherParams {
+        input_rows,
+        row_words,
+    }
+}
+
 /// The text of `abi.glsl`.
 #[allow(dead_code, reason = "called by build.rs")]
 pub fn glsl() -> String {
     let parts = [specialization_glsl(), constants_glsl(), structs_glsl(), check_constants_glsl(), check_structs_glsl()];
-    format!("#ifndef ABI_GLSL\n#define ABI_GLSL\n{}#endif\n", parts.concat())
+    let steps = step_constants_glsl() + &step_structs_glsl();
+    format!("#ifndef ABI_GLSL\n#define ABI_GLSL\n{}{steps}#endif\n", parts.concat())
 }

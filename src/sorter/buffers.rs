@@ -50,11 +50,14 @@ pub(crate) enum Role {
     SegmentBegins,
     SegmentEnds,
     SegmentCount,
+    Input,
+    Output,
+    Total,
     Scratch,
 }
 
 impl Role {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 15] = [
         Self::Keys,
         Self::Values,
         Self::KeysOut,
@@ -66,6 +69,9 @@ impl Role {
         Self::SegmentBegins,
         Self::SegmentEnds,
         Self::SegmentCount,
+        Self::Input,
+        Self::Output,
+        Self::Total,
         Self::Scratch,
     ];
 
@@ -82,6 +88,9 @@ impl Role {
             Self::SegmentBegins => "segment begins",
             Self::SegmentEnds => "segment ends",
             Self::SegmentCount => "segment count",
+            Self::Input => "input",
+            Self::Output => "output",
+            Self::Total => "total",
             Self::Scratch => "scratch",
         }
     }
@@ -100,6 +109,9 @@ impl Role {
             Resource::SegmentBegins => Self::SegmentBegins,
             Resource::SegmentEnds => Self::SegmentEnds,
             Resource::SegmentCount => Self::SegmentCount,
+            Resource::Input => Self::Input,
+            Resource::Output => Self::Output,
+            Resource::Total => Self::Total,
             Resource::Scratch(_) => Self::Scratch,
         }
     }

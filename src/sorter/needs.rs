@@ -66,7 +66,7 @@ impl Needs {
         }
     }
 
-    fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
+    pub fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
         let element_bytes = u64::from(element_words) * 4;
         self.0[role as usize] = Some(Need { bytes: elements.saturating_mul(element_bytes), element_bytes, written });
     }

@@ -29,6 +29,14 @@ fn the_headers_sort_runs_with_a_short_last_block() {
 }
 
 #[test]
+fn the_steps_run() {
+    let (csv, _) = Folder::with(&[]).succeeds("bench --csv --seconds 0 --max-keys 5000 --filter ^step_.*/.{1,4}$");
+    for case in ["copy_u32,5000,0", "offsets_u64,5000,8160", "sum_u32,5000,0", "gather,5000,12", "inverse_u32,5000,0"] {
+        assert!(csv.contains(&format!("\nstep_{case},")), "{csv}");
+    }
+}
+
+#[test]
 fn a_filter_that_matches_nothing() {
     Folder::with(&[]).refuses("bench --filter no_such_case", &["no case matches", "--list"]);
 }

@@ -344,7 +344,7 @@ int main(int argc, char** argv) {
   printf("# CUB %d.%d.%d, %s\n", CUB_VERSION / 100000, CUB_VERSION / 100 % 1000, CUB_VERSION % 100, device.name);
   printf("case,keys,parameter,microseconds,gkeys_per_s\n");
   for (const Case& c : cases) {
-    // Rows and top-k are PyTorch's.
-    if (c.layout != "rows") time_case(c);
+    // Rows, top-k and gathers are PyTorch's.
+    if (c.layout != "rows" && c.layout != "gather") time_case(c);
   }
 }

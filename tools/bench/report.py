@@ -84,8 +84,9 @@ def main(folder: Path) -> None:
     ]:
         print_ratios(results, title, sorted(ours.starting(*prefixes)), "CUB", cub)
     print_ratios(results, "Rows and top-k", ours.starting("rows_", "top_"), "PyTorch", torch)
+    print_ratios(results, "Steps around a sort", ours.starting("step_"), "PyTorch", torch)
     for name, peer in [("CUB", cub), ("PyTorch", torch)]:
-        cases = [case for case in ours.rows if case.name != "copy_u32"]
+        cases = [case for case in ours.rows if not case.name.endswith("copy_u32")]
         losses = [case for case in cases if (results.speedup(case, peer) or 1) < 1]
         print_ratios(results, f"Where {name} is faster", losses, name, peer)
 

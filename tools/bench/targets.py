@@ -58,6 +58,7 @@ def all_targets(results: Results) -> list[Target]:
         chunks,
         shader_header,
         segments_and_rows,
+        steps_around_a_sort,
         cliffs,
         compile_times,
         costs,
@@ -158,6 +159,21 @@ def queues(results: Results) -> Iterator[Target]:
 def segments_and_rows(results: Results) -> Iterator[Target]:
     yield from never_slower("Segments, times CUB", family(results, results.cub, "segments_"), 4.0)
     yield from never_slower("Rows and top-k, times PyTorch", family(results, results.torch, "rows_", "top_"), 2.0)
+
+
+def steps_around_a_sort(results: Results) -> Iterator[Target]:
+    ours = results.vksort
+
+    def copies(cases: Iterable[Case]) -> Figures:
+        return {str(case): ratio(ours.rate(Case("step_copy_u32", case.keys, 0)), ours.rate(case)) for case in cases}
+
+    offsets = ours.starting("step_offsets_")
+    # With a segment for each key, the offsets alone are as many bytes as a copy writes.
+    few, many = ([case for case in offsets if (case.parameter < case.keys) == is_few] for is_few in (True, False))
+    yield Target("Offsets, time in copies of 32-bit keys", 1.0, copies(few), at_most=True)
+    yield Target("Offsets of as many segments as keys, time in copies", 1.0, copies(many), at_most=True)
+    yield Target("Prefix sum, time in copies", 1.7, copies(ours.starting("step_sum_")), at_most=True)
+    yield Target("Gather, times `torch.index_select`", 1.0, family(results, results.torch, "step_gather"))
 
 
 def cliffs(results: Results) -> Iterator[Target]:

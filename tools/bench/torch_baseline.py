@@ -1,4 +1,4 @@
-"""Times PyTorch's row sort and sorted top-k on the cases that `vksort bench --export FOLDER` wrote.
+"""Times PyTorch's row sort, sorted top-k and index_select on the cases that `vksort bench --export FOLDER` wrote.
 
 Usage: torch_baseline.py FOLDER [SECONDS]
 
@@ -38,23 +38,34 @@ def microseconds(call: Callable[[], object], seconds: float) -> float:
     return statistics.median(times[len(times) // 2 :])
 
 
+def sort_of_rows(data: bytearray, length: int, top_k: int) -> Callable[[], object]:
+    scores = torch.frombuffer(data, dtype=torch.float32).reshape(-1, length).cuda()
+    if top_k:
+        return partial(torch.topk, scores, top_k, sorted=True)
+    return partial(torch.sort, scores, descending=True, stable=True)
+
+
+def gather(data: bytearray, row_bytes: int) -> Callable[[], object]:
+    indices = torch.frombuffer(data, dtype=torch.int32).cuda()
+    # Rows of one word are a vector, as a caller would hold them.
+    rows = torch.rand(len(indices), row_bytes // 4, device="cuda").squeeze(1)
+    return partial(torch.index_select, rows, 0, indices)
+
+
 def main(folder: Path, seconds: float) -> None:
     print(f"# torch {torch.__version__}, {torch.cuda.get_device_name()}")
     print("case,keys,parameter,microseconds,gkeys_per_s")
     for line in (folder / "cases.txt").read_text().splitlines():
-        name, keys, length, layout, _, _, top_k, key_file, *_ = line.split()
-        if layout != "rows":
+        name, keys, parameter, layout, _, _, top_k, key_file, *_ = line.split()
+        if layout not in ("rows", "gather"):
             continue
-        if int(keys) % int(length):
-            print(f"{name} is left out: {keys} keys are not whole rows of {length}", file=sys.stderr)
+        if layout == "rows" and int(keys) % int(parameter):
+            print(f"{name} is left out: {keys} keys are not whole rows of {parameter}", file=sys.stderr)
             continue
         data = bytearray((folder / key_file).read_bytes())
-        scores = torch.frombuffer(data, dtype=torch.float32).reshape(-1, int(length)).cuda()
-        if int(top_k):
-            us = microseconds(partial(torch.topk, scores, int(top_k), sorted=True), seconds)
-        else:
-            us = microseconds(partial(torch.sort, scores, descending=True, stable=True), seconds)
-        print(f"{name},{keys},{length},{us:.1f},{int(keys) / us / 1e3:.3f}", flush=True)
+        call = sort_of_rows(data, int(parameter), int(top_k)) if layout == "rows" else gather(data, int(parameter))
+        us = microseconds(call, seconds)
+        print(f"{name},{keys},{parameter},{us:.1f},{int(keys) / us / 1e3:.3f}", flush=True)
 
 
 if __name__ == "__main__":

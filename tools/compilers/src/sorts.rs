@@ -1,6 +1,6 @@
 //! The sorts whose pipelines are compiled.
 
-use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc};
+use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc, StepDesc};
 
 const WIDE_SPILL_BUDGET: u64 = 64;
 /// A sort is prepared for every count up to its capacity. These include both wide partitions, samples in lists, and
@@ -13,6 +13,7 @@ pub enum Subject {
     /// With one setting of the tuning.
     Tuned(SortDesc, &'static str, u32),
     Validator(SortDesc),
+    Step(StepDesc),
     WidthProbe,
     /// The test shader of the public GLSL header.
     Header,
@@ -33,6 +34,7 @@ pub fn all() -> Vec<Sort> {
         let sort = |(shape, subject)| Sort { name: format!("{element}/{shape}"), subject, spill_budget };
         sorts.extend(subjects.into_iter().map(sort));
     };
+    add("steps", 0, steps());
     add("keys", 0, bare_shapes(element(KeyType::U32, Payload::None)));
     add("pairs", 0, every_shape(element(KeyType::U32, Payload::Values32)));
     add("records", 0, main_shapes(element(KeyType::U32, Payload::Record(KeyWord::First))));
@@ -42,6 +44,17 @@ pub fn all() -> Vec<Sort> {
 }
 
 type Shapes = Vec<(&'static str, Subject)>;
+
+fn steps() -> Shapes {
+    let steps = [
+        ("offsets", StepDesc::offsets(KEYS, 4, 0..10, 1000)),
+        ("wide-offsets", StepDesc::offsets(KEYS, 8, 32..42, 1000)),
+        ("sum", StepDesc::prefix_sum(KEYS)),
+        ("gather", StepDesc::gather(KEYS, KEYS, 4)),
+        ("inverse", StepDesc::inverse_permutation(KEYS)),
+    ];
+    steps.map(|(name, desc)| (name, Subject::Step(desc))).into()
+}
 
 fn with_sorts<const N: usize>(mut shapes: Shapes, more: [(&'static str, SortDesc); N]) -> Shapes {
     shapes.extend(more.map(|(name, desc)| (name, Subject::Sort(desc))));

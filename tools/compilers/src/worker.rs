@@ -78,6 +78,7 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
                     emit(&Event::Started(Pipeline {
                         name: request.name.clone(),
                         module: match sort.subject {
+                            Subject::Step(step) => sorter.prepare_step(&step).map(drop)?,
                             Subject::Header => header::MODULE.into(),
                             _ => queue.shipped.name_of(&request.recipe.spirv)?.into(),
                         },

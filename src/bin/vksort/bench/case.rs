@@ -1,6 +1,7 @@
 //! One row of the benchmark.
 
 use super::input::{Bounds, Input, Keys};
+use super::steps::cases::Step;
 use std::fmt;
 use vksort::oracle::keys::Distribution;
 use vksort::oracle::lengths::Lengths;
@@ -17,6 +18,8 @@ pub enum Method {
     Copy,
     /// The workgroup sort of the GLSL header, with this many keys in each invocation.
     Block(u32),
+    /// A step around a sort. Of the case's description, only the key type and the count's source apply.
+    Step(Step),
 }
 
 #[derive(Clone)]
@@ -75,7 +78,8 @@ impl Case {
 
     pub fn shrunk_to(self, max_keys: u32) -> Self {
         let desc = self.desc.with_capacity(self.desc.capacity().min(max_keys));
-        let names_capacity = desc.layout() == Layout::Whole && self.segments.is_none() && self.parameter > 0;
+        let is_whole_sort = self.method == Method::Sort && desc.layout() == Layout::Whole && self.segments.is_none();
+        let names_capacity = is_whole_sort && self.parameter > 0;
         let parameter = if names_capacity { desc.capacity() } else { self.parameter };
         Self { keys: self.keys.min(max_keys), parameter, desc, ..self }
     }

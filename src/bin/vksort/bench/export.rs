@@ -2,12 +2,13 @@
 //!
 //! `cases.txt` has one line for each case that a peer can run:
 //! `name keys parameter layout key_type has_values top_k key_file offset_file begin_bit end_bit`.
-//! The layout is `copy`, `whole`, `segments`, `chunks`, `blocks` (chunks with indices) or `rows` (descending, with
-//! indices). `-` stands for no file. The files hold plain words.
+//! The layout is `copy`, `whole`, `segments`, `chunks`, `blocks` (chunks with indices), `rows` (descending, with
+//! indices) or `gather` (the keys index rows of `parameter` bytes). `-` stands for no file. The files hold plain words.
 
 use super::case::{Case, Method};
 use super::catalog::type_name;
 use super::input::{Input, Keys};
+use super::steps::cases::{Step, permutation};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::fmt::Write;
@@ -21,7 +22,7 @@ pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
     let mut inputs = Vec::new();
     let mut list = String::new();
     for (case, layout) in cases.iter().filter_map(|case| Some((case, peer_layout(case)?))) {
-        let key_file = key_file(include(&mut inputs, case.input()));
+        let key_file = key_file(include(&mut inputs, peer_input(case)));
         let Case { name, keys, parameter, desc, .. } = case;
         let mut offset_file = "-".to_owned();
         if let Some(bounds) = &case.segments {
@@ -39,6 +40,13 @@ pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
         fs::write(folder.join(key_file(number)), bytemuck::cast_slice(&words))
     })?;
     Ok(fs::write(folder.join("cases.txt"), list)?)
+}
+
+fn peer_input(case: &Case) -> Input {
+    match case.method {
+        Method::Step(Step::Gather) => Input { keys: Keys::File(permutation(case.keys).into()), ..case.input() },
+        _ => case.input(),
+    }
 }
 
 fn key_file(number: usize) -> String {
@@ -65,7 +73,8 @@ fn peer_layout(case: &Case) -> Option<&'static str> {
         (Method::Copy, _) => Some("copy"),
         // The peer tries all its own shapes, so one of ours stands for the others.
         (Method::Block(8), _) => Some("blocks"),
-        (Method::Execute | Method::Baseline | Method::Block(_), _) => None,
+        (Method::Step(Step::Gather), _) => Some("gather"),
+        (Method::Execute | Method::Baseline | Method::Block(_) | Method::Step(_), _) => None,
         _ if case.input().as_records || desc.count_source() == CountSource::Gpu => None,
         _ if case.segments.is_some() => Some("segments"),
         (_, Layout::Whole) => Some("whole"),

@@ -9,6 +9,7 @@ mod input;
 mod mapped;
 mod pacer;
 mod report;
+mod steps;
 mod subject;
 mod timer;
 mod yardstick;
@@ -148,7 +149,7 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
     let mut cases = match (args.sweep, args.sweep_counts) {
         (true, _) => catalog::length_sweep(),
         (_, true) => catalog::count_sweep(),
-        _ => catalog::standard(),
+        _ => [catalog::standard(), steps::cases::all()].concat(),
     };
     if let Some(folder) = &args.data {
         cases.extend(catalog::files(folder)?);
@@ -172,7 +173,7 @@ fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
         sorters.par_iter().for_each(|sorter| match case.method {
             Method::Sort => _ = sorter.prepare(&desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
-            Method::Baseline | Method::Copy | Method::Block(_) => {}
+            Method::Baseline | Method::Copy | Method::Block(_) | Method::Step(_) => {}
         });
     });
 }
@@ -187,6 +188,9 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn measure(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
+        if let Method::Step(step) = case.method {
+            return self.measure_step(case, step, sorter);
+        }
         let desc = self.arena.load(case)?;
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
         let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.seconds))?;

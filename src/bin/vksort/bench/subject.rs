@@ -52,6 +52,7 @@ impl<'a> Subject<'a> {
         let start = Instant::now();
         let subject = match case.method {
             Method::Sort => return Self::sort(sorter, desc, count, arena),
+            Method::Step(_) => unreachable!("steps do not use the arena"),
             Method::Copy => yardstick(plain(bench_spirv::copy(), 1, 4))?,
             Method::Baseline => yardstick(plain(bench_spirv::baseline(path.is_native()), chunk_size, 1))?,
             Method::Block(items) => {

@@ -13,6 +13,14 @@ const SUBMISSION: Duration = Duration::from_millis(40);
 /// The most runs that `phases` makes. It stops at one submission's length.
 const PHASE_RUNS: u32 = 16;
 
+/// Records what puts the input back before a run. Before the last run of a submission it also spoils the outputs.
+pub type Restore<'a> = dyn Fn(vk::CommandBuffer, bool) + 'a;
+
+fn restoring(arena: &Arena) -> impl Fn(vk::CommandBuffer, bool) {
+    // SAFETY: `Timer::submit` places barriers, and waits for the commands.
+    |commands, is_last| unsafe { arena.record_restore(commands, is_last) }
+}
+
 /// Medians of the later half of the runs.
 pub struct Timing {
     pub gpu_microseconds: f64,
@@ -41,22 +49,32 @@ impl<'a> Timer<'a> {
 
     /// Repeats the subject for about `duration`. The last run's result stays in the arena.
     pub fn time(&self, arena: &Arena, subject: &Subject, duration: Duration) -> Result<Timing> {
+        // SAFETY: `submit` places barriers, and waits for the commands.
+        self.time_commands(&restoring(arena), &|commands| unsafe { subject.record(commands) }, duration)
+    }
+
+    /// The same for any commands. Barriers separate what the two closures record, and all of it is waited for.
+    pub fn time_commands(
+        &self,
+        restore: &Restore<'_>,
+        record: &dyn Fn(vk::CommandBuffer) -> vksort::Result<()>,
+        duration: Duration,
+    ) -> Result<Timing> {
         let (mut gpu, mut host) = (Vec::new(), Vec::new());
         // Some drivers compile at the first dispatch.
-        // SAFETY: `submit` waits for the commands.
-        self.submit(arena, 1, 0, |commands, _| unsafe { subject.record(commands) })?;
+        self.submit(restore, 1, 0, |commands, _| record(commands))?;
         let start = Instant::now();
         let mut runs = 1;
         loop {
             let submitted = Instant::now();
-            let intervals = self.submit(arena, runs, 2, |commands, query| {
+            let intervals = self.submit(restore, runs, 2, |commands, query| {
                 let end_of_work = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
                 // SAFETY: `submit` has reset these two queries, and waits for the commands.
                 unsafe {
                     self.context.device().cmd_write_timestamp(commands, end_of_work, self.pool, query);
                     self.barrier(commands, vksort::STAGES, vksort::ACCESS);
                     let recording = Instant::now();
-                    subject.record(commands)?;
+                    record(commands)?;
                     host.push(recording.elapsed().as_secs_f64() * 1e6);
                     self.context.device().cmd_write_timestamp(commands, end_of_work, self.pool, query + 1);
                 }
@@ -80,7 +98,7 @@ impl<'a> Timer<'a> {
         let queries = names.len() as u32 + 1;
         let fitting = (SUBMISSION.as_secs_f64() * 1e6 / timing.gpu_microseconds) as u32;
         let runs = fitting.clamp(1, PHASE_RUNS).min(QUERIES / prepared.max_timestamps());
-        let intervals = self.submit(arena, runs, queries, |commands, query| {
+        let intervals = self.submit(&restoring(arena), runs, queries, |commands, query| {
             // SAFETY: `submit` has reset the pool, which has room for every run, and waits for the commands.
             unsafe { bound.record_timed(commands, *count, self.pool, query) }.map(drop)
         })?;
@@ -92,7 +110,7 @@ impl<'a> Timer<'a> {
     /// Returns the microseconds between them, for each run.
     fn submit(
         &self,
-        arena: &Arena,
+        restore: &Restore<'_>,
         runs: u32,
         queries: u32,
         mut record: impl FnMut(vk::CommandBuffer, u32) -> vksort::Result<()>,
@@ -106,7 +124,7 @@ impl<'a> Timer<'a> {
             self.context.submit(|commands| {
                 device.cmd_reset_query_pool(commands, self.pool, 0, QUERIES);
                 for run in 0..runs {
-                    arena.record_restore(commands, run + 1 == runs);
+                    restore(commands, run + 1 == runs);
                     self.barrier(commands, stages, access);
                     record(commands, run * queries)?;
                     self.barrier(commands, stages, access);

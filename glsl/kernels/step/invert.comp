@@ -1,0 +1,17 @@
+#version 450
+// Writes the position of each index at the place that it names.
+#include "io/counts.glsl"
+#include "io/step_words.glsl"
+
+void main() {
+    uint count = keyCount();
+    for (uint tile = workgroupIndex(); tile < vksDivideUp(count, VKS_TILE); tile += workgroupCount()) {
+        uint first = tile * VKS_TILE + gl_LocalInvocationIndex;
+        uint indices[VKS_ITEMS];
+        VKS_FOR_ITEMS(i) indices[i] = loadInput(min(first + i * VKS_GROUP_SIZE, count - 1));
+        VKS_FOR_ITEMS(i) {
+            uint position = first + i * VKS_GROUP_SIZE;
+            if (position < count && indices[i] < count) storeOutput(indices[i], position);
+        }
+    }
+}

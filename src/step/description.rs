@@ -1,0 +1,146 @@
+//! Which step to run, as one value.
+#![forbid(unsafe_code)]
+
+use crate::error::{Result, check_limit, invalid};
+use crate::sorter::buffers::Role;
+use crate::sorter::needs::Needs;
+use crate::{CountSource, Destination, MAX_CAPACITY};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Offsets { key_bytes: u32, bits: (u32, u32), segments: u32 },
+    PrefixSum,
+    Gather { input_rows: u32, row_bytes: u32 },
+    InversePermutation,
+}
+
+/// Describes a step around a sort, for [`Sorter::prepare_step`](crate::Sorter::prepare_step).
+///
+/// ```
+/// use vksort::{CountSource, StepDesc};
+///
+/// // Sorted 64-bit keys hold one of 8,160 screen tiles above a depth.
+/// let tile_offsets = StepDesc::offsets(1 << 24, 8, 32..45, 8160).with_count_source(CountSource::Gpu);
+/// assert_eq!(tile_offsets.capacity(), 1 << 24);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct StepDesc {
+    pub(super) kind: Kind,
+    capacity: u32,
+    pub(super) count_source: CountSource,
+    destination: Destination,
+}
+
+impl StepDesc {
+    const fn new(kind: Kind, capacity: u32) -> Self {
+        Self { kind, capacity, count_source: CountSource::Host, destination: Destination::Output }
+    }
+
+    /// Finds where each segment begins among at most `capacity` sorted keys or records, of 4 or 8 bytes.
+    ///
+    /// A key's segment is the unsigned number in its `bits`, at most 32 of them. A record's second word is bits 32
+    /// to 63. The output is what [`Segments::offsets`](crate::Segments::offsets) takes: `segments + 1` words, of
+    /// which word `s` is the number of keys in segments below `s`. So keys of later segments follow the last offset.
+    ///
+    /// If those numbers do not ascend, the offsets are unspecified, but nothing outside the ranges is touched.
+    pub const fn offsets(capacity: u32, key_bytes: u32, bits: Range<u32>, segments: u32) -> Self {
+        Self::new(Kind::Offsets { key_bytes, bits: (bits.start, bits.end), segments }, capacity)
+    }
+
+    /// Writes for each of at most `capacity` words the sum of those before it, and the sum of all to the
+    /// [total](crate::StepBuffers::with_total). Sums wrap at 2^32.
+    pub const fn prefix_sum(capacity: u32) -> Self {
+        Self::new(Kind::PrefixSum, capacity)
+    }
+
+    /// Copies input row `indices[i]` to output row `i`, for at most `capacity` indices.
+    ///
+    /// `row_bytes` is a multiple of 4. An index that is not below `input_rows` leaves its output row untouched.
+    pub const fn gather(capacity: u32, input_rows: u32, row_bytes: u32) -> Self {
+        Self::new(Kind::Gather { input_rows, row_bytes }, capacity)
+    }
+
+    /// Writes `i` to `output[input[i]]`, for at most `capacity` words.
+    ///
+    /// A word that is not below the count is skipped. Where one repeats, any of its positions may be written.
+    pub const fn inverse_permutation(capacity: u32) -> Self {
+        Self::new(Kind::InversePermutation, capacity)
+    }
+
+    /// Sets whether the count comes from the host or from a GPU buffer.
+    pub const fn with_count_source(self, count_source: CountSource) -> Self {
+        Self { count_source, ..self }
+    }
+
+    /// Sets where the result lands: in an output range unless set. Only a prefix sum can run in place.
+    pub const fn with_destination(self, destination: Destination) -> Self {
+        Self { destination, ..self }
+    }
+
+    /// The largest count that a recording may have.
+    pub const fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
+    pub(super) fn is_in_place(&self) -> bool {
+        self.destination == Destination::InPlace
+    }
+
+    /// Checks what holds on every device.
+    pub(super) fn check(&self) -> Result<()> {
+        check_limit("elements", self.capacity.into(), "MAX_CAPACITY", MAX_CAPACITY.into())?;
+        match (self.destination, self.kind) {
+            (Destination::PayloadOnly, _) => invalid("a step has no payload: its destination is an output range"),
+            (Destination::InPlace, kind) if kind != Kind::PrefixSum => {
+                invalid("of the steps, only a prefix sum can run in place")
+            }
+            (_, Kind::Offsets { key_bytes, bits, segments }) => check_offsets(key_bytes, bits.0..bits.1, segments),
+            (_, Kind::Gather { row_bytes, .. }) if row_bytes == 0 || row_bytes % 4 != 0 => {
+                invalid(format!("the size of a row must be a positive multiple of 4 bytes, not {row_bytes}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The ranges that the step takes, but for scratch.
+    pub(super) fn needs(&self) -> Needs {
+        let capacity = u64::from(self.capacity);
+        let mut needs = Needs::default();
+        let (inputs, input_words, outputs) = match self.kind {
+            Kind::Offsets { key_bytes, segments, .. } => (capacity, key_bytes / 4, u64::from(segments) + 1),
+            Kind::PrefixSum => {
+                needs.add(Role::Total, 1, 1, true);
+                (capacity, 1, capacity)
+            }
+            Kind::Gather { input_rows, row_bytes } => {
+                needs.add(Role::Indices, capacity, 1, false);
+                let row_words = u64::from(row_bytes / 4);
+                (u64::from(input_rows) * row_words, 1, capacity * row_words)
+            }
+            Kind::InversePermutation => (capacity, 1, capacity),
+        };
+        needs.add(Role::Input, inputs, input_words, self.is_in_place());
+        if !self.is_in_place() {
+            needs.add(Role::Output, outputs, 1, true);
+        }
+        if self.count_source == CountSource::Gpu {
+            needs.add(Role::Count, 1, 1, false);
+        }
+        needs
+    }
+}
+
+fn check_offsets(key_bytes: u32, bits: Range<u32>, segments: u32) -> Result<()> {
+    if !matches!(key_bytes, 4 | 8) {
+        return invalid(format!("keys and records have 4 or 8 bytes, not {key_bytes}"));
+    }
+    if bits.start > bits.end || bits.end > key_bytes * 8 {
+        return invalid(format!("the bit range {bits:?} does not lie within the key's 0..{}", key_bytes * 8));
+    }
+    if bits.len() > 32 {
+        return invalid(format!("the bit range {bits:?} is wider than the 32 bits of a segment's number"));
+    }
+    check_limit("segments", segments.into(), "MAX_CAPACITY", MAX_CAPACITY.into())
+}

@@ -1,0 +1,73 @@
+//! The gather of rows, and the inverse permutation.
+
+use crate::stage::{Counted, Trial, UNTOUCHED, random_words};
+use fastrand::Rng;
+use vksort::{StepBuffers, StepDesc};
+
+fn check_gather(indices: &[u32], input_rows: u32, row_words: u32, counted: Counted, skews: [usize; 2]) {
+    let input = random_words(input_rows * row_words, 1 << 32, 1);
+    let rows: Vec<_> = input.chunks(row_words as usize).collect();
+    let mut right = vec![UNTOUCHED; indices.len() * row_words as usize];
+    for (target, &index) in right.chunks_mut(row_words as usize).zip(&indices[..counted.effective()]) {
+        if let Some(row) = rows.get(index as usize) {
+            target.copy_from_slice(row);
+        }
+    }
+    Trial::new(StepDesc::gather(indices.len() as u32, input_rows, row_words * 4), counted, &input, skews[0])
+        .reading("indices", StepBuffers::with_indices, 1, indices)
+        .with_output(skews[1], right)
+        .check();
+}
+
+fn check_inverse(indices: &[u32], counted: Counted) {
+    let (count, mut right) = (counted.effective(), vec![UNTOUCHED; indices.len()]);
+    for (&index, position) in indices[..count].iter().zip(0..).filter(|&(&index, _)| (index as usize) < count) {
+        right[index as usize] = position;
+    }
+    Trial::new(StepDesc::inverse_permutation(indices.len() as u32), counted, indices, 3).with_output(1, right).check();
+}
+
+fn permutation(len: u32) -> Vec<u32> {
+    let mut numbers: Vec<_> = (0..len).collect();
+    Rng::with_seed(1).shuffle(&mut numbers);
+    numbers
+}
+
+#[test]
+fn rows_of_many_sizes_at_every_alignment() {
+    let indices = random_words(1100, 700, 2);
+    for row_words in [1, 2, 3, 4, 6, 8, 59] {
+        for skews in [[0, 0], [2, 0], [0, 2], [1, 0], [0, 3]] {
+            check_gather(&indices, 700, row_words, Counted::Host(1100), skews);
+        }
+    }
+    check_gather(&[2, 0, 2], 3, 10_000, Counted::Host(3), [0, 0]);
+}
+
+#[test]
+fn every_kind_of_count() {
+    for capacity in [0, 1, 1023, 1024, 1025, 5000] {
+        for counted in Counted::variants(capacity) {
+            check_gather(&random_words(capacity, 90, 3), 90, 4, counted, [0, 0]);
+            check_inverse(&permutation(capacity), counted);
+        }
+    }
+}
+
+/// Some of these would land inside the range if they were multiplied by the size of a row first.
+#[test]
+fn indices_out_of_range_are_skipped() {
+    let indices = [3, 8, 0, u32::MAX, 1 << 30, (1 << 31) + 1, 7, 9];
+    for (input_rows, row_words) in [(8, 1), (8, 2), (8, 4), (8, 16), (0, 4)] {
+        check_gather(&indices, input_rows, row_words, Counted::Host(8), [0, 0]);
+    }
+    check_inverse(&indices, Counted::Host(8));
+}
+
+#[test]
+fn workgroups_take_turns_under_a_count_on_the_gpu() {
+    const COUNT: u32 = 1030 * 1024;
+    let (indices, counted) = (permutation(COUNT), Counted::Gpu { stored: COUNT - 1, bound: COUNT });
+    check_gather(&indices, COUNT, 1, counted, [0, 0]);
+    check_inverse(&indices, counted);
+}
