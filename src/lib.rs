@@ -103,4 +103,5 @@ pub use validate::{BoundValidator, Report, Validator};
 #[doc = include_str!("../docs/sorts.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/migrating.md")]
+#[doc = include_str!("../docs/steps.md")]
 struct Manual;

@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/with-validation.sh cargo run --locked --quiet --example embed
+tools/with-validation.sh cargo run --locked --quiet --example neighbours
 tools/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
 tools/with-validation.sh cargo run --locked --quiet --package vksort-raw-handles-example
 tools/with-validation.sh cargo run --locked --quiet --package vksort-own-shader-example

@@ -56,6 +56,17 @@ for lanes in 4 8 16 32 64 128; do
         VKSORT_TEST_TUNING="emulated_lanes=$lanes" "${primitives[@]}"
 done
 
+# The loop below runs them natively at 8 lanes too.
+steps=(cargo test --locked --test steps -- --skip recording::)
+few_steps=("${steps[@]}" every_kind_of_count searched unsorted out_of_range sum::around sum::at_every)
+row steps-small-device VKSORT_TEST_EXPECT=native:4 LP_NATIVE_VECTOR_WIDTH=128 VKSORT_TEST_TUNING=$minimum_limits \
+    "${steps[@]}"
+row steps-128-lanes VKSORT_TEST_EXPECT=shared:128 VKSORT_TEST_TUNING=emulated_lanes=128 "${steps[@]}"
+row steps-gpu-assisted VKSORT_TEST_LAYER=gpu-assisted "${few_steps[@]}"
+if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
+    row steps-swiftshader VK_ICD_FILENAMES="$swiftshader" prlimit --as=$((12 << 30)) "${few_steps[@]}"
+fi
+
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases
 row gpu-scratch VKSORT_TEST_TUNING=family=1,emulated_lanes=32 "${sorts[@]}" scratch::
 row units cargo test --locked --no-fail-fast --lib --bins

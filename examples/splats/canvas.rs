@@ -1,12 +1,12 @@
 //! The image that is drawn to, and its way back to the host.
 
-use crate::owned::Owned;
+use crate::common::owned::Owned;
 use anyhow::Result;
 use vksort::ash::{Device, vk};
 use vksort::headless::{Buffer, Context};
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
-const BACKGROUND: [f32; 4] = [0.06, 0.07, 0.10, 1.0];
+pub const BACKGROUND: [f32; 4] = [0.06, 0.07, 0.10, 1.0];
 
 pub struct Canvas<'a> {
     device: &'a Device,

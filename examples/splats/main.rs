@@ -1,18 +1,21 @@
 //! A headless Gaussian splat renderer. One command buffer culls, sorts by depth with the GPU-side count, draws
 //! back to front and copies the image out.
 //!
-//!     cargo run --example splats -- OUT.png [CENTRES.npy]
+//!     cargo run --example splats -- [--tiles] OUT.png [CENTRES.npy]
 //!
+//! With `--tiles` it draws in compute shaders instead, from a list of splats for each tile of the screen.
 //! `CENTRES.npy` holds `f32` positions of shape (n, 3), with +y down as in trained splat scenes. Without it the
 //! example makes its own scene.
 
 mod canvas;
-mod owned;
+#[path = "../common/mod.rs"]
+mod common;
 mod pipelines;
 mod renderer;
 mod scene;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use anyhow::{Context as _, Result, bail};
 use renderer::Renderer;
@@ -26,16 +29,17 @@ fn main() -> Result<()> {
 }
 
 fn run(arguments: &[PathBuf]) -> Result<()> {
-    let (output, splats) = match arguments {
+    let by_tiles = arguments.first().is_some_and(|first| first.as_os_str() == "--tiles");
+    let (output, splats) = match &arguments[usize::from(by_tiles)..] {
         [output] if is_png(output) => (output, scene::knot(96)),
         [output, centres] if is_png(output) => {
             (output, scene::from_npy(centres).with_context(|| format!("reading {}", centres.display()))?)
         }
-        _ => bail!("usage: splats OUT.png [CENTRES.npy]"),
+        _ => bail!("usage: splats [--tiles] OUT.png [CENTRES.npy]"),
     };
     let context = Context::new()?;
     let renderer = Renderer::new(&context, &splats, SIZE)?;
-    let pixels = renderer.render()?;
+    let pixels = if by_tiles { tiles::render(&context, &renderer, SIZE)? } else { renderer.render()? };
     std::fs::write(output, encode_png(&pixels, SIZE)?).with_context(|| format!("writing {}", output.display()))?;
     println!("{}: {} of {} splats visible", output.display(), renderer.visible()?, splats.len());
     Ok(())

@@ -1,82 +1,31 @@
 //! The cull and draw pipelines, and the one descriptor set that they share.
 
-use crate::{canvas::Canvas, owned::Owned, scene::Camera};
+use crate::canvas::Canvas;
+use crate::common::compute::{Bindings, create_module, only, stage};
+use crate::common::owned::Owned;
 use anyhow::Result;
-use vksort::ash::{self, Device, vk};
+use vksort::ash::{Device, vk};
 
 const CULL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/splats_cull.comp.spv"));
 const VERTEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/splats.vert.spv"));
 const FRAGMENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/splats.frag.spv"));
-const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
 
 pub struct Pipelines<'a> {
     pub cull: Owned<'a, vk::Pipeline>,
     pub draw: Owned<'a, vk::Pipeline>,
-    pub layout: Owned<'a, vk::PipelineLayout>,
-    pub set: vk::DescriptorSet,
-    _pool: Owned<'a, vk::DescriptorPool>,
-    _set_layout: Owned<'a, vk::DescriptorSetLayout>,
+    pub bindings: Bindings<'a>,
 }
 
 impl<'a> Pipelines<'a> {
     /// # Safety
     /// `buffers` are storage buffers of `device`, in the order of the shaders' bindings.
     pub unsafe fn new(device: &'a Device, canvas: &Canvas, buffers: [vk::Buffer; 6]) -> Result<Self> {
-        let stages = vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::VERTEX;
-        let storage = vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE).descriptor_count(1);
-        let bindings = [0, 1, 2, 3, 4, 5].map(|binding| storage.binding(binding).stage_flags(stages));
-        let camera = [vk::PushConstantRange::default()
-            .stage_flags(vk::ShaderStageFlags::COMPUTE)
-            .size(size_of::<Camera>() as u32)];
-        let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: buffers.len() as u32 }];
-        let ranges = buffers.map(|buffer| vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE });
-        // SAFETY: the layouts match the shaders, and every submission is waited for.
+        // SAFETY: by the caller's promise.
         unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let created = device.create_descriptor_set_layout(&info, None);
-            let set_layout = Owned::new(device, created, Device::destroy_descriptor_set_layout)?;
-            let set_layouts = [*set_layout];
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&camera);
-            let created = device.create_pipeline_layout(&info, None);
-            let layout = Owned::new(device, created, Device::destroy_pipeline_layout)?;
-
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-            let pool = Owned::new(device, device.create_descriptor_pool(&info, None), Device::destroy_descriptor_pool)?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&set_layouts);
-            let set = device.allocate_descriptor_sets(&info)?[0];
-            let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(STORAGE).buffer_info(&ranges);
-            device.update_descriptor_sets(&[write], &[]);
-
-            let (cull, draw) = (create_cull(device, *layout)?, create_draw(device, *layout, canvas)?);
-            Ok(Self { cull, draw, layout, set, _pool: pool, _set_layout: set_layout })
+            let bindings = Bindings::new(device, &buffers)?;
+            let (cull, draw) = (bindings.compute_pipeline(CULL)?, create_draw(device, *bindings.layout, canvas)?);
+            Ok(Self { cull, draw, bindings })
         }
-    }
-}
-
-fn create_module<'a>(device: &'a Device, spirv: &[u8]) -> Result<Owned<'a, vk::ShaderModule>> {
-    let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
-    let info = vk::ShaderModuleCreateInfo::default().code(&code);
-    // SAFETY: the build script compiled the code.
-    Ok(unsafe { Owned::new(device, device.create_shader_module(&info, None), Device::destroy_shader_module) }?)
-}
-
-fn stage(stage: vk::ShaderStageFlags, module: vk::ShaderModule) -> vk::PipelineShaderStageCreateInfo<'static> {
-    vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main")
-}
-
-fn only(created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> Result<vk::Pipeline, vk::Result> {
-    created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
-}
-
-/// # Safety
-/// `layout` belongs to `device` and matches the shader.
-unsafe fn create_cull(device: &Device, layout: vk::PipelineLayout) -> Result<Owned<'_, vk::Pipeline>> {
-    let module = create_module(device, CULL)?;
-    let info = vk::ComputePipelineCreateInfo::default().stage(stage(vk::ShaderStageFlags::COMPUTE, *module));
-    // SAFETY: by the caller's promise.
-    unsafe {
-        let created = device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(layout)], None);
-        Ok(Owned::new(device, only(created), Device::destroy_pipeline)?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A frame: cull, sort, draw. This is the file that uses vksort.
+//! A frame: cull, sort, draw.
 
 use crate::scene::{Camera, Splat};
 use crate::{canvas::Canvas, pipelines::Pipelines};
@@ -9,7 +9,7 @@ use vksort::{Bound, Buffers, CountSource, Destination, KeyType, Order, Payload, 
 
 const CULL_GROUP_SIZE: u32 = 128;
 /// The word of `VkDrawIndirectCommand` that counts the visible splats.
-const INSTANCE_COUNT: usize = 1;
+pub const INSTANCE_COUNT: usize = 1;
 
 pub struct Renderer<'a> {
     context: &'a Context,
@@ -23,14 +23,14 @@ pub struct Renderer<'a> {
 /// What the passes hand to each other.
 pub struct Lists {
     splats: Buffer<Splat>,
-    sprites: Buffer<[f32; 12]>,
+    pub sprites: Buffer<[f32; 12]>,
     /// The keys of the sort.
     pub depths: Buffer<f32>,
     /// Its values.
     pub ids: Buffer<u32>,
     /// Its output: the ids from back to front.
     pub order: Buffer<u32>,
-    draw: Buffer<u32>,
+    pub draw: Buffer<u32>,
     scratch: Buffer<u8>,
 }
 
@@ -72,22 +72,32 @@ impl<'a> Renderer<'a> {
 
     /// Runs a whole frame from one command buffer, and returns its pixels.
     pub fn render(&self) -> Result<Vec<[u8; 4]>> {
-        let culled = (Stage::COMPUTE_SHADER, Access::SHADER_WRITE);
         let sort = (vksort::STAGES, vksort::ACCESS);
         let draw = (Stage::DRAW_INDIRECT | Stage::VERTEX_SHADER, Access::INDIRECT_COMMAND_READ | Access::SHADER_READ);
         // SAFETY: the commands use only what `self` owns, with a barrier between each pass and the next.
         unsafe {
             self.context.submit(|commands| {
-                self.record_cull(commands);
-                self.barrier(commands, culled, sort);
-                // The host never learns the count: it passes the upper bound.
-                self.sort.record(commands, self.camera.splat_count)?;
+                self.record_order(commands)?;
                 self.barrier(commands, sort, draw);
                 self.record_draw(commands);
                 Ok(())
             })?;
         }
         Ok(self.canvas.pixels.read()?)
+    }
+
+    /// Records the cull and the sort, which leave the visible splats in `order`.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass, and completes while `self` lives.
+    pub unsafe fn record_order(&self, commands: vk::CommandBuffer) -> vksort::Result<()> {
+        // SAFETY: by the caller's promise, with a barrier between the two passes.
+        unsafe {
+            self.record_cull(commands);
+            self.barrier(commands, (Stage::COMPUTE_SHADER, Access::SHADER_WRITE), (vksort::STAGES, vksort::ACCESS));
+            // The host never learns the count: it passes the upper bound.
+            self.sort.record(commands, self.camera.splat_count)
+        }
     }
 
     /// Draws the last frame's splats again, in the given order.
@@ -112,16 +122,14 @@ impl<'a> Renderer<'a> {
     /// # Safety
     /// `commands` is recording, outside a render pass.
     unsafe fn record_cull(&self, commands: vk::CommandBuffer) {
-        let (device, layout) = (self.context.device(), *self.pipelines.layout);
-        let camera = bytemuck::bytes_of(&self.camera);
+        let (device, camera) = (self.context.device(), bytemuck::bytes_of(&self.camera));
+        let groups = self.camera.splat_count.div_ceil(CULL_GROUP_SIZE);
         let append = (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE);
         // SAFETY: the shader writes one entry for each splat at most, counted from zero.
         unsafe {
             device.cmd_fill_buffer(commands, self.lists.draw.handle(), 4 * INSTANCE_COUNT as u64, 4, 0);
             self.barrier(commands, (Stage::TRANSFER, Access::TRANSFER_WRITE), append);
-            self.bind(commands, vk::PipelineBindPoint::COMPUTE, *self.pipelines.cull);
-            device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, camera);
-            device.cmd_dispatch(commands, self.camera.splat_count.div_ceil(CULL_GROUP_SIZE), 1, 1);
+            self.pipelines.bindings.dispatch(commands, *self.pipelines.cull, camera, groups);
         }
     }
 
@@ -131,20 +139,9 @@ impl<'a> Renderer<'a> {
         // SAFETY: by the caller's promise; `check_device` found a graphics queue.
         unsafe {
             self.canvas.record(commands, || {
-                self.bind(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines.draw);
+                self.pipelines.bindings.bind(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines.draw);
                 self.context.device().cmd_draw_indirect(commands, self.lists.draw.handle(), 0, 1, 0);
             });
-        }
-    }
-
-    /// # Safety
-    /// `commands` is recording, and `pipeline` is one of `self.pipelines` that suits `point`.
-    unsafe fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
-        let device = self.context.device();
-        // SAFETY: both pipelines share the layout and the set.
-        unsafe {
-            device.cmd_bind_pipeline(commands, point, pipeline);
-            device.cmd_bind_descriptor_sets(commands, point, *self.pipelines.layout, 0, &[self.pipelines.set], &[]);
         }
     }
 

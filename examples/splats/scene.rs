@@ -20,7 +20,7 @@ impl Splat {
         Self {
             centre: centre.extend(1.0).into(),
             axes: axes.map(|axis| axis.extend(0.0).into()),
-            colour: colour.extend(opacity).into(),
+            colour: colour.min(Vec3::ONE).extend(opacity).into(),
         }
     }
 }

@@ -1,4 +1,4 @@
-use crate::{SIZE, renderer::Renderer, scene};
+use crate::{SIZE, renderer::Renderer, scene, tiles};
 use anyhow::Result;
 use npyz::WriterBuilder;
 use tempfile::NamedTempFile;
@@ -22,6 +22,28 @@ fn the_image_is_that_of_the_cpu_order_and_not_that_of_the_unsorted_one() -> Resu
     let differences = |other: Vec<[u8; 4]>| gpu_sorted.iter().zip(other).filter(|(a, b)| *a != b).count();
     assert_eq!(differences(renderer.redraw(&cpu_order)?), 0);
     assert!(differences(renderer.redraw(&ids[..visible])?) > gpu_sorted.len() / 10);
+
+    drop(renderer);
+    assert_eq!(context.take_messages(), [""; 0]);
+    Ok(())
+}
+
+/// The draw rounds to 8 bits after every splat, and the tiles only once.
+#[test]
+fn tiles_give_the_image_that_the_draw_gives() -> Result<()> {
+    let options = ContextOptions::default().with_validation_layer(ValidationLayer::Synchronization);
+    let context = Context::with_options(&options)?;
+    // The last tiles reach past the image, and the first guess of the entries is too low.
+    let (splats, size) = (scene::knot(12), vk::Extent2D { width: 203, height: 99 });
+    let mut renderer = Renderer::new(&context, &splats, size)?;
+    let tiled = tiles::render(&context, &renderer, size)?;
+    let worst = |other: Vec<[u8; 4]>| {
+        tiled.as_flattened().iter().zip(other.as_flattened()).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0)
+    };
+    let drawn = worst(renderer.render()?);
+    assert!(drawn <= 12, "a colour differs by {drawn}");
+    let unsorted = renderer.lists.ids.read()?;
+    assert!(worst(renderer.redraw(&unsorted)?) > 100);
 
     drop(renderer);
     assert_eq!(context.take_messages(), [""; 0]);

@@ -47,11 +47,17 @@ typedef struct VksortBitonicData VksortBitonicData;
 // A prepared sort with its ranges. It owns the descriptors, and keeps the pipelines alive.
 typedef struct VksortBound VksortBound;
 
+// A prepared step with its ranges. It owns the descriptors, and keeps the pipelines alive.
+typedef struct VksortBoundStep VksortBoundStep;
+
 // A validator with its ranges.
 typedef struct VksortBoundValidator VksortBoundValidator;
 
 // A sort whose pipelines are compiled, for any count up to its capacity.
 typedef struct VksortPrepared VksortPrepared;
+
+// A step whose pipelines are compiled, for any count up to its capacity.
+typedef struct VksortPreparedStep VksortPreparedStep;
 
 // One tiny dispatch that checks the subgroup width, which drivers can misreport.
 // Run it, read its range back, and pass the words as `probe_result` in `VksortDeviceDesc`.
@@ -217,6 +223,48 @@ typedef struct {
     const char *device_name;
 } VksortSorterInfo;
 
+// A step around a sort. There is no default.
+typedef uint32_t VksortStep;
+
+// Describes a step. Setting a field that the step does not use is an error.
+typedef struct {
+    uint32_t struct_size;
+    VksortStep step;
+    // The most keys, words or indices that a recording may have.
+    uint32_t capacity;
+    // Whether the `count` range holds their number. The recorded count is then its upper bound.
+    VkBool32 gpu_count;
+    // For a prefix sum: whether the sums replace the input.
+    VkBool32 in_place;
+    // For offsets: 4, or 8 for 64-bit keys and records.
+    uint32_t key_bytes;
+    // For offsets: a key's segment is the number in its bits from `begin_bit` to before `end_bit`, at most 32.
+    // A record's second word is bits 32 to 63.
+    uint32_t begin_bit;
+    uint32_t end_bit;
+    // For offsets. Keys of later segments follow the last offset.
+    uint32_t segments;
+    // For a gather.
+    uint32_t input_rows;
+    // For a gather: a multiple of 4.
+    uint32_t row_bytes;
+} VksortStepDesc;
+
+// The ranges of one step: exactly those that its description calls for.
+typedef struct {
+    uint32_t struct_size;
+    // The sorted keys, the words to sum, the rows to gather from, or the permutation.
+    VksortRange input;
+    VksortRange output;
+    // For a gather.
+    VksortRange indices;
+    // For a prefix sum. A later sort or step can take this range as its `count`.
+    VksortRange total;
+    VksortRange count;
+    // As `vksort_step_scratch` asks. It may hold garbage.
+    VksortRange scratch;
+} VksortStepBuffers;
+
 // What a validator found.
 typedef struct {
     uint32_t struct_size;
@@ -354,6 +402,19 @@ typedef struct {
 
 // A bug in vksort. Discard the command buffer, if the call took one.
 #define VKSORT_ERROR_INTERNAL -7
+
+// From sorted keys, the `segments + 1` offsets that `VKSORT_LAYOUT_SEGMENT_OFFSETS` takes.
+// Word `s` is the number of keys in segments below `s`.
+#define VKSORT_STEP_OFFSETS 1
+
+// For each `uint32_t` the sum of those before it, and in `total` the sum of all. Sums wrap.
+#define VKSORT_STEP_PREFIX_SUM 2
+
+// `output[i] = input[indices[i]]`, for rows. An index that is not below `input_rows` is skipped.
+#define VKSORT_STEP_GATHER 3
+
+// `output[input[i]] = i`. An index that is not below the count is skipped.
+#define VKSORT_STEP_INVERSE_PERMUTATION 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -496,6 +557,51 @@ void vksort_sorter_destroy(VksortSorter *sorter);
 // # Safety
 // `info` has `struct_size` bytes.
 VksortResult vksort_sorter_info(const VksortSorter *sorter, VksortSorterInfo *info);
+
+// Compiles the kernels of a step, unless the sorter has them already.
+//
+// # Safety
+// `desc` has `struct_size` bytes.
+VksortResult vksort_step_prepare(const VksortSorter *sorter, const VksortStepDesc *desc, VksortPreparedStep **prepared);
+
+void vksort_prepared_step_destroy(VksortPreparedStep *prepared);
+
+// Tells the scratch range that a step needs. Only a prefix sum needs any.
+//
+// # Safety
+// `scratch` has `struct_size` bytes.
+VksortResult vksort_step_scratch(const VksortPreparedStep *prepared, VksortScratch *scratch);
+
+// Checks the ranges and makes descriptors for them.
+//
+// # Safety
+// As for `vksort_bind`.
+VksortResult vksort_step_bind(const VksortPreparedStep *prepared,
+                              const VksortStepBuffers *buffers,
+                              VksortBoundStep **bound);
+
+// Swaps the ranges. After an error the old ones are still bound.
+//
+// # Safety
+// As for `vksort_rebind`.
+VksortResult vksort_step_rebind(VksortBoundStep *bound, const VksortStepBuffers *buffers);
+
+void vksort_bound_step_destroy(VksortBoundStep *bound);
+
+// Records the step for `count` keys, words or indices.
+//
+// # Safety
+// As for `vksort_record`.
+VksortResult vksort_step_record(const VksortBoundStep *bound, VkCommandBuffer commands, uint32_t count);
+
+// Binds and records at once, for buffers that change each frame. Needs `VKSORT_FEATURE_PUSH_DESCRIPTORS`.
+//
+// # Safety
+// As for `vksort_record_with`.
+VksortResult vksort_step_record_with(const VksortPreparedStep *prepared,
+                                     VkCommandBuffer commands,
+                                     const VksortStepBuffers *buffers,
+                                     uint32_t count);
 
 // Compiles the check of sorts that fit `desc`.
 //

@@ -169,7 +169,7 @@ impl VksortSortDesc {
     }
 }
 
-fn source(on_gpu: VkBool32) -> CountSource {
+pub fn source(on_gpu: VkBool32) -> CountSource {
     if on_gpu != 0 { CountSource::Gpu } else { CountSource::Host }
 }
 

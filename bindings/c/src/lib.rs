@@ -12,6 +12,7 @@ mod probe;
 mod result;
 mod sort;
 mod sorter;
+mod step;
 mod validator;
 mod version;
 

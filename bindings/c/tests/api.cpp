@@ -220,6 +220,97 @@ static void validation(Engine &engine, const VksortSorter *sorter) {
     vksort_bound_validator_destroy(check);
 }
 
+static VksortStepDesc plain_step(VksortStep step, uint32_t capacity) {
+    auto desc = sized<VksortStepDesc>();
+    desc.step = step;
+    desc.capacity = capacity;
+    return desc;
+}
+
+static VksortStepBuffers from_to(VksortRange input, VksortRange output) {
+    auto buffers = sized<VksortStepBuffers>();
+    buffers.input = input;
+    buffers.output = output;
+    return buffers;
+}
+
+static void run_step(Engine &engine, const VksortSorter *sorter, const VksortStepDesc &desc, VksortStepBuffers buffers) {
+    VksortPreparedStep *prepared;
+    VksortBoundStep *bound;
+    auto needs = sized<VksortScratch>();
+    OK(vksort_step_prepare(sorter, &desc, &prepared));
+    OK(vksort_step_scratch(prepared, &needs));
+    buffers.scratch = create_scratch(engine, needs);
+    OK(vksort_step_bind(prepared, &buffers, &bound));
+    vksort_prepared_step_destroy(prepared);
+    run(engine, [&](VkCommandBuffer commands) { OK(vksort_step_record(bound, commands, desc.capacity)); });
+    vksort_bound_step_destroy(bound);
+}
+
+static void steps(Engine &engine, const VksortSorter *sorter) {
+    Words ones(5000);
+    ones[0] = ones[1] = ones[4998] = 1;
+    const Data sums(engine, ones), total(engine, {9});
+    auto sum = plain_step(VKSORT_STEP_PREFIX_SUM, 5000);
+    sum.in_place = VK_TRUE;
+    auto buffers = from_to(sums, {});
+    buffers.total = total;
+    run_step(engine, sorter, sum, buffers);
+    REQUIRE(total.holds({3}) && sums.buffer.words[1] == 1 && sums.buffer.words[4999] == 3);
+
+    auto find = plain_step(VKSORT_STEP_OFFSETS, 4);
+    find.gpu_count = VK_TRUE;
+    find.key_bytes = 8;
+    find.begin_bit = 36;
+    find.end_bit = 40;
+    find.segments = 3;
+    const Data offsets(engine, {9, 9, 9, 9});
+    buffers = from_to(Data(engine, {7, 0x10F, 7, 0x21, 7, 0x20, 7, 0x22}), offsets);
+    buffers.count = total;
+    run_step(engine, sorter, find, buffers);
+    REQUIRE(offsets.holds({0, 1, 1, 3}));
+
+    auto gather = plain_step(VKSORT_STEP_GATHER, 3);
+    gather.input_rows = 2;
+    gather.row_bytes = 8;
+    const Data rows(engine, Words(6, 9));
+    buffers = from_to(Data(engine, {1, 2, 3, 4}), rows);
+    buffers.indices = Data(engine, {1, 2, 0});
+    run_step(engine, sorter, gather, buffers);
+    REQUIRE(rows.holds({3, 4, 9, 9, 1, 2}));
+}
+
+static void changing_and_wrong_steps(Engine &engine, const VksortSorter *sorter) {
+    auto desc = plain_step(0, 3);
+    VksortPreparedStep *prepared;
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "step is 0");
+    desc.step = VKSORT_STEP_INVERSE_PERMUTATION;
+    desc.segments = 4;
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "VKSORT_STEP_OFFSETS");
+    std::swap(desc.segments, desc.row_bytes);
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "VKSORT_STEP_GATHER");
+    desc.row_bytes = 0;
+    OK(vksort_step_prepare(sorter, &desc, &prepared));
+
+    const Data order(engine, {1, 2, 0}), first(engine, Words(3)), second(engine, Words(3)), third(engine, Words(3));
+    auto buffers = from_to(order, first);
+    VksortBoundStep *bound;
+    OK(vksort_step_bind(prepared, &buffers, &bound));
+    buffers.output = second;
+    OK(vksort_step_rebind(bound, &buffers));
+    buffers.output = order;
+    FAILS(vksort_step_rebind(bound, &buffers), INVALID_ARGUMENT, "overlap");
+    buffers.output = third;
+    run(engine, [&](VkCommandBuffer commands) {
+        FAILS(vksort_step_record(bound, commands, 4), LIMIT_EXCEEDED, "capacity");
+        OK(vksort_step_record(bound, commands, 3));
+        OK(vksort_step_record_with(prepared, commands, &buffers, 3));
+    });
+    REQUIRE(first.holds({0, 0, 0}) && second.holds({2, 0, 1}) && third.holds({2, 0, 1}));
+    vksort_bound_step_destroy(bound);
+    vksort_prepared_step_destroy(prepared);
+}
+
 static VksortSorterInfo path_of(const VksortDeviceDesc &device) {
     VksortSorter *sorter;
     auto info = sized<VksortSorterInfo>();
@@ -321,6 +412,8 @@ int main() {
     timestamps(engine, sorter);
     bitonic(engine, sorter);
     validation(engine, sorter);
+    steps(engine, sorter);
+    changing_and_wrong_steps(engine, sorter);
     subgroup_paths(engine);
     refusing_allocation_callbacks(engine);
     wrong_devices(engine, sorter);
