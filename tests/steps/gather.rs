@@ -62,6 +62,9 @@ fn indices_out_of_range_are_skipped() {
         check_gather(&indices, input_rows, row_words, Counted::Host(8), [0, 0]);
     }
     check_inverse(&indices, Counted::Host(8));
+    // Whole tiles take another path.
+    check_gather(&random_words(3000, 100, 4), 80, 4, Counted::Host(3000), [0, 0]);
+    check_inverse(&permutation(4000)[..3000], Counted::Host(3000));
 }
 
 #[test]

@@ -18,9 +18,16 @@ void gatherInPieces(GatherParams gather, uint width) {
         }
         uvec4 words[VKS_ITEMS];
         VKS_FOR_ITEMS(i) words[i] = loadInput(min(rows[i], gather.input_rows - 1) * row_pieces + columns[i], width);
-        VKS_FOR_ITEMS(i) {
-            uint piece = first + i * VKS_GROUP_SIZE;
-            if (piece < pieces && rows[i] < gather.input_rows) storeOutput(piece, width, words[i]);
+        uint highest_row = 0;
+        VKS_FOR_ITEMS(i) highest_row = max(highest_row, rows[i]);
+        // Without a path that stores them all, compilers move each load into the branch of its store.
+        if (highest_row < gather.input_rows && tile < pieces / VKS_TILE) {
+            VKS_FOR_ITEMS(i) storeOutput(first + i * VKS_GROUP_SIZE, width, words[i]);
+        } else {
+            VKS_FOR_ITEMS(i) {
+                uint piece = first + i * VKS_GROUP_SIZE;
+                if (piece < pieces && rows[i] < gather.input_rows) storeOutput(piece, width, words[i]);
+            }
         }
     }
 }

@@ -9,9 +9,16 @@ void main() {
         uint first = tile * VKS_TILE + gl_LocalInvocationIndex;
         uint indices[VKS_ITEMS];
         VKS_FOR_ITEMS(i) indices[i] = loadInput(min(first + i * VKS_GROUP_SIZE, count - 1));
-        VKS_FOR_ITEMS(i) {
-            uint position = first + i * VKS_GROUP_SIZE;
-            if (position < count && indices[i] < count) storeOutput(indices[i], position);
+        uint highest = 0;
+        VKS_FOR_ITEMS(i) highest = max(highest, indices[i]);
+        // Without a path that stores them all, compilers move each load into the branch of its store.
+        if (highest < count && tile < count / VKS_TILE) {
+            VKS_FOR_ITEMS(i) storeOutput(indices[i], first + i * VKS_GROUP_SIZE);
+        } else {
+            VKS_FOR_ITEMS(i) {
+                uint position = first + i * VKS_GROUP_SIZE;
+                if (position < count && indices[i] < count) storeOutput(indices[i], position);
+            }
         }
     }
 }

@@ -78,7 +78,6 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
                     emit(&Event::Started(Pipeline {
                         name: request.name.clone(),
                         module: match sort.subject {
-                            Subject::Step(step) => sorter.prepare_step(&step).map(drop)?,
                             Subject::Header => header::MODULE.into(),
                             _ => queue.shipped.name_of(&request.recipe.spirv)?.into(),
                         },
@@ -127,6 +126,7 @@ fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc
             // SAFETY: as for the sorter.
             unsafe { Sorter::new(&device.desc().with_tuning(tuning)) }?.prepare(&sort).map(drop)?
         }
+        Subject::Step(step) => sorter.prepare_step(&step).map(drop)?,
         Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
         Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
         Subject::WidthProbe => {
