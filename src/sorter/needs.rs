@@ -67,7 +67,7 @@ impl Needs {
         }
     }
 
-    fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
+    pub fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
         self.add_elements(role, elements, element_words * 4, written);
     }
 

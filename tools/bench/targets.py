@@ -79,6 +79,7 @@ def all_targets(results: Results) -> list[Target]:
         small_segmented_sorts,
         top_k,
         half_keys,
+        steps_around_a_sort,
         cliffs,
         batches_and_shapes,
         compile_times,
@@ -225,6 +226,21 @@ def half_keys(results: Results) -> Iterator[Target]:
     yield Target("Top-k of 256 x 128,256 half floats, share of the f32 time", 0.65, figures, at_most=True)
     pairs = family(results, results.cub, "sort_u16_u32", "ordinary_normal_bf16_u32")
     yield Target("16-bit keys with values, times CUB", 1.0, pairs)
+
+
+def steps_around_a_sort(results: Results) -> Iterator[Target]:
+    ours = results.vksort
+
+    def copies(cases: Iterable[Case]) -> Figures:
+        return {str(case): ratio(ours.rate(Case("step_copy_u32", case.keys, 0)), ours.rate(case)) for case in cases}
+
+    offsets = ours.starting("step_offsets_")
+    # With a segment for each key, the offsets alone are as many bytes as a copy writes.
+    few, many = ([case for case in offsets if (case.parameter < case.keys) == is_few] for is_few in (True, False))
+    yield Target("Offsets, time in copies of 32-bit keys", 1.0, copies(few), at_most=True)
+    yield Target("Offsets of as many segments as keys, time in copies", 1.0, copies(many), at_most=True)
+    yield Target("Prefix sum, time in copies", 1.7, copies(ours.starting("step_sum_")), at_most=True)
+    yield Target("Gather, times `torch.index_select`", 1.0, family(results, results.torch, "step_gather"))
 
 
 def cliffs(results: Results) -> Iterator[Target]:

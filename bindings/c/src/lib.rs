@@ -14,6 +14,7 @@ mod result;
 mod shapes;
 mod sort;
 mod sorter;
+mod step;
 mod validator;
 mod version;
 

@@ -126,6 +126,7 @@ fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc
             // SAFETY: as for the sorter.
             unsafe { Sorter::new(&device.desc().with_tuning(tuning)) }?.prepare(&sort).map(drop)?
         }
+        Subject::Step(step) => sorter.prepare_step(&step).map(drop)?,
         Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
         Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
         Subject::WidthProbe => {

@@ -11,6 +11,7 @@ mod pacer;
 mod report;
 mod row_cases;
 mod rows;
+mod steps;
 mod subject;
 mod timer;
 mod yardstick;
@@ -155,7 +156,7 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
         (true, _) => catalog::length_sweep(),
         (_, true) => catalog::count_sweep(),
         _ if args.shapes => row_cases::all(args.max_keys.unwrap_or(u32::MAX)),
-        _ => catalog::standard(),
+        _ => [catalog::standard(), steps::cases::all()].concat(),
     };
     if let Some(folder) = &args.data {
         cases.extend(catalog::files(folder)?);
@@ -180,7 +181,7 @@ fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
             Method::Sort => _ = sorter.prepare(&desc),
             Method::Rows(way) => _ = way.prepare(sorter, &desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
-            Method::Baseline | Method::Copy | Method::Block(_) => {}
+            Method::Baseline | Method::Copy | Method::Block(_) | Method::Step(_) => {}
         });
     });
 }
@@ -195,6 +196,9 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn measure(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
+        if let Method::Step(step) = case.method {
+            return self.measure_step(case, step, sorter);
+        }
         let desc = self.arena.load(case)?;
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
         let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.seconds))?;
