@@ -63,12 +63,16 @@ pub mod oracle;
 mod plan;
 mod policy;
 mod probe;
+mod profile;
 pub mod raw;
 mod shader;
 mod sort;
 mod sorter;
 mod tuning;
 mod validate;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod workbench;
 
 pub use ash;
 pub use bitonic::{BitonicData, BitonicSort};
@@ -78,6 +82,7 @@ pub use context::features::{Features, Recommendation, recommend};
 pub use context::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
 pub use error::{Error, Result};
 pub use probe::WidthProbe;
+pub use profile::TuningProfile;
 pub use sort::description::{MAX_CAPACITY, SortDesc};
 pub use sort::options::{
     Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments,
@@ -89,6 +94,8 @@ pub use sorter::recorder::{ACCESS, STAGES};
 pub use sorter::{ScratchRequirements, Sorter};
 pub use tuning::Tuning;
 
+#[doc(hidden)]
+pub use context::statistics::pipeline_statistics;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use shader::bench as bench_spirv;

@@ -66,13 +66,7 @@ knobs! {
 }
 
 fn check(name: &str, legal: &Legal, value: u32) -> Result<u32> {
-    if !legal.range.contains(&value) {
-        return invalid(format!("tuning {name} must be in {:?}, not {value}", legal.range));
-    }
-    if legal.only_powers_of_two && !value.is_power_of_two() {
-        return invalid(format!("tuning {name} must be a power of two, not {value}"));
-    }
-    Ok(value)
+    legal.check(name, value).or_else(|cause| invalid(format!("tuning {cause}")))
 }
 
 impl Tuning {
@@ -110,12 +104,12 @@ impl Tuning {
         }
     }
 
-    pub(crate) fn family(&self, own: Family) -> Family {
+    /// The family to start from instead of the device's own policy, if any.
+    pub(crate) fn family(&self, own: Family) -> Option<Family> {
         match self.family {
-            Some(number) => Family::ALL[number as usize],
-            None if self.small_tiles == Some(1) => Family::Tiny,
-            None if self.gpu_tiles == Some(1) && own == Family::Cpu => Family::Generic,
-            None => own,
+            Some(number) => Some(Family::ALL[number as usize]),
+            None if self.small_tiles == Some(1) => Some(Family::Tiny),
+            None => (self.gpu_tiles == Some(1) && own == Family::Cpu).then_some(Family::Generic),
         }
     }
 
@@ -126,16 +120,17 @@ impl Tuning {
         if self.force_radix == Some(1) {
             policy.radix_bits = 64;
         }
-        for field in FIELDS {
-            if let Some(&value) = self.fields.get(field.name) {
-                *(field.place)(&mut policy) = value;
-            }
-        }
-        policy
+        policy.with_fields(&self.fields)
     }
 
-    /// What is set is taken as it is, and only the rest is fitted to the device.
+    /// Changes a policy that suits the device. What is set is taken as it is.
+    pub(crate) fn checked_over(&self, untuned: Policy, device: &Profile) -> Result<Policy> {
+        let policy = self.applied_to(untuned);
+        if policy == untuned { policy.check(device) } else { policy.check_with_plans(device) }
+    }
+
+    #[cfg(test)]
     pub(crate) fn policy(&self, family: Family, device: &Profile) -> Result<Policy> {
-        self.applied_to(family.row().fitted(device)).check(device)
+        self.checked_over(family.row().fitted(device), device)
     }
 }

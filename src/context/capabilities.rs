@@ -13,6 +13,9 @@ macro_rules! capabilities {
             name: String,
             /// 0 where the driver does not tell.
             pub(crate) driver_id: vk::DriverId,
+            /// Its name and version in its own words, or nothing.
+            #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the CLI prints it"))]
+            pub(crate) driver: String,
             $(pub(super) $field: $type,)*
         }
 
@@ -27,6 +30,8 @@ capabilities! {
     device_type: vk::PhysicalDeviceType,
     /// `vendorID`: the PCI id of the device's maker, where it has one.
     vendor_id: u32,
+    /// `deviceID`: its maker's number for the model.
+    device_id: u32,
     /// The lower of the device's Vulkan version and the instance's.
     api_version: u32,
     /// The driver's version, in its vendor's encoding.
@@ -104,11 +109,14 @@ impl Capabilities {
 
         let limits = properties.limits;
         let in_compute = |stages: vk::ShaderStageFlags| stages.contains(vk::ShaderStageFlags::COMPUTE);
+        let driver_words = [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()];
         Ok(Self {
             name,
+            driver: driver_words.map(|words| words.unwrap_or_default().to_string_lossy()).join(" ").trim().into(),
             driver_id: driver.driver_id,
             device_type: properties.device_type,
             vendor_id: properties.vendor_id,
+            device_id: properties.device_id,
             api_version,
             driver_version: properties.driver_version,
             subgroup_size: subgroups.subgroup_size,
@@ -139,9 +147,11 @@ impl Capabilities {
 #[cfg(test)]
 impl Capabilities {
     /// A GPU with every subgroup operation, whose width cannot be pinned.
-    pub(super) fn imagined(subgroup_size: u32, subgroup_size_range: Option<(u32, u32)>) -> Self {
+    pub(crate) fn imagined(subgroup_size: u32, subgroup_size_range: Option<(u32, u32)>) -> Self {
         Self {
             vendor_id: 0,
+            device_id: 0,
+            driver: String::new(),
             name: "an imagined GPU".into(),
             driver_id: vk::DriverId::default(),
             device_type: vk::PhysicalDeviceType::DISCRETE_GPU,

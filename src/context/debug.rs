@@ -6,6 +6,7 @@ use ash::{ext, vk};
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 
+#[derive(Clone)]
 pub(crate) struct DebugUtils(pub Option<ext::debug_utils::Device>);
 
 impl DebugUtils {

@@ -3,7 +3,8 @@
 use super::features::Features;
 use super::owned::Owner;
 use super::subgroups::{ProbedWidth, SubgroupChoice};
-use crate::Tuning;
+use crate::policy::{Family, Policy};
+use crate::{Capabilities, Tuning, TuningProfile};
 use ash::vk;
 use std::fmt;
 
@@ -22,6 +23,9 @@ pub struct DeviceDesc<'a> {
     pub(crate) probed_width: Option<ProbedWidth>,
     pub(crate) compute_queue: bool,
     pub(crate) tuning: Tuning,
+    pub(crate) profile: Option<TuningProfile>,
+    /// `pipelineExecutableInfo` is enabled, and pipelines are to keep their statistics.
+    pub(crate) pipeline_statistics: bool,
     pub(crate) owner: Option<Owner>,
 }
 
@@ -45,6 +49,8 @@ impl<'a> DeviceDesc<'a> {
             probed_width: None,
             compute_queue: false,
             tuning: Tuning::default(),
+            profile: None,
+            pipeline_statistics: false,
             owner: None,
         }
     }
@@ -84,6 +90,23 @@ impl<'a> DeviceDesc<'a> {
     /// Overrides limits and algorithm choices, for tests and measurements.
     pub fn with_tuning(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
+    }
+
+    /// Takes the numbers that `vksort tune` measured on this model of device. Give the width probe the same profile.
+    pub fn with_profile(self, profile: TuningProfile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    /// What the policy starts from. A tuning that names a family sets the profile aside.
+    pub(crate) fn origin(&self, device: &Capabilities) -> (Family, Option<&TuningProfile>) {
+        let own = Family::of(device);
+        self.tuning.family(own).map_or((own, self.profile.as_ref()), |family| (family, None))
+    }
+
+    /// The policy before it is fitted to the device, which needs the subgroup widths that this one asks for.
+    pub(crate) fn unfitted_policy(&self, device: &Capabilities) -> Policy {
+        let (family, profile) = self.origin(device);
+        self.tuning.applied_to(profile.map_or(family.row(), |profile| profile.applied_to(family.row())))
     }
 }
 

@@ -6,7 +6,7 @@ use super::desc::DeviceDesc;
 use super::features::Features;
 use super::owned::Parent;
 use super::subgroups::{SubgroupPath, Widths, is_cpu};
-use crate::Tuning;
+use crate::{Tuning, TuningProfile};
 use crate::error::{Error, Result, invalid};
 use crate::plan::Profile;
 use crate::policy::{Family, Policy};
@@ -14,6 +14,7 @@ use ash::{ext, khr, vk};
 use std::ffi::CStr;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub(crate) struct Device {
     pub parent: Arc<Parent>,
     pub capabilities: Capabilities,
@@ -21,10 +22,23 @@ pub(crate) struct Device {
     pub path: SubgroupPath,
     pub profile: Profile,
     pub policy: Policy,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the CLI prints it"))]
+    pub origin: PolicyOrigin,
     pub tuning: Tuning,
     pub pipeline_cache: vk::PipelineCache,
     pub push_descriptors: Option<khr::push_descriptor::Device>,
+    /// Set if pipelines keep their statistics.
+    pub executables: Option<khr::pipeline_executable_properties::Device>,
     pub debug: DebugUtils,
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the CLI prints it"))]
+pub(crate) struct PolicyOrigin {
+    pub family: Family,
+    pub stored: Option<TuningProfile>,
+    /// What those two give on this device.
+    pub untuned: Policy,
 }
 
 impl Device {
@@ -45,15 +59,22 @@ impl Device {
         let loads = |name: &CStr| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) }.is_some();
         check_features(features, capabilities.supported_features(), loads)?;
         let tuning = &desc.tuning;
-        let family = tuning.family(Family::of(&capabilities));
-        let Policy { lanes, fallback_lanes, .. } = tuning.applied_to(family.row());
+        desc.profile.iter().try_for_each(|stored| stored.check_device(&capabilities))?;
+        let Policy { lanes, fallback_lanes, .. } = desc.unfitted_policy(&capabilities);
         let forced = tuning.forced_lanes();
         let path = choose_path(&capabilities, Widths { preferred: lanes, fallback: fallback_lanes, forced })?;
         let profile = tuning.lowered(profile(&capabilities, &path, forced.is_some()));
+        let (family, stored) = desc.origin(&capabilities);
+        let untuned = match stored {
+            Some(stored) => stored.policy(family.row(), &profile)?,
+            None => family.row().fitted(&profile),
+        };
+        let executables = || khr::pipeline_executable_properties::Device::new(instance, device);
         let callbacks = desc.allocation_callbacks;
         Ok(Self {
             parent: Arc::new(Parent { device: device.clone(), callbacks, _owner: desc.owner.clone() }),
-            policy: tuning.policy(family, &profile)?,
+            policy: tuning.checked_over(untuned, &profile)?,
+            origin: PolicyOrigin { family, stored: stored.cloned(), untuned },
             profile,
             capabilities,
             features,
@@ -61,6 +82,7 @@ impl Device {
             tuning: tuning.clone(),
             pipeline_cache: desc.pipeline_cache,
             push_descriptors: features.push_descriptors.then(|| khr::push_descriptor::Device::new(instance, device)),
+            executables: desc.pipeline_statistics.then(executables),
             debug: DebugUtils(features.debug_utils.then(|| ext::debug_utils::Device::new(instance, device))),
         })
     }

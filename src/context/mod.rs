@@ -9,6 +9,7 @@ pub(crate) mod drivers;
 pub(crate) mod features;
 pub(crate) mod owned;
 pub(crate) mod pipelines;
+pub(crate) mod statistics;
 pub(crate) mod subgroups;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

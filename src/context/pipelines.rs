@@ -8,6 +8,7 @@ use crate::plan::{Bindings, Kernel, PLANNED_WORDS};
 use crate::shader::abi::BINDING_COUNT;
 use ash::vk;
 use std::collections::HashMap;
+use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
@@ -123,12 +124,21 @@ fn compile(device: &Device, kernel: Kernel, layout: Arc<Layout>) -> Result<Pipel
     if native && device.path.full {
         stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
     }
-    let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.pipeline.handle())];
+    let mut info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.pipeline.handle())];
+    if device.executables.is_some() {
+        info[0].flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
+    }
     let pipeline = Owned::create(&device.parent, |raw, host| {
         // SAFETY: module, layout and cache are alive, and planners keep the constants within the device's limits.
         let created = unsafe { raw.create_compute_pipelines(device.pipeline_cache, &info, host) };
         created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
     })?;
-    let (module, group_size, items) = (kernel.module.name(), kernel.constants.group_size, kernel.constants.items);
-    Ok(Pipeline { pipeline: device.debug.name(pipeline, format_args!("{module} {group_size}x{items}"))?, layout })
+    Ok(Pipeline { pipeline: device.debug.name(pipeline, kernel)?, layout })
+}
+
+/// The name of its pipeline.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}x{}", self.module.name(), self.constants.group_size, self.constants.items)
+    }
 }

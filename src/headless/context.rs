@@ -52,11 +52,17 @@ impl Context {
 
     /// A second sorter on this device, with pipelines of its own and another tuning.
     pub fn sorter_with_tuning(&self, tuning: Tuning) -> Result<Sorter> {
+        let (mut desc, device) = (self.device_desc().with_tuning(tuning), self.sorter.capabilities());
+        let offers_widths = device.subgroup_size_range().is_some_and(|(least, most)| least < most);
+        if offers_widths && desc.unfitted_policy(device).lanes != self.sorter.device().policy.lanes {
+            // The context's probe speaks only for the width that it ran at.
+            desc.probed_width = Some(probe_width(&self.device, &self.gpu, &desc.tuning)?);
+        }
         // SAFETY: the description is true to the device, and keeps it alive.
-        unsafe { Sorter::new(&self.device_desc().with_tuning(tuning)) }
+        unsafe { Sorter::new(&desc) }
     }
 
-    /// Describes the device with its features, subgroup choice and probed width, for a [`Sorter`] of your own.
+    /// Describes the device with its features, profile, subgroup choice and probed width, for a [`Sorter`] of your own.
     pub fn device_desc(&self) -> DeviceDesc<'_> {
         self.device.desc().with_probed_width(self.probed_width).with_subgroups(self.subgroups)
     }

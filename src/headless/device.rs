@@ -5,7 +5,7 @@ use super::options::{ContextOptions, ValidationLayer};
 use super::selection::{DeviceInfo, select};
 use crate::context::capabilities::device_extensions;
 use crate::error::{Error, Result, failed};
-use crate::{DeviceDesc, Features, recommend};
+use crate::{DeviceDesc, Features, TuningProfile, recommend};
 use ash::{khr, vk};
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -17,6 +17,8 @@ pub(super) struct OwnedDevice {
     pub features: Features,
     pub queue_family: u32,
     compute_queue: bool,
+    profile: Option<TuningProfile>,
+    pipeline_statistics: bool,
     pub timestamp_period: Option<f32>,
     pub instance: Instance,
 }
@@ -49,15 +51,21 @@ impl OwnedDevice {
             features.push_descriptors &= options.validation_layer != ValidationLayer::GpuAssisted;
             extensions.extend(recommended.extensions());
         }
+        let has = |wanted: &CStr| available.iter().any(|name| name.as_c_str() == wanted);
         // Vulkan demands this one wherever it is listed.
-        if available.iter().any(|name| name.as_c_str() == khr::portability_subset::NAME) {
+        if has(khr::portability_subset::NAME) {
             extensions.push(khr::portability_subset::NAME);
+        }
+        let pipeline_statistics = options.pipeline_statistics && has(khr::pipeline_executable_properties::NAME);
+        if pipeline_statistics {
+            extensions.push(khr::pipeline_executable_properties::NAME);
         }
         // SAFETY: the device has this queue family, and supports the features and extensions.
         let raw = unsafe { create(&instance.raw, physical, queue_family, features, &extensions) }?;
         let timestamp_period = (family.timestamp_valid_bits > 0).then_some(properties.limits.timestamp_period);
         let compute_queue = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS);
-        Ok(Self { raw, physical, info, features, queue_family, compute_queue, timestamp_period, instance })
+        let profile = options.profile.clone();
+        Ok(Self { raw, physical, info, features, queue_family, compute_queue, profile, pipeline_statistics, timestamp_period, instance })
     }
 
     /// A description that keeps this device alive for whatever is made from it.
@@ -65,6 +73,8 @@ impl OwnedDevice {
         let desc = DeviceDesc::new(&self.instance.raw, self.physical, &self.raw, self.instance.api_version);
         DeviceDesc {
             owner: Some(self.clone()),
+            profile: self.profile.clone(),
+            pipeline_statistics: self.pipeline_statistics,
             ..desc.with_features(self.features).with_compute_queue(self.compute_queue)
         }
     }
@@ -87,6 +97,7 @@ unsafe fn create(
     extensions: &[&CStr],
 ) -> Result<ash::Device> {
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+    let keeps_statistics = extensions.contains(&khr::pipeline_executable_properties::NAME);
     let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
     let mut sizes = vk::PhysicalDeviceSubgroupSizeControlFeatures::default()
@@ -98,6 +109,12 @@ unsafe fn create(
     let mut atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default().shader_buffer_float32_atomic_add(true);
     if features.float_atomic_add {
         info = info.push_next(&mut atomics);
+    }
+    // Every device with the extension has this feature.
+    let mut statistics =
+        vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
+    if keeps_statistics {
+        info = info.push_next(&mut statistics);
     }
     // SAFETY: the caller's obligations are Vulkan's.
     unsafe { instance.create_device(physical, &info, None) }.map_err(failed("vkCreateDevice"))

@@ -1,6 +1,6 @@
 //! How a context is to be created.
 
-use crate::{SubgroupChoice, Tuning};
+use crate::{SubgroupChoice, Tuning, TuningProfile};
 use std::fmt;
 
 /// Which device a context takes.
@@ -36,6 +36,8 @@ pub struct ContextOptions {
     pub(super) device: DeviceChoice,
     pub(super) subgroups: SubgroupChoice,
     pub(super) tuning: Tuning,
+    pub(super) profile: Option<TuningProfile>,
+    pub(crate) pipeline_statistics: bool,
     pub(super) validation_layer: ValidationLayer,
     pub(super) bare_device: bool,
     pub(super) compute_queue: bool,
@@ -56,6 +58,11 @@ impl ContextOptions {
     /// Overrides limits and algorithm choices, for tests and measurements.
     pub fn with_tuning(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
+    }
+
+    /// Takes the numbers that `vksort tune` measured on this model of device.
+    pub fn with_profile(self, profile: TuningProfile) -> Self {
+        Self { profile: Some(profile), ..self }
     }
 
     /// Turns on the validation layer. [`Context::take_messages`](super::Context::take_messages) gives its findings.
@@ -85,6 +92,7 @@ impl fmt::Debug for ContextOptions {
             .field("device", &self.device)
             .field("subgroups", &self.subgroups)
             .field("tuning", &self.tuning)
+            .field("profile", &self.profile)
             .field("validation_layer", &self.validation_layer)
             .field("bare_device", &self.bare_device)
             .field("compute_queue", &self.compute_queue)

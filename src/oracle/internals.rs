@@ -48,12 +48,13 @@ pub fn random_row(sorter: &Sorter, most_items: u32, seed: u64) -> Vec<(&'static 
 pub(crate) fn redrawn(policy: Policy, device: &Profile, most_items: u32, rng: &mut Rng) -> Policy {
     let mut fields = Vec::from_iter(FIELDS);
     rng.shuffle(&mut fields);
-    fields.into_iter().fold(policy, |policy, field| {
+    let drawn = fields.into_iter().fold(policy, |policy, field| {
         let mut changed = policy;
         let most = if field.name.ends_with("items") { most_items } else { u32::MAX };
         *(field.place)(&mut changed) = value(&field.legal, rng).min(most);
         changed.check(device).unwrap_or(policy)
-    })
+    });
+    drawn.check_with_plans(device).unwrap_or(policy)
 }
 
 /// Every magnitude is as likely as any other, and the ends of the range more so.

@@ -1,18 +1,41 @@
 //! Shrinks a family's row to one device's limits, and checks that a row is legal there.
 
-use super::{Policy, SLOTS_PER_BUCKET, Tile};
+use super::{FIELDS, Legal, Policy, SLOTS_PER_BUCKET, Tile};
 use crate::error::{Result, check_limit};
 use crate::plan::Profile;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants};
 use crate::shader::shared_memory::shared_bytes;
+use std::collections::BTreeMap;
 
 /// Slots and counts within a tile have 13 bits.
 const MOST_SLOTS: u32 = 8192;
 /// With fewer, the tables of a level would pass the bound on scratch.
 const SLOTS_PER_USUAL_BUCKET: u32 = 16;
 
+impl Legal {
+    /// The error is a sentence about `name`.
+    pub fn check(&self, name: &str, value: u32) -> Result<u32, String> {
+        if !self.range.contains(&value) {
+            return Err(format!("{name} must be in {:?}, not {value}", self.range));
+        }
+        if self.only_powers_of_two && !value.is_power_of_two() {
+            return Err(format!("{name} must be a power of two, not {value}"));
+        }
+        Ok(value)
+    }
+}
+
 impl Policy {
+    pub fn with_fields(mut self, values: &BTreeMap<&'static str, u32>) -> Self {
+        for field in FIELDS {
+            if let Some(&value) = values.get(field.name) {
+                *(field.place)(&mut self) = value;
+            }
+        }
+        self
+    }
+
     /// The shared memory of the hungriest kernel that takes a tile of this name.
     fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Profile) -> u32 {
         let module = match name {
@@ -83,6 +106,12 @@ impl Policy {
         ] {
             at_most(name, fanout, "a quarter of a partition's tile", tile.slots() / SLOTS_PER_BUCKET)?;
         }
+        Ok(self)
+    }
+
+    /// Also checks the tiles that planners derive. That takes a hundred plans, which a family's row is spared.
+    pub fn check_with_plans(self, device: &Profile) -> Result<Self> {
+        crate::sort::trial::check_kernels(&self.check(device)?, device)?;
         Ok(self)
     }
 }

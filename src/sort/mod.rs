@@ -17,6 +17,7 @@ mod split;
 #[cfg(test)]
 mod tests;
 mod tiles;
+pub(crate) mod trial;
 
 use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Plan, Profile, Schedule};

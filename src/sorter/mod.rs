@@ -41,7 +41,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub struct Sorter(Arc<Shared>);
 
 struct Shared {
-    pipelines: Pipelines,
+    pipelines: Arc<Pipelines>,
     device: Device,
     next_seed: AtomicU32,
 }
@@ -62,8 +62,18 @@ impl Sorter {
     }
 
     pub(crate) fn on(device: Device) -> Self {
+        Self::sharing(device, Arc::default())
+    }
+
+    /// A sorter with the same pipelines and subgroup path. `policy` is legal on its device.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_policy(&self, policy: crate::policy::Policy) -> Self {
+        Self::sharing(Device { policy, ..self.device().clone() }, self.0.pipelines.clone())
+    }
+
+    fn sharing(device: Device, pipelines: Arc<Pipelines>) -> Self {
         let next_seed = AtomicU32::new(RandomState::new().hash_one(0) as u32);
-        Self(Arc::new(Shared { pipelines: Pipelines::default(), device, next_seed }))
+        Self(Arc::new(Shared { pipelines, device, next_seed }))
     }
 
     /// Whether kernels use native subgroup operations, at which width, and why.
@@ -94,7 +104,7 @@ impl Sorter {
         Prepared::new(self, *desc, plan, needs)
     }
 
-    fn plan(&self, desc: &SortDesc) -> Result<(Plan, Needs)> {
+    pub(crate) fn plan(&self, desc: &SortDesc) -> Result<(Plan, Needs)> {
         let device = self.device();
         let plan = sort::plan(desc, &device.profile, &device.policy, &device.tuning)?;
         let needs = Needs::of_sort(desc).with_scratch(plan.scratch_bytes);

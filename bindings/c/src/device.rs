@@ -3,10 +3,10 @@
 use crate::pointers::{Growable, growable, required};
 use crate::result::{VksortResult, choose, guard, invalid, unknown};
 use crate::vulkan::*;
-use std::ffi::{CStr, c_char};
-use std::ptr;
+use std::ffi::{CStr, c_char, c_void};
+use std::{ptr, slice};
 use vksort::ash::{self, vk::Handle};
-use vksort::{DeviceDesc, Features, Result, SubgroupChoice, Tuning, WidthProbe, raw};
+use vksort::{DeviceDesc, Features, Result, SubgroupChoice, Tuning, TuningProfile, WidthProbe, raw};
 
 /// A mask of `VKSORT_FEATURE_*`. None is required.
 pub type VksortFeatures = u32;
@@ -70,8 +70,13 @@ pub struct VksortDeviceDesc {
     pub pipeline_cache: VkPipelineCache,
     /// Those that this version does not know are ignored.
     pub hints: VksortHints,
+    /// Optional, and copied: the contents of a file from `vksort tune`. Give the width probe the same.
+    /// A damaged one is `VKSORT_ERROR_INVALID_ARGUMENT`, and one for another device `VKSORT_ERROR_UNSUPPORTED`.
+    pub profile: *const c_void,
+    /// In bytes.
+    pub profile_size: usize,
 }
-growable!(VksortDeviceDesc ends with hints: VksortHints);
+growable!(VksortDeviceDesc ends with profile_size: usize);
 
 /// What is worth enabling on a device.
 #[repr(C)]
@@ -132,6 +137,11 @@ pub unsafe fn with_device<T>(desc: *const VksortDeviceDesc, body: impl FnOnce(&D
         }
         if let Some(words) = desc.probe_result.cast::<[u32; WidthProbe::RESULT_WORDS]>().as_ref() {
             rust = rust.with_probed_width(WidthProbe::read(*words));
+        }
+        if !desc.profile.is_null() {
+            rust = rust.with_profile(TuningProfile::parse(slice::from_raw_parts(desc.profile.cast(), desc.profile_size))?);
+        } else if desc.profile_size > 0 {
+            return Err(invalid("profile is NULL, but profile_size is not 0"));
         }
         body(&rust)
     }

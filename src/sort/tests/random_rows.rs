@@ -26,9 +26,10 @@ fn check(planner: &Planner, rng: &mut Rng) {
     for desc in long_sorts(element).into_iter().chain([chunks]) {
         let plan = match planner.plan(&desc) {
             Ok(plan) => plan,
+            Err(error @ Error::LimitExceeded { limit_name: "maxComputeSharedMemorySize", .. }) => {
+                panic!("the check missed that {error}: {desc:?} for {planner:?}")
+            }
             Err(Error::LimitExceeded { .. }) if desc.capacity() > SAFE_CAPACITY => continue,
-            // Only a plan knows the network's tiles, which may be too large for the least shared memory.
-            Err(Error::LimitExceeded { limit_name: "maxComputeSharedMemorySize", limit: 16384, .. }) => continue,
             Err(error) => panic!("{error}: {desc:?} for {planner:?}"),
         };
         planner.check_passes(&desc, &plan);

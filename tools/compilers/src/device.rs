@@ -97,12 +97,7 @@ impl Device {
         // SAFETY: this is the library's own call, with a flag whose feature is enabled.
         let created = unsafe { self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let pipeline = created.map_err(|(_, result)| result).context("the driver refused it")?[0];
-
-        let executable = vk::PipelineExecutableInfoKHR::default().pipeline(pipeline);
-        // SAFETY: the pipeline captured its statistics, and has at least one executable.
-        let statistics = unsafe { self.executables.get_pipeline_executable_statistics(&executable) }?;
-        let counts = statistics.iter().filter(|it| it.format == vk::PipelineExecutableStatisticFormatKHR::UINT64);
-        // SAFETY: the format tells which member of the union is set.
-        counts.map(|it| Ok((it.name_as_c_str()?.to_string_lossy().into(), unsafe { it.value.u64 }))).collect()
+        // SAFETY: the device has the feature, and the pipeline captured its statistics.
+        Ok(unsafe { vksort::pipeline_statistics(&self.executables, pipeline) }?)
     }
 }

@@ -1,0 +1,70 @@
+//! What a sort would compile and dispatch.
+
+use crate::context::statistics::pipeline_statistics;
+use crate::headless::ContextOptions;
+use crate::plan::{Grid, Pass};
+use crate::{Count, Error, Result, SortDesc, Sorter};
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// Has the context's pipelines keep their statistics, if the driver can.
+pub fn with_pipeline_statistics(mut options: ContextOptions) -> ContextOptions {
+    options.pipeline_statistics = true;
+    options
+}
+
+fn pipeline_id(sorter: &Sorter, pass: &Pass) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let path = sorter.subgroup_path();
+    (path.is_native(), path.lanes(), pass.kernel, pass.bindings.map(|resource| resource.is_some())).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A hash of the work that a sort of the whole capacity gives the GPU. Sorters that agree in it take the same time.
+pub fn fingerprint(sorter: &Sorter, desc: &SortDesc) -> Result<u64> {
+    let (plan, mut hasher) = (sorter.plan(desc)?.0, DefaultHasher::new());
+    plan.schedule.dispatches(Count::new(desc.capacity()), 0, &mut |dispatch| {
+        let groups = if let Grid::Direct(groups) = dispatch.grid { Some(groups) } else { None };
+        let pipeline = pipeline_id(sorter, &plan.passes[dispatch.pass]);
+        (pipeline, std::mem::discriminant(&dispatch.grid), groups).hash(&mut hasher);
+        (dispatch.params, dispatch.independent_of).hash(&mut hasher);
+    });
+    Ok(hasher.finish())
+}
+
+/// A pipeline that `prepare` would ask for.
+pub struct PlannedPipeline {
+    sorter: Sorter,
+    pass: Pass,
+}
+
+/// Compiles nothing. A pipeline appears once for each pass that uses it.
+pub fn planned_pipelines(sorter: &Sorter, desc: &SortDesc) -> Result<Vec<PlannedPipeline>> {
+    Ok(sorter.plan(desc)?.0.passes.into_iter().map(|pass| PlannedPipeline { sorter: sorter.clone(), pass }).collect())
+}
+
+impl PlannedPipeline {
+    /// The same for equal pipelines of one device.
+    pub fn id(&self) -> u64 {
+        pipeline_id(&self.sorter, &self.pass)
+    }
+
+    pub fn name(&self) -> String {
+        self.pass.kernel.to_string()
+    }
+
+    pub fn compile(&self) -> Result<()> {
+        self.sorter.pipelines().pipeline(self.sorter.device(), self.pass.kernel, &self.pass.bindings).map(drop)
+    }
+
+    /// Compiles it, and returns the driver's counts. The context comes from [`with_pipeline_statistics`].
+    pub fn statistics(&self) -> Result<BTreeMap<String, u64>> {
+        let device = self.sorter.device();
+        let Some(executables) = &device.executables else {
+            return Err(Error::Unsupported("the driver lacks VK_KHR_pipeline_executable_properties".into()));
+        };
+        let pipeline = self.sorter.pipelines().pipeline(device, self.pass.kernel, &self.pass.bindings)?;
+        // SAFETY: a device with `executables` has the feature, and all its pipelines capture their statistics.
+        unsafe { pipeline_statistics(executables, pipeline.pipeline.handle()) }
+    }
+}
