@@ -65,7 +65,18 @@ impl OwnedDevice {
         let timestamp_period = (family.timestamp_valid_bits > 0).then_some(properties.limits.timestamp_period);
         let compute_queue = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS);
         let profile = options.profile.clone();
-        Ok(Self { raw, physical, info, features, queue_family, compute_queue, profile, pipeline_statistics, timestamp_period, instance })
+        Ok(Self {
+            raw,
+            physical,
+            info,
+            features,
+            queue_family,
+            compute_queue,
+            profile,
+            pipeline_statistics,
+            timestamp_period,
+            instance,
+        })
     }
 
     /// A description that keeps this device alive for whatever is made from it.

@@ -20,7 +20,10 @@ pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
     };
     for (what, desc) in shapes(policy) {
         let plan = super::plan(&desc, &device, policy, &Tuning::default());
-        if let Err(Error::LimitExceeded { limit_name: limit_name @ "maxComputeSharedMemorySize", needed, limit, .. }) = plan {
+        if let Err(Error::LimitExceeded {
+            limit_name: limit_name @ "maxComputeSharedMemorySize", needed, limit, ..
+        }) = plan
+        {
             return Err(Error::LimitExceeded { what, limit_name, needed, limit });
         }
     }
@@ -30,7 +33,9 @@ pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
 fn shapes(policy: &Policy) -> Vec<(&'static str, SortDesc)> {
     let of = |key_type, payload| SortDesc::new(CAPACITIES[0], key_type).with_payload(payload);
     let mut shapes = Vec::new();
-    for desc in [of(KeyType::U32, Payload::None), of(KeyType::U32, Payload::Values32), of(KeyType::U64, Payload::Values64)] {
+    for desc in
+        [of(KeyType::U32, Payload::None), of(KeyType::U32, Payload::Values32), of(KeyType::U64, Payload::Values64)]
+    {
         // Chunks that fill their slots, nearly do, and fill three quarters.
         let slots = (1..=policy.largest.slots().ilog2() + 1).map(|bits| 1u32 << bits);
         for length in slots.flat_map(|slots| [slots, slots - 1, slots * 3 / 4]) {

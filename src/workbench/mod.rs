@@ -4,7 +4,9 @@ mod pipelines;
 mod rows;
 
 pub use pipelines::{PlannedPipeline, fingerprint, planned_pipelines, with_pipeline_statistics};
-pub use rows::{Field, Origin, Row, Sorters, family_rows, fields, measured_rows, origin, profile_text, row_of};
+pub use rows::{
+    Field, Origin, Row, Sorters, family_rows, fields, fits_every_kernel, measured_rows, origin, profile_text, row_of,
+};
 
 /// The driver's name and version in its own words, or nothing if it does not tell.
 pub fn driver(device: &crate::Capabilities) -> &str {

@@ -47,6 +47,11 @@ pub fn measured_rows() -> Vec<Row> {
     MEASURED.iter().map(|(family, _)| row(family.row())).collect()
 }
 
+/// Whether a profile of this sorter's row would be accepted.
+pub fn fits_every_kernel(sorter: &Sorter) -> bool {
+    sorter.device().policy.check_with_plans(&sorter.device().profile).is_ok()
+}
+
 pub fn profile_text(sorter: &Sorter, notes: &[String]) -> String {
     TuningProfile::text_of(sorter.capabilities(), sorter.device().policy, notes)
 }
@@ -70,7 +75,12 @@ pub fn origin(sorter: &Sorter) -> Origin {
         family: format!("{family:?}").to_lowercase(),
         has_profile: stored.is_some(),
         measured_on: MEASURED.iter().find(|(measured, _)| measured == family).map(|(_, name)| *name),
-        overridden: FIELDS.iter().zip(differences).filter(|(_, differs)| *differs).map(|(field, _)| field.name).collect(),
+        overridden: FIELDS
+            .iter()
+            .zip(differences)
+            .filter(|(_, differs)| *differs)
+            .map(|(field, _)| field.name)
+            .collect(),
         ignored: stored.as_ref().map_or_else(Vec::new, |profile| profile.ignored.clone()),
     }
 }
@@ -89,14 +99,16 @@ impl<'a> Sorters<'a> {
     }
 
     /// Fits the row to itself and to the device, as a family's is. What is illegal even then is an error.
+    /// The slower check of [`fits_every_kernel`] is left to the caller.
     pub fn fitted(&mut self, row: &[u32]) -> Result<Sorter> {
         let mut policy = self.context.sorter().device().policy;
         for (field, &value) in FIELDS.iter().zip(row) {
-            *(field.place)(&mut policy) = field.legal.check(field.name, value).map_err(crate::Error::InvalidArgument)?;
+            *(field.place)(&mut policy) =
+                field.legal.check(field.name, value).map_err(crate::Error::InvalidArgument)?;
         }
         let sorter = self.with_widths([policy.lanes, policy.fallback_lanes])?;
         let device = &sorter.device().profile;
-        Ok(sorter.with_policy(policy.fitted(device).check_with_plans(device)?))
+        Ok(sorter.with_policy(policy.fitted(device).check(device)?))
     }
 
     fn with_widths(&mut self, widths: [u32; 2]) -> Result<Sorter> {

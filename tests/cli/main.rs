@@ -11,5 +11,8 @@ mod keys;
 mod npy;
 mod outputs;
 mod probe;
+mod profiles;
+mod report;
 mod sort;
 mod streams;
+mod tune;

@@ -7,7 +7,7 @@ fn json(arguments: &str) -> Value {
     serde_json::from_str(&Folder::with(&[]).succeeds(&format!("probe --json {arguments}")).0).unwrap()
 }
 
-fn selected(arguments: &str) -> Value {
+pub fn selected(arguments: &str) -> Value {
     json(arguments)["devices"].as_array().unwrap().iter().find(|device| device["selected"] == true).unwrap().clone()
 }
 
@@ -42,6 +42,26 @@ fn requirements() {
     let output = folder.refuses("probe --json --no-subgroups --require subgroups", &["lacks", "subgroups", "--device"]);
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["failures"].as_array().unwrap().len(), 1);
     folder.refuses("probe --require warp-drive", &["warp-drive", "float-atomics"]);
+}
+
+#[test]
+fn it_tells_the_policy_and_whether_that_was_measured() {
+    let [generic, nvidia] = ["family=0", "family=1,fill=50"].map(|tuning| selected(&format!("--tune {tuning}")));
+    assert_eq!((&generic["policy"], &generic["policy_measured"]), (&"generic".into(), &false.into()));
+    assert_eq!((&nvidia["policy"], &nvidia["policy_measured_on"]), (&"nvidia".into(), &"NVIDIA H100".into()));
+    assert_eq!((&generic["policy_overridden"], &nvidia["policy_overridden"]), (&Value::Null, &["fill"].into()));
+}
+
+/// Software drivers lack the extension.
+#[test]
+fn pipelines_have_statistics_or_the_error_names_the_extension() {
+    let output = Folder::with(&[]).command("probe --json --pipelines --tune small_tiles=1").output().unwrap();
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    if output.status.success() {
+        assert!(!found["pipelines"][0]["statistics"].as_object().unwrap().is_empty(), "{found}");
+    } else {
+        assert!(found["failures"][0].as_str().unwrap().contains("VK_KHR_pipeline_executable_properties"), "{found}");
+    }
 }
 
 #[test]

@@ -139,7 +139,8 @@ pub unsafe fn with_device<T>(desc: *const VksortDeviceDesc, body: impl FnOnce(&D
             rust = rust.with_probed_width(WidthProbe::read(*words));
         }
         if !desc.profile.is_null() {
-            rust = rust.with_profile(TuningProfile::parse(slice::from_raw_parts(desc.profile.cast(), desc.profile_size))?);
+            rust =
+                rust.with_profile(TuningProfile::parse(slice::from_raw_parts(desc.profile.cast(), desc.profile_size))?);
         } else if desc.profile_size > 0 {
             return Err(invalid("profile is NULL, but profile_size is not 0"));
         }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 
 #include "engine.hpp"
 
@@ -249,6 +250,33 @@ static void subgroup_paths(Engine &engine) {
     REQUIRE(path_of(device).lanes == 64);
 }
 
+static void profiles(Engine &engine) {
+    VkPhysicalDeviceProperties own;
+    vkGetPhysicalDeviceProperties(engine.physical_device, &own);
+    const auto made_for = [&](uint32_t vendor_id) {
+        return "vksort profile 1\ndevice = any\nvendor_id = " + std::to_string(vendor_id) +
+               "\ndevice_id = " + std::to_string(own.deviceID) + "\nfallback_lanes = 16\nend\n";
+    };
+    const std::string right = made_for(own.vendorID), foreign = made_for(own.vendorID + 1);
+    auto device = describe(engine);
+    device.subgroups = VKSORT_SUBGROUPS_SHARED_MEMORY;
+    device.profile = right.data();
+    device.profile_size = right.size();
+    REQUIRE(path_of(device).lanes == 16);
+
+    VksortSorter *sorter;
+    device.profile_size -= 4;
+    FAILS(vksort_sorter_create(&device, &sorter), INVALID_ARGUMENT, "cut short");
+    device.profile = foreign.data();
+    device.profile_size = foreign.size();
+    FAILS(vksort_sorter_create(&device, &sorter), UNSUPPORTED, "another device");
+    device.profile = nullptr;
+    FAILS(vksort_sorter_create(&device, &sorter), INVALID_ARGUMENT, "profile is NULL");
+    // A program from before there were profiles.
+    device.struct_size = offsetof(VksortDeviceDesc, profile);
+    REQUIRE(path_of(device).lanes != 16);
+}
+
 static void refusing_allocation_callbacks(Engine &engine) {
     VkAllocationCallbacks callbacks{};
     callbacks.pfnAllocation = [](void *, size_t, size_t, VkSystemAllocationScope) -> void * { return nullptr; };
@@ -322,6 +350,7 @@ int main() {
     bitonic(engine, sorter);
     validation(engine, sorter);
     subgroup_paths(engine);
+    profiles(engine);
     refusing_allocation_callbacks(engine);
     wrong_devices(engine, sorter);
     wrong_sorts(engine, sorter);

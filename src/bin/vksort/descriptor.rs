@@ -32,7 +32,7 @@ pub fn name(path: &Path, access: Access) -> String {
 /// `None` if the path names no descriptor.
 pub fn open(path: &Path, access: Access) -> Result<Option<File>> {
     let file = if is_dash(path) { Some(system::standard(access)?) } else { system::named(path, access)? };
-    ensure!(!file.as_ref().is_some_and(File::is_terminal), "it is a terminal, and .npy is binary: redirect it");
+    ensure!(!file.as_ref().is_some_and(File::is_terminal), "it is a terminal: name a file, or redirect it");
     Ok(file)
 }
 

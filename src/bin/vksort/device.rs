@@ -2,8 +2,15 @@
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use std::fs::File;
+use std::io::Read;
+use std::path::PathBuf;
 use vksort::headless::{Context, ContextOptions, DeviceChoice};
-use vksort::{SubgroupChoice, Tuning};
+use vksort::{SubgroupChoice, Tuning, TuningProfile};
+
+/// A thousand times what a profile needs.
+const MOST_PROFILE_BYTES: u64 = 1 << 20;
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
@@ -15,6 +22,10 @@ pub struct DeviceArgs {
     /// Exchange keys through shared memory, not by subgroup operations
     #[arg(long, global = true)]
     no_subgroups: bool,
+
+    /// Use the numbers that `vksort tune` stored in this file
+    #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_profile))]
+    profile: Option<TuningProfile>,
 
     /// Override tuning or lower limits. `bench` takes it several times and compares; `default` overrides nothing
     #[arg(long, global = true, value_name = "NAME=VALUE,...", value_parser = parse_variant)]
@@ -32,10 +43,23 @@ impl DeviceArgs {
     /// Options for a command that runs with one tuning.
     pub fn options(&self) -> Result<ContextOptions> {
         ensure!(self.tune.len() <= 1, "only bench takes --tune more than once: join the settings with commas");
-        Ok(self.untuned_options().with_tuning(self.tune.first().cloned().unwrap_or_default().tuning))
+        Ok(self.untuned_options().with_tuning(self.first_tuning()))
+    }
+
+    /// Options for a device other than the selected one, which the profile is not for.
+    pub fn options_for_other(&self, index: usize) -> ContextOptions {
+        self.plain_options().with_tuning(self.first_tuning()).with_device(DeviceChoice::Index(index))
+    }
+
+    pub fn first_tuning(&self) -> Tuning {
+        self.tune.first().cloned().unwrap_or_default().tuning
     }
 
     pub fn untuned_options(&self) -> ContextOptions {
+        self.profile.iter().cloned().fold(self.plain_options(), ContextOptions::with_profile)
+    }
+
+    fn plain_options(&self) -> ContextOptions {
         let subgroups = if self.no_subgroups { SubgroupChoice::SharedMemory } else { SubgroupChoice::Auto };
         ContextOptions::default()
             .with_device(self.device.clone().unwrap_or(DeviceChoice::Best))
@@ -45,6 +69,17 @@ impl DeviceArgs {
 
 pub fn open(options: &ContextOptions) -> Result<Context> {
     Context::with_options(options).context("cannot open a Vulkan device")
+}
+
+pub fn is_gpu(context: &Context) -> bool {
+    context.device_info().device_type() != vksort::ash::vk::PhysicalDeviceType::CPU
+}
+
+fn read_profile(path: PathBuf) -> Result<TuningProfile> {
+    let mut contents = Vec::new();
+    File::open(path)?.take(MOST_PROFILE_BYTES + 1).read_to_end(&mut contents)?;
+    ensure!(contents.len() as u64 <= MOST_PROFILE_BYTES, "this is not a profile: it is longer than a MiB");
+    Ok(TuningProfile::parse(&contents)?)
 }
 
 fn parse_device(text: &str) -> Result<DeviceChoice> {

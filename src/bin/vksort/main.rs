@@ -14,8 +14,13 @@ mod bench;
 mod descriptor;
 mod device;
 mod npy;
+mod outputs;
 mod probe;
+mod progress;
+mod report;
 mod sort;
+mod stopwatch;
+mod tune;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::{self, Write};
@@ -39,6 +44,10 @@ enum Command {
     Sort(sort::SortArgs),
     /// Time sorts on the GPU, and check their results
     Bench(bench::BenchArgs),
+    /// Search for the numbers that are fastest on a device, and store them as a profile
+    Tune(tune::TuneArgs),
+    /// Print a device's facts, the self-test and a short benchmark as Markdown
+    Report(report::ReportArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -55,7 +64,7 @@ fn main() -> ExitCode {
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 141.into(),
         Err(error) => {
             note!("error: {error:#}");
-            error.downcast_ref().map_or(ExitCode::FAILURE, sort::Interrupted::exit_code)
+            error.downcast_ref().map_or(ExitCode::FAILURE, outputs::Interrupted::exit_code)
         }
     }
 }
@@ -65,6 +74,8 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Probe(args) => probe::run(&cli.device, args),
         Command::Sort(args) => sort::run(&cli.device, args),
         Command::Bench(args) => bench::run(&cli.device, args),
+        Command::Tune(args) => tune::run(&cli.device, args),
+        Command::Report(args) => report::run(&cli.device, args),
         Command::Completions { shell } => print_completions(*shell),
     }
 }

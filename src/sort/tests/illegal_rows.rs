@@ -38,3 +38,16 @@ fn an_illegal_row_names_the_field_and_the_limit() {
         assert!(error.contains(name.split('.').next().unwrap()) && error.contains(limit), "{name}={value}: {error}");
     }
 }
+
+/// No field of the policy is such a tile.
+#[test]
+fn a_network_that_does_not_fit_is_refused_before_any_sort() {
+    let small = Profile { shared_bytes: 16 << 10, ..H100 };
+    for items in ["bare_chunk_items", "chunk_items", "segment_items"] {
+        let mut tuning = Tuning::default();
+        tuning.set("min_group", 256).unwrap().set(items, 16).unwrap();
+        let error = tuning.policy(Family::Amd, &small).unwrap_err().to_string();
+        assert!(error.contains("min_group") && error.contains("maxComputeSharedMemorySize"), "{items}: {error}");
+        tuning.policy(Family::Amd, &H100).unwrap();
+    }
+}

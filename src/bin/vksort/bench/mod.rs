@@ -1,16 +1,16 @@
 //! `vksort bench`: times each case on the GPU and checks its result on the CPU.
 
-mod arena;
-mod case;
-mod catalog;
-mod check;
+pub mod arena;
+pub mod case;
+pub mod catalog;
+pub mod check;
 mod export;
-mod input;
+pub mod input;
 mod mapped;
 mod pacer;
 mod report;
-mod subject;
-mod timer;
+pub mod subject;
+pub mod timer;
 mod yardstick;
 
 use crate::device::{self, DeviceArgs, Variant};
@@ -165,7 +165,7 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
 }
 
 /// Compiles on all cores what the cases would compile one by one. An error shows again when its case runs.
-fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
+pub fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
     cases.par_iter().with_max_len(1).for_each(|case| {
         let segments = Layout::Segments(Segments::offsets(case.keys.div_ceil(case.parameter.max(1))));
         let desc = if case.segments.is_some() { case.desc.with_layout(segments) } else { case.desc };

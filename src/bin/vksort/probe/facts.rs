@@ -6,6 +6,7 @@ use serde_json::Value;
 use std::fmt;
 use vksort::ash::vk;
 use vksort::headless::{Context, DeviceInfo};
+use vksort::workbench::{self, Origin};
 
 #[derive(Default)]
 pub struct Facts(Vec<(&'static str, Value)>);
@@ -32,6 +33,8 @@ impl Facts {
         let operations = (0..u32::BITS).map(|bit| vk::SubgroupFeatureFlags::from_raw(1 << bit));
         let operations = operations.filter(|&operation| device.subgroup_operations().contains(operation));
         let features = Feature::value_variants().iter().filter(|feature| feature.check(context).is_ok());
+        self.add("vendor_and_device_id", format!("{:04x}:{:04x}", device.vendor_id(), device.device_id()));
+        self.add("driver", Some(workbench::driver(device)).filter(|driver| !driver.is_empty()));
         self.add("driver_version", device.driver_version());
         self.add("subgroup_size", device.subgroup_size());
         self.add("subgroup_size_range", device.subgroup_size_range().map(<[u32; 2]>::from));
@@ -48,6 +51,33 @@ impl Facts {
         self.add("path", if path.is_native() { "subgroups" } else { "shared memory" });
         self.add("path_lanes", path.lanes());
         self.add("path_reason", path.reason());
+        self.add_policy(workbench::origin(context.sorter()), device.name());
+    }
+
+    fn add_policy(&mut self, Origin { family, has_profile, measured_on, overridden, ignored }: Origin, device: &str) {
+        let measured_on = if has_profile { Some(device) } else { measured_on };
+        self.add("policy", if has_profile { "profile".into() } else { family });
+        self.add("policy_measured", measured_on.is_some());
+        if let Some(name) = measured_on {
+            self.add("policy_measured_on", name);
+        }
+        if !overridden.is_empty() {
+            self.add("policy_overridden", overridden);
+        }
+        if !ignored.is_empty() {
+            self.add("profile_ignored", ignored);
+        }
+    }
+
+    /// The heading above has the index and the name.
+    fn shown(&self) -> impl Iterator<Item = (String, String)> {
+        let shown = self.0.iter().filter(|(name, _)| !["index", "name"].contains(name));
+        shown.map(|(name, value)| (name.replace('_', " "), text(value)))
+    }
+
+    pub fn to_markdown(&self) -> String {
+        let rows = self.shown().map(|(name, value)| format!("| {name} | {} |\n", value.replace('|', "\\|")));
+        format!("| Fact | Value |\n|---|---|\n{}", rows.collect::<String>())
     }
 
     pub fn to_json(&self) -> Value {
@@ -57,9 +87,7 @@ impl Facts {
 
 impl fmt::Display for Facts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The heading above has these two.
-        let mut shown = self.0.iter().filter(|(name, _)| !["index", "name"].contains(name));
-        shown.try_for_each(|(name, value)| writeln!(f, "  {:22}{}", name.replace('_', " "), text(value)))
+        self.shown().try_for_each(|(name, value)| writeln!(f, "  {name:22}{value}"))
     }
 }
 

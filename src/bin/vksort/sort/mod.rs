@@ -5,16 +5,13 @@ mod bitonic;
 mod gpu;
 mod job;
 mod keys;
-mod outputs;
 mod runs;
 
-pub use outputs::Interrupted;
-
 use crate::device::{self, DeviceArgs};
+use crate::outputs::Outputs;
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, ValueEnum};
 use job::Job;
-use outputs::Outputs;
 use std::ops::Range;
 use std::path::PathBuf;
 

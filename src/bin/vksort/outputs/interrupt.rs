@@ -21,6 +21,7 @@ pub fn survive_size_limit() -> io::Result<()> {
 }
 
 /// Holds the number of the last signal, or 0.
+#[derive(Clone)]
 pub struct Interrupts(Arc<AtomicUsize>);
 
 impl Interrupts {

@@ -5,10 +5,9 @@ mod interrupt;
 mod staged;
 mod target;
 
-pub use interrupt::Interrupted;
+pub use interrupt::{Interrupted, Interrupts};
 
 use anyhow::{Context, Result, bail};
-use interrupt::Interrupts;
 use staged::{Contents, Staged};
 use std::fs::File;
 use std::io::Write;
@@ -30,6 +29,11 @@ impl Outputs {
             targets.push(target);
         }
         Ok(Self(targets))
+    }
+
+    /// Whether one of them may be standard output.
+    pub fn has_descriptor(&self) -> bool {
+        self.0.iter().any(|target| matches!(target.place, Place::Descriptor(_)))
     }
 
     /// Takes a header and data for each path, in order.

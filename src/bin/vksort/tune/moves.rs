@@ -1,0 +1,79 @@
+//! The ways from one row to a neighbour. They follow from the fields' ranges, and know no field by its name.
+
+use vksort::workbench::{Field, Row};
+
+/// A range up to this long is walked in about ten equal steps, and a longer one by doubling.
+const LONGEST_LINEAR_RANGE: u32 = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+/// Fields go by their position in a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Move {
+    /// To a row that was measured on another device.
+    Adopt(Row),
+    /// To the value, or the tile, of another family.
+    Borrow(Vec<(usize, u32)>),
+    Step(Vec<(usize, Direction)>),
+}
+
+pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Move> {
+    use Direction::{Down, Up};
+    let mut moves: Vec<_> = whole_rows.iter().cloned().map(Move::Adopt).collect();
+    let positions = Vec::from_iter(0..fields.len());
+    let stem = |position: usize| fields[position].name.split('.').next();
+    for together in positions.chunk_by(|&one, &other| stem(one) == stem(other)) {
+        moves.extend(together.iter().flat_map(|&field| [Up, Down].map(|way| Move::Step(vec![(field, way)]))));
+        if let &[group, items] = together {
+            // The same slots in another shape.
+            moves.extend([[Up, Down], [Down, Up]].map(|[one, other]| Move::Step(vec![(group, one), (items, other)])));
+        }
+        for row in family_rows {
+            let borrowed = Move::Borrow(together.iter().map(|&field| (field, row[field])).collect());
+            if !moves.contains(&borrowed) {
+                moves.push(borrowed);
+            }
+        }
+    }
+    moves
+}
+
+impl Move {
+    /// `None` if it leads nowhere from this row.
+    pub fn applied(&self, fields: &[Field], row: &Row) -> Option<Row> {
+        let mut moved = row.clone();
+        match self {
+            Self::Adopt(whole) => moved.clone_from(whole),
+            Self::Borrow(values) => values.iter().for_each(|&(field, value)| moved[field] = value),
+            Self::Step(steps) => {
+                for &(field, direction) in steps {
+                    moved[field] = stepped(&fields[field], row[field], direction)?;
+                }
+            }
+        }
+        (moved != *row).then_some(moved)
+    }
+}
+
+fn stepped(field: &Field, value: u32, direction: Direction) -> Option<u32> {
+    let (least, most) = (*field.range.start(), *field.range.end());
+    let is_linear = !field.only_powers_of_two && most - least <= LONGEST_LINEAR_RANGE;
+    let stride = ((most - least) / 10).max(1);
+    let next = match (direction, is_linear) {
+        (Direction::Up, true) => value.saturating_add(stride),
+        (Direction::Down, true) => value.saturating_sub(stride),
+        (Direction::Up, false) => value.saturating_mul(2).max(1),
+        (Direction::Down, false) => value / 2,
+    };
+    Some(next.clamp(least, most)).filter(|&next| next != value)
+}
+
+/// What `--tune` would take to get from one row to the other.
+pub fn settings(fields: &[Field], from: &Row, to: &Row) -> String {
+    let changed = (0..fields.len()).filter(|&field| from[field] != to[field]);
+    changed.map(|field| format!("{}={}", fields[field].name, to[field])).collect::<Vec<_>>().join(",")
+}

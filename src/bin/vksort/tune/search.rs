@@ -1,0 +1,226 @@
+//! The search: tries the neighbours of the best row so far, and keeps one only if it wins by more than the noise.
+//!
+//! A gain is the logarithm of the ratio of two times, so 0.01 is about 1%.
+
+use super::moves::{Move, settings};
+use super::workloads::Kind;
+use anyhow::Result;
+use std::collections::{HashSet, VecDeque};
+use vksort::workbench::{Field, Row};
+
+/// A candidate that is this much slower on one workload never meets the larger ones, which could trip a watchdog.
+const HOPELESS_GAIN: f64 = -0.4;
+/// The least gain worth keeping on one workload. The mean of several is surer, and needs less.
+const LEAST_GAIN: f64 = 0.02;
+/// How often a winner is timed again, and by how many standard errors it must then win.
+/// By chance alone, one in two hundred does.
+const ROUNDS: usize = 6;
+const STANDARD_ERRORS: f64 = 4.0;
+
+/// A legal row, and for each workload a fingerprint of the plan that it gives.
+#[derive(Clone)]
+pub struct Planned {
+    pub row: Row,
+    pub plans: Vec<u64>,
+}
+
+/// What the search needs of a device. Workloads go by their position, the smallest first.
+pub trait Lab {
+    fn kind(&self, workload: usize) -> Kind;
+    /// Lowers what no longer suits the rest of the row. `None` if it is illegal even then.
+    fn plan(&mut self, row: &Row) -> Option<Planned>;
+    /// Whether a planned row also serves the sorts that are not timed.
+    fn serves_all_sorts(&mut self, row: &Row) -> bool;
+    /// How many pipelines these workloads would compile.
+    fn new_pipelines(&mut self, row: &Row, workloads: &[usize]) -> usize;
+    /// Starts to compile them.
+    fn compile_ahead(&mut self, row: &Row, workloads: &[usize]);
+    fn has_idle_compilers(&self) -> bool;
+    /// The time of one sort. A wrong result is an error.
+    fn time(&mut self, row: &Row, workload: usize) -> Result<f64>;
+    fn must_stop(&self) -> bool;
+    fn tell(&self, event: Event<'_>);
+}
+
+/// Each has the settings that tell the candidate from the best row.
+pub enum Event<'a> {
+    Trying(&'a str),
+    Kept { settings: &'a str, gain: f64, workloads: usize },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// No neighbour of the best row is left to try.
+    Exhausted,
+    Stopped,
+}
+
+pub struct Search<'a, L> {
+    lab: &'a mut L,
+    fields: &'a [Field],
+    pub best: Planned,
+    pub trials: u32,
+    pub changes: u32,
+    /// Candidates that failed to run, or gave a wrong result.
+    pub faults: Vec<String>,
+    compared: HashSet<Comparison>,
+}
+
+/// The workloads that two rows plan differently, each with its two plans. The lesser is first.
+type Comparison = Vec<(usize, u64, u64)>;
+
+struct Candidate {
+    planned: Planned,
+    comparison: Comparison,
+    /// Those whose plan it changes. No other is timed.
+    workloads: Vec<usize>,
+}
+
+impl<'a, L: Lab> Search<'a, L> {
+    pub fn new(lab: &'a mut L, fields: &'a [Field], start: Planned) -> Self {
+        Self { lab, fields, best: start, trials: 0, changes: 0, faults: Vec::new(), compared: HashSet::new() }
+    }
+
+    /// An error means that the best row itself no longer runs, as on a lost device.
+    pub fn run(&mut self, moves: &[Move]) -> Result<Ending> {
+        while let Some(mut queue) = self.cheapest_first(moves) {
+            if queue.is_empty() {
+                return Ok(Ending::Exhausted);
+            }
+            while let Some(next) = queue.pop_front().filter(|_| !self.lab.must_stop()) {
+                let Some(candidate) = self.candidate(next) else { continue };
+                self.lab.compile_ahead(&candidate.planned.row, &candidate.workloads);
+                self.look_ahead(&queue);
+                if self.try_out(candidate)? {
+                    // A step that helped may help again.
+                    queue.push_front(next);
+                }
+            }
+        }
+        Ok(Ending::Stopped)
+    }
+
+    /// The moves that lead to an untried candidate: whole rows, then by the pipelines to compile for each workload.
+    /// `None` if the search must stop.
+    fn cheapest_first<'m>(&mut self, moves: &'m [Move]) -> Option<VecDeque<&'m Move>> {
+        let mut priced = Vec::new();
+        for next in moves {
+            if self.lab.must_stop() {
+                return None;
+            }
+            let Some(Candidate { planned, workloads, .. }) = self.candidate(next) else { continue };
+            let price = self.lab.new_pipelines(&planned.row, &workloads) as f64 / workloads.len() as f64;
+            priced.push((if matches!(next, Move::Adopt(_)) { -1.0 } else { price }, next));
+        }
+        priced.sort_by(|one, other| one.0.total_cmp(&other.0));
+        Some(priced.into_iter().map(|(_, next)| next).collect())
+    }
+
+    /// Most candidates lose, so the next ones can be compiled as if this one will.
+    fn look_ahead(&mut self, queue: &VecDeque<&Move>) {
+        for next in queue {
+            if !self.lab.has_idle_compilers() {
+                return;
+            }
+            if let Some(Candidate { planned, workloads, .. }) = self.candidate(next) {
+                self.lab.compile_ahead(&planned.row, &workloads);
+            }
+        }
+    }
+
+    /// Repeats a move until it changes a plan, since a threshold may be far from any workload.
+    fn candidate(&mut self, next: &Move) -> Option<Candidate> {
+        let mut row = self.best.row.clone();
+        let planned = loop {
+            row = next.applied(self.fields, &row)?;
+            let planned = self.lab.plan(&row)?;
+            if planned.plans != self.best.plans {
+                break planned;
+            }
+        };
+        let pairs = self.best.plans.iter().zip(&planned.plans).enumerate().filter(|(_, (old, new))| old != new);
+        let comparison: Comparison =
+            pairs.map(|(workload, (&old, &new))| (workload, old.min(new), old.max(new))).collect();
+        let workloads = comparison.iter().map(|&(workload, ..)| workload).collect();
+        let is_due = !self.compared.contains(&comparison) && self.lab.serves_all_sorts(&planned.row);
+        is_due.then_some(Candidate { planned, comparison, workloads })
+    }
+
+    /// Returns whether it is the best row now.
+    fn try_out(&mut self, Candidate { planned, comparison, workloads }: Candidate) -> Result<bool> {
+        let settings = settings(self.fields, &self.best.row, &planned.row);
+        self.lab.tell(Event::Trying(&settings));
+        self.compared.insert(comparison);
+        self.trials += 1;
+        // The first round chose the candidate, luck included, so it has no say in the verdict.
+        let mut gain = 0.0;
+        for rounds in [1, ROUNDS] {
+            let Some(gains) = self.race(&planned.row, &workloads, rounds)? else { return Ok(false) };
+            let kinds: Vec<_> = workloads.iter().map(|&workload| self.lab.kind(workload)).collect();
+            let Some(sure) = sure_gain(&gains, &kinds) else { return Ok(false) };
+            gain = sure;
+        }
+        self.lab.tell(Event::Kept { settings: &settings, gain, workloads: workloads.len() });
+        self.best = planned;
+        self.changes += 1;
+        Ok(true)
+    }
+
+    /// For each workload, the gain of each round. `None` if the candidate dropped out, or the search must stop.
+    fn race(&mut self, row: &Row, workloads: &[usize], rounds: usize) -> Result<Option<Vec<Vec<f64>>>> {
+        let mut all = Vec::new();
+        for &workload in workloads {
+            let mut gains = Vec::new();
+            let mut slow_rounds = 0;
+            while gains.len() < rounds {
+                let Some(gain) = self.gain(row, workload, gains.len() % 2 == 0)? else { return Ok(None) };
+                if gain > HOPELESS_GAIN {
+                    gains.push(gain);
+                    continue;
+                }
+                // Once may be another program's doing.
+                slow_rounds += 1;
+                if slow_rounds == 2 {
+                    return Ok(None);
+                }
+            }
+            all.push(gains);
+        }
+        Ok(Some(all))
+    }
+
+    /// Times the two rows back to back, so that a drifting clock moves both.
+    fn gain(&mut self, row: &Row, workload: usize, candidate_first: bool) -> Result<Option<f64>> {
+        if self.lab.must_stop() {
+            return Ok(None);
+        }
+        let early = candidate_first.then(|| self.lab.time(row, workload));
+        let old = self.lab.time(&self.best.row, workload)?;
+        match early.unwrap_or_else(|| self.lab.time(row, workload)) {
+            Ok(new) => Ok(Some((old / new).ln())),
+            Err(fault) => {
+                self.faults.push(format!("with {}: {fault:#}", settings(self.fields, &self.best.row, row)));
+                Ok(None)
+            }
+        }
+    }
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The mean gain, if it is worth keeping, stands out from the noise between rounds, and no kind of sort pays for it.
+fn sure_gain(gains: &[Vec<f64>], kinds: &[Kind]) -> Option<f64> {
+    let least = |workloads: usize| LEAST_GAIN / (workloads as f64).sqrt();
+    let rounds: Vec<_> = (0..gains[0].len()).map(|round| mean(gains.iter().map(|gains| gains[round]))).collect();
+    let gain = mean(rounds.iter().copied());
+    let variance = mean(rounds.iter().map(|round| (round - gain).powi(2)));
+    let standard_error = (variance / (rounds.len() as f64 - 1.0).max(1.0)).sqrt();
+    let pays = |kind: &Kind| {
+        let own: Vec<_> = gains.iter().zip(kinds).filter(|(_, other)| *other == kind).map(|(gains, _)| gains).collect();
+        mean(own.iter().copied().flatten().copied()) < -least(own.len())
+    };
+    (gain > least(gains.len()).max(STANDARD_ERRORS * standard_error) && !kinds.iter().any(pays)).then_some(gain)
+}

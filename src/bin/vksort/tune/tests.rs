@@ -1,0 +1,229 @@
+//! The search on an imagined device, whose times are a formula with noise.
+
+use super::moves::{self, Direction, Move};
+use super::search::{Ending, Event, Lab, Planned, Search};
+use super::workloads::Kind;
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use std::collections::HashSet;
+use vksort::workbench::{self, Field, Row};
+
+const GROUP: usize = 0;
+const ITEMS: usize = 1;
+const THRESHOLD: usize = 2;
+const NETWORK: usize = 3;
+const START: [u32; 5] = [128, 16, 1 << 30, 0, 7];
+/// The smallest first. The last is for chunks, and depends only on `network`.
+const KEYS: [u32; 4] = [1000, 100_000, 3_000_000, 4_000_000];
+const CHUNKS: usize = 3;
+const MOST_SLOTS: u32 = 4096;
+
+fn fields() -> Vec<Field> {
+    let field = |name, range, only_powers_of_two| Field { name, range, only_powers_of_two };
+    vec![
+        field("tile.group", 64..=1024, true),
+        field("tile.items", 2..=16, true),
+        field("threshold", 0..=1 << 30, false),
+        field("network", 0..=6, false),
+        field("unused", 0..=100, false),
+    ]
+}
+
+type Formula = fn(&Row, usize) -> Result<f64>;
+
+/// The best has tiles of 512 x 4, a threshold between the two longer whole buffers, and a network of 4.
+/// A change of the tile's slots costs more than a better shape gains, so only a joint step leads there.
+fn landscape(row: &Row, workload: usize) -> Result<f64> {
+    let octaves = |value: u32, best: f64| (f64::from(value) / best).log2().abs();
+    if workload == CHUNKS {
+        return Ok(1.0 + 0.1 * f64::from(row[NETWORK].abs_diff(4)));
+    }
+    let is_misplaced = (KEYS[workload] <= row[THRESHOLD]) != (workload < 2);
+    let tile = 0.3 * octaves(row[GROUP] * row[ITEMS], 2048.0) + 0.1 * octaves(row[GROUP], 512.0);
+    Ok((1.0 + tile) * if is_misplaced { 1.2 } else { 1.0 })
+}
+
+struct Imagined {
+    formula: Formula,
+    noise: f64,
+    rng: Rng,
+    /// Every timing so far.
+    timed: Vec<(Row, usize)>,
+    compiled: HashSet<(Row, usize)>,
+    most_timings: usize,
+    serves: fn(&Row) -> bool,
+}
+
+impl Imagined {
+    fn new(formula: Formula, noise: f64, seed: u64) -> Self {
+        let (rng, compiled) = (Rng::with_seed(seed), HashSet::new());
+        Self { formula, noise, rng, timed: Vec::new(), compiled, most_timings: 100_000, serves: |_| true }
+    }
+
+    /// The best row, how the search ended, and its faults.
+    fn search(&mut self, whole_rows: &[Row], family_rows: &[Row]) -> (Row, Result<Ending>, Vec<String>) {
+        let (fields, start) = (fields(), self.plan(&START.into()).unwrap());
+        let mut search = Search::new(self, &fields, start);
+        let ending = search.run(&moves::all(&fields, whole_rows, family_rows));
+        (search.best.row, ending, search.faults)
+    }
+
+    fn best(&mut self) -> Row {
+        let (best, ending, faults) = self.search(&[], &[]);
+        assert_eq!((ending.unwrap(), faults), (Ending::Exhausted, Vec::new()));
+        best
+    }
+}
+
+impl Lab for Imagined {
+    fn kind(&self, workload: usize) -> Kind {
+        if workload == CHUNKS { Kind::Chunks } else { Kind::Whole }
+    }
+
+    fn plan(&mut self, row: &Row) -> Option<Planned> {
+        let whole = |keys| u64::from(row[GROUP] << 8 | row[ITEMS] << 1 | u32::from(keys <= row[THRESHOLD]));
+        let plans = KEYS[..CHUNKS].iter().copied().map(whole).chain([row[NETWORK].into()]).collect();
+        (row[GROUP] * row[ITEMS] <= MOST_SLOTS).then(|| Planned { row: row.clone(), plans })
+    }
+
+    fn serves_all_sorts(&mut self, row: &Row) -> bool {
+        (self.serves)(row)
+    }
+
+    fn new_pipelines(&mut self, _: &Row, workloads: &[usize]) -> usize {
+        workloads.len().pow(2)
+    }
+
+    fn compile_ahead(&mut self, row: &Row, workloads: &[usize]) {
+        self.compiled.extend(workloads.iter().map(|&workload| (row.clone(), workload)));
+    }
+
+    fn has_idle_compilers(&self) -> bool {
+        true
+    }
+
+    /// The clock also slows down as time goes by.
+    fn time(&mut self, row: &Row, workload: usize) -> Result<f64> {
+        assert!(row[GROUP] * row[ITEMS] <= MOST_SLOTS && (self.serves)(row), "{row:?} must not run");
+        self.timed.push((row.clone(), workload));
+        let noise = 1.0 + self.noise * (2.0 * self.rng.f64() - 1.0);
+        Ok((self.formula)(row, workload)? * noise * 1.002f64.powi(self.timed.len() as i32))
+    }
+
+    fn must_stop(&self) -> bool {
+        self.timed.len() >= self.most_timings
+    }
+
+    fn tell(&self, _: Event<'_>) {}
+}
+
+#[test]
+fn it_finds_the_best_row_through_noise_and_drift() {
+    for seed in 0..20 {
+        let best = Imagined::new(landscape, 0.02, seed).best();
+        assert_eq!([best[GROUP], best[ITEMS], best[NETWORK], best[4]], [512, 4, 4, 7], "seed {seed}");
+        assert!((KEYS[1]..KEYS[2]).contains(&best[THRESHOLD]), "seed {seed}: {best:?}");
+    }
+}
+
+#[test]
+fn noise_alone_hardly_ever_changes_a_row() {
+    let changed = (0..200).filter(|&seed| Imagined::new(|_, _| Ok(1.0), 0.15, seed).best() != START).count();
+    assert!(changed <= 4, "{changed} of 200 searches kept a change");
+}
+
+#[test]
+fn a_candidate_is_compiled_and_timed_only_where_it_changes_a_plan() {
+    let mut lab = Imagined::new(|_, _| Ok(1.0), 0.0, 0);
+    lab.best();
+    lab.timed.retain(|(row, _)| *row != START);
+    assert_eq!(HashSet::from_iter(lab.timed.clone()), lab.compiled);
+    assert_eq!(lab.timed.len(), lab.compiled.len(), "a loser is timed once");
+    for (row, workload) in &lab.timed {
+        assert_eq!(row[NETWORK] != START[NETWORK], *workload == CHUNKS, "{row:?}");
+        assert!(row[THRESHOLD] == START[THRESHOLD] || *workload == 2, "{row:?}");
+    }
+}
+
+#[test]
+fn other_families_lead_where_no_step_does() {
+    let island: Formula = |row, workload| Ok(if workload == CHUNKS && row[NETWORK] == 5 { 0.5 } else { 1.0 });
+    let family = vec![256, 2, 0, 5, 0];
+    assert_eq!(Imagined::new(island, 0.0, 0).best(), START);
+    assert_eq!(Imagined::new(island, 0.0, 0).search(&[], std::slice::from_ref(&family)).0, [128, 16, 1 << 30, 5, 7]);
+    assert_eq!(Imagined::new(island, 0.0, 0).search(std::slice::from_ref(&family), &[]).0, family);
+}
+
+#[test]
+fn one_kind_of_sort_does_not_pay_for_another() {
+    let trade: Formula = |row, workload| {
+        Ok(match (row[NETWORK] == 5 && row[GROUP] == 1024, workload == CHUNKS) {
+            (true, true) => 0.3,
+            (true, false) => 1.05,
+            (false, _) => 1.0,
+        })
+    };
+    assert_eq!(Imagined::new(trade, 0.0, 0).search(&[vec![1024, 2, 0, 5, 0]], &[]).0, START);
+}
+
+#[test]
+fn a_slow_candidate_never_meets_the_larger_workloads() {
+    let mut lab = Imagined::new(|row, _| Ok(if row[GROUP] == 64 { 50.0 } else { 1.0 }), 0.0, 0);
+    lab.best();
+    let met: HashSet<_> = lab.timed.iter().filter(|(row, _)| row[GROUP] == 64).map(|&(_, workload)| workload).collect();
+    assert_eq!(met, [0].into());
+}
+
+#[test]
+fn a_wrong_result_is_never_kept_however_fast() {
+    let faulty: Formula = |row, workload| {
+        ensure!(row[GROUP] != 512 || workload != 2, "WRONG RESULT");
+        landscape(row, workload)
+    };
+    let (best, ending, faults) = Imagined::new(faulty, 0.0, 0).search(&[], &[]);
+    assert_eq!((best[GROUP], best[NETWORK], ending.unwrap()), (256, 4, Ending::Exhausted));
+    assert!(faults[0].contains("tile.group=512") && faults[0].contains("WRONG RESULT"), "{faults:?}");
+}
+
+#[test]
+fn a_row_that_would_fail_other_sorts_is_not_tried() {
+    let mut lab = Imagined { serves: |row| row[NETWORK] < 3, ..Imagined::new(landscape, 0.0, 0) };
+    assert_eq!(lab.best()[NETWORK], 2);
+}
+
+#[test]
+fn a_lost_device_ends_the_search() {
+    let (best, ending, _) = Imagined::new(|_, _| anyhow::bail!("device lost"), 0.0, 0).search(&[], &[]);
+    assert_eq!((best, ending.unwrap_err().to_string()), (START.into(), "device lost".into()));
+}
+
+#[test]
+fn stopping_at_any_time_keeps_the_best_so_far() {
+    let total = |row: &Row| (0..KEYS.len()).map(|workload| landscape(row, workload).unwrap()).product::<f64>();
+    let mut last = total(&START.into());
+    for most_timings in (0..=60).step_by(2) {
+        let mut lab = Imagined { most_timings, ..Imagined::new(landscape, 0.0, 0) };
+        let (best, ending, _) = lab.search(&[], &[]);
+        assert_eq!((ending.unwrap(), lab.timed.len()), (Ending::Stopped, most_timings));
+        assert!(total(&best) <= last, "{best:?} after {most_timings} timings");
+        last = total(&best);
+    }
+    assert!(last < total(&START.into()));
+}
+
+#[test]
+fn steps_take_every_real_field_to_both_ends_by_legal_values() {
+    let (fields, rows) = (workbench::fields(), workbench::family_rows());
+    let moves = moves::all(&fields, &[], &rows);
+    for (position, field) in fields.iter().enumerate() {
+        for (direction, end) in [(Direction::Up, field.range.end()), (Direction::Down, field.range.start())] {
+            let step = Move::Step(vec![(position, direction)]);
+            assert!(moves.contains(&step), "{}", field.name);
+            let walk: Vec<_> = std::iter::successors(Some(rows[0].clone()), |row| step.applied(&fields, row)).collect();
+            for row in &walk {
+                vksort::Tuning::default().set(field.name, row[position]).unwrap();
+            }
+            assert_eq!(walk[walk.len() - 1][position], *end, "{}", field.name);
+        }
+    }
+}
