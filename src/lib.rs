@@ -9,6 +9,7 @@
 //! | The same, on vulkano or another version of ash | [`raw`] |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
 //! | A slice, and no device | `headless::Context` |
+//! | A file from `vksort tune` | [`TuningProfile`] |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
 //!
 //! # In an engine

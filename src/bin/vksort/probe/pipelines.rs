@@ -64,7 +64,7 @@ impl fmt::Display for Pipelines {
             let shows_all = !statistics.keys().any(|name| tells(name));
             let shown = statistics.iter().filter(|(name, _)| shows_all || tells(name));
             let counts: Vec<_> = shown.map(|(name, count)| format!("{name} {count}")).collect();
-            writeln!(f, "  {name:28} {sort:18} {}", counts.join(", "))?;
+            writeln!(f, "  {name:32} {sort:18} {}", counts.join(", "))?;
         }
         Ok(())
     }

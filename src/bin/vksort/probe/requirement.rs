@@ -24,7 +24,7 @@ pub enum Feature {
     FloatAtomics,
     /// VK_KHR_push_descriptor
     PushDescriptors,
-    /// Timestamps on the compute queue, which `bench` needs
+    /// Timestamps on the compute queue, which `bench` and `tune` need
     Timestamps,
 }
 

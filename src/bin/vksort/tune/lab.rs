@@ -21,8 +21,8 @@ const SORTS_IN_BUDGET: u32 = 30_000;
 /// One timing repeats a sort about this often, within these spans.
 const REPEATS: f64 = 16.0;
 const SHORTEST_SPAN: Duration = Duration::from_millis(3);
-/// Besides its workloads' own, the capacities at which a row must serve as well as the first did.
-const UNTIMED_CAPACITIES: [u32; 4] = [1 << 20, 1 << 24, 1 << 26, 1 << 28];
+/// Where each workload must still be planned, in hardly more scratch. Smaller sorts may trade scratch for speed.
+const UNTIMED_CAPACITIES: [u32; 3] = [1 << 24, 1 << 26, 1 << 28];
 
 pub struct Workload {
     pub case: Case,
@@ -184,8 +184,7 @@ impl Lab for GpuLab<'_> {
         let Some(Known { sorter, serves_all_sorts, .. }) = self.known.get_mut(row) else { return false };
         *serves_all_sorts.get_or_insert_with(|| {
             let grown = |desc: SortDesc| UNTIMED_CAPACITIES.map(|keys| desc.with_capacity(keys));
-            let mut descs =
-                self.workloads.iter().flat_map(|workload| grown(workload.desc).into_iter().chain([workload.desc]));
+            let mut descs = self.workloads.iter().flat_map(|workload| grown(workload.desc));
             workbench::fits_every_kernel(sorter)
                 && descs.all(|desc| serves_as_well(sorter, self.context.sorter(), &desc))
         })

@@ -69,7 +69,7 @@ fn whole_buffers() -> Vec<Case> {
         ("experts", Experts, &[40 * K]),
         ("tokens", Tokens, &[600 * K]),
         ("grid_cells", GridCells, &[180 * K, 2800 * K]),
-        ("morton_30", Morton30, &[1100 * K]),
+        ("morton_30", Morton30, &[1100 * K, 14_000 * K]),
         ("prices", Prices, &[7000 * K]),
         ("tiles_and_depths", TilesAndDepths, &[7500 * K]),
         ("timestamps", Timestamps, &[900 * K]),
