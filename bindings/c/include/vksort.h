@@ -112,6 +112,11 @@ typedef struct {
     VkPipelineCache pipeline_cache;
     // Those that this version does not know are ignored.
     VksortHints hints;
+    // Optional, and copied: the contents of a file from `vksort tune`. Give the width probe the same.
+    // A damaged one is `VKSORT_ERROR_INVALID_ARGUMENT`, and one for another device `VKSORT_ERROR_UNSUPPORTED`.
+    const void *profile;
+    // In bytes.
+    size_t profile_size;
 } VksortDeviceDesc;
 
 // What is worth enabling on a device.

@@ -2,24 +2,33 @@
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::cell::Cell;
 use std::fmt::Display;
 use std::time::Duration;
 
 pub struct Progress {
     bar: ProgressBar,
     pub budget: Duration,
+    /// Counted from the start.
+    end: Cell<Duration>,
 }
 
 impl Progress {
     pub fn start(budget: Duration) -> Result<Self> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} s {wide_msg}")?;
         let bar = ProgressBar::new(budget.as_secs()).with_style(style).with_finish(ProgressFinish::AndClear);
-        Ok(Self { bar, budget })
+        Ok(Self { bar, budget, end: Cell::new(budget) })
     }
 
     pub fn left(&self) -> Duration {
         self.bar.set_position(self.bar.elapsed().as_secs());
-        self.budget.saturating_sub(self.bar.elapsed())
+        self.end.get().saturating_sub(self.bar.elapsed())
+    }
+
+    /// Leaves the main work at least half of the budget, however long a slow compiler took to get there.
+    pub fn begin_main_work(&self) {
+        self.end.set(self.end.get().max(self.bar.elapsed().saturating_add(self.budget / 2)));
+        self.bar.set_length(self.end.get().as_secs());
     }
 
     /// Beside the bar, until the next.

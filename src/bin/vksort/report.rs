@@ -97,6 +97,7 @@ fn benchmark(
     progress.show("compiling");
     bench::compile_ahead(&cases, std::slice::from_ref(context.sorter()));
     print("| Case | Keys | Parameter | Microseconds | G keys/s |\n|---|--:|--:|--:|--:|")?;
+    progress.begin_main_work();
     // The other half is for making inputs and checking results.
     let span = progress.left() / 2 / cases.len() as u32;
     for (number, case) in cases.iter().enumerate() {

@@ -53,6 +53,7 @@ pub fn run(device: &DeviceArgs, args: &TuneArgs) -> Result<()> {
     // Until here there is nothing to keep, and a signal ends the process.
     let interrupts = Interrupts::defer()?;
     lab.stop_on(interrupts.clone());
+    progress.begin_main_work();
     progress.note(format_args!("searching on {}", context.device_info().name()));
     let fields = workbench::fields();
     // A software driver takes minutes to compile a GPU's row.
