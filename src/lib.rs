@@ -10,6 +10,7 @@
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
 //! | Offsets, a prefix sum or a gather to run around a sort | [`StepDesc`] |
 //! | A slice, and no device | `headless::Context` |
+//! | A file from `vksort tune` | [`TuningProfile`] |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
 //!
 //! # In an engine
@@ -65,6 +66,7 @@ pub mod oracle;
 mod plan;
 mod policy;
 mod probe;
+mod profile;
 pub mod raw;
 mod shader;
 mod sort;
@@ -72,6 +74,9 @@ mod sorter;
 mod step;
 mod tuning;
 mod validate;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod workbench;
 
 pub use ash;
 pub use bitonic::{BitonicData, BitonicSort};
@@ -81,6 +86,7 @@ pub use context::features::{Features, Recommendation, recommend};
 pub use context::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
 pub use error::{Error, Result};
 pub use probe::WidthProbe;
+pub use profile::TuningProfile;
 pub use sort::description::{MAX_CAPACITY, SortDesc};
 pub use sort::options::{
     Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments,
@@ -93,6 +99,8 @@ pub use sorter::{ScratchRequirements, Sorter};
 pub use step::{BoundStep, PreparedStep, StepBuffers, StepDesc};
 pub use tuning::Tuning;
 
+#[doc(hidden)]
+pub use context::statistics::pipeline_statistics;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use shader::bench as bench_spirv;

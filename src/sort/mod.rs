@@ -20,6 +20,7 @@ mod split;
 mod tests;
 mod tiles;
 mod top_k;
+pub(crate) mod trial;
 
 use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Nothing, Plan, Profile, Schedule};
