@@ -51,7 +51,7 @@ knobs! {
     small_tiles: any(0..=1),
     /// 1 takes the generic GPU's policy on a software driver.
     gpu_tiles: any(0..=1),
-    /// 1 is `sparse_keys=0`, and 0 its greatest value.
+    /// Changes nothing. Programs may still set it.
     dense_tiles: any(0..=1),
     /// 1 is `radix_bits=64`.
     force_radix: any(0..=1),
@@ -114,9 +114,6 @@ impl Tuning {
     }
 
     pub(crate) fn applied_to(&self, mut policy: Policy) -> Policy {
-        if let Some(dense) = self.dense_tiles {
-            policy.sparse_keys = if dense == 1 { 0 } else { crate::MAX_CAPACITY };
-        }
         if self.force_radix == Some(1) {
             policy.radix_bits = 64;
         }

@@ -27,7 +27,6 @@ device apple shared:32 few_pipelines_for_keys VKSORT_TEST_TUNING=family=4,emulat
 device mobile shared:128 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=5,emulated_lanes=128
 device cpu native:8 few_pipelines_for_pairs VKSORT_TEST_TUNING=
 device minimum-limits native:8 few_pipelines_for_keys "VKSORT_TEST_TUNING=family=0,$minimum_limits"
-device dense-tiles native:8 many_buckets VKSORT_TEST_TUNING=family=1,sparse_keys=0
 # Ubuntu has no package that holds SwiftShader.
 if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
     # Some control flow makes its compiler take all memory. That should fail the row, not the machine.

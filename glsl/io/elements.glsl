@@ -4,6 +4,8 @@
 //
 // With IN_PLACE the output serves as the input too, which saves two bindings. Otherwise the two may still be the same
 // memory, so a kernel passes all that it loads through a barrier before it stores.
+// With MAYBE_IN_PLACE, READS_OUTPUT chooses. Kernels that run side by side need that: to a validation layer, one's input
+// binding over another's output is a hazard.
 #ifndef IO_ELEMENTS_GLSL
 #define IO_ELEMENTS_GLSL
 #include "half_keys.glsl"
@@ -50,6 +52,15 @@ WRITTEN_BINDING(OUTPUT_ACCESS, OutputValue, BINDING_VALUES_OUT, VALUE_WORDS, 0)
 #ifdef IN_PLACE
 #define loadInputKey loadOutputKey
 #define loadInputValue loadOutputValue
+#elif defined(MAYBE_IN_PLACE)
+ELEMENT_BINDING(readonly, OtherKey, BINDING_KEYS_IN, KEY_WORDS, HALF_KEYS)
+ELEMENT_BINDING(readonly, OtherValue, BINDING_VALUES_IN, VALUE_WORDS, 0)
+uvec2 loadInputKey(uint index, uint offset) {
+    return READS_OUTPUT != 0 ? loadOutputKey(index, offset) : loadOtherKey(index, offset);
+}
+uvec2 loadInputValue(uint index, uint offset) {
+    return READS_OUTPUT != 0 ? loadOutputValue(index, offset) : loadOtherValue(index, offset);
+}
 #else
 ELEMENT_BINDING(readonly, InputKey, BINDING_KEYS_IN, KEY_WORDS, HALF_KEYS)
 ELEMENT_BINDING(readonly, InputValue, BINDING_VALUES_IN, VALUE_WORDS, 0)

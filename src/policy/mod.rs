@@ -158,8 +158,6 @@ policy! {
         most_sample_lists: any(1..=32),
         /// A sample of up to this many keys is rather cut to one tile than given a dispatch to join its lists.
         single_list_samples: any(0..=1 << 20),
-        /// Beyond this many keys, a split of narrow elements takes twice the items in half the invocations.
-        sparse_keys: any(0..=1 << 30),
 
         /// Whole buffers that are compared by at most this many bits take the radix sort.
         radix_bits: any(0..=64),

@@ -8,8 +8,6 @@ const fn tile(group: u32, items: u32) -> Tile {
     Tile { group, items }
 }
 
-const NEVER: u32 = 1 << 30;
-
 /// Measured on an H100's graphics queue, where a multiprocessor has 48 KiB of shared memory for all its workgroups.
 const NVIDIA: Policy = Policy {
     // The most that 48 KiB hold.
@@ -86,8 +84,6 @@ const NVIDIA: Policy = Policy {
     most_sample_lists: 32,
     // For 2^24 keys, two lists take 4 us longer than one tile.
     single_list_samples: 8192,
-    // Denser tiles are slower, on a compute queue too: 2^24 keys take 408 us there instead of 380.
-    sparse_keys: NEVER,
 
     // Up to two digits, it makes fewer passes over the keys than a split.
     radix_bits: 16,

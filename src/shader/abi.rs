@@ -106,6 +106,8 @@ specialization! { specialization_glsl;
     traces,
     /// 1 if keys have 16 bits, and lie two to a word. `key_words` and `sort_words` are then 1.
     half_keys,
+    /// 1 if a module with `MAYBE_IN_PLACE` reads its output bindings.
+    reads_output,
     /// 1 if `chunk_size` is only the least, and the first of the kernel's own parameters gives the levels of a run.
     any_length,
 }
@@ -170,6 +172,15 @@ shared_constants! { constants_glsl;
     SKIPS_SCAN = 1 << 15,
     /// The only node has all of a count that the host knows, and `max_fanout` buckets. Its records need no load.
     KNOWN_NODE = 1 << 16,
+    /// `route.comp` sizes the grids by the GPU-side count, within the host's bounds.
+    ROUTED = 1 << 17,
+    /// A filter has whole rows and a small k, so it puts them in order itself.
+    ORDERS_OUTPUT = 1 << 18,
+
+    /// A word for each dispatch follows `RouteParams`.
+    FIRST_ROUTE_PARAM = RouteParams::WORDS as u32,
+    ROUTED_DISPATCHES = PARAM_WORDS - FIRST_ROUTE_PARAM,
+    ROUTE_KEYS_BITS = 14,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
@@ -215,6 +226,8 @@ shared_constants! { constants_glsl;
     /// A bucket can be gathered from one stretch for this many slots of `finish_tile`.
     SLOTS_PER_STRETCH = 8,
     SELECT_THRESHOLD_WORDS = 3,
+    /// With `ORDERS_OUTPUT`, a workgroup has this many invocations for each of the k keys at least.
+    INVOCATIONS_PER_ORDERED_KEY = 4,
 
     /// NaN sorts last and -0 equals +0.
     KEY_NUMPY_ORDER = 1,
@@ -272,6 +285,15 @@ shared_structs! { structs_glsl;
         /// Workgroups that share the only node's sample, or 1.
         lists,
         seed,
+    }
+
+    RouteParams {
+        /// The counts that get workgroups.
+        least,
+        most,
+        /// Workgroups beyond those that the keys fill.
+        partial_groups,
+        grids,
     }
 
     MergeParams {

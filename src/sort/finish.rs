@@ -96,6 +96,11 @@ impl Finish {
         })
     }
 
+    /// The pass that has a workgroup for each bucket.
+    pub fn first_pass(&self, levels: &Levels) -> usize {
+        self.short.filter(|_| levels.finish_short.is_some()).unwrap_or(self.long)
+    }
+
     /// Each pass doubles the pieces' length, and an even number ends in the output.
     fn merge_passes(&self, keys: u32) -> u32 {
         keys.div_ceil(self.largest_slots).next_power_of_two().ilog2().next_multiple_of(2)

@@ -98,25 +98,17 @@ pub(super) struct Geometry {
 impl Geometry {
     /// Without `widens`, a huge buffer keeps the usual tile.
     pub fn new(policy: &Policy, profile: &Profile, job: &Job, one_run: bool, widens: bool) -> Self {
-        let dense_if = |is_narrow: bool, tile: Tile| {
-            let halves = is_narrow && job.capacity > policy.sparse_keys && tile.items < 16;
-            if halves && tile.group > policy.min_group {
-                Tile { group: tile.group / 2, items: tile.items * 2 }
-            } else {
-                tile
-            }
-        };
         let loops_are_short = profile.native_subgroups
             || (profile.lanes <= MOST_LOOPED_LANES && policy.largest.group / profile.lanes <= MOST_LOOPED_SUBGROUPS);
         let mut geometry = Self {
             policy: *policy,
             first_sample: policy.sample,
-            usual: Partition { tile: dense_if(job.is_bare(), policy.partition), fanout: policy.fanout },
+            usual: Partition { tile: policy.partition, fanout: policy.fanout },
             wide: [policy.partition, policy.wide_partition].map(|tile| {
                 let fanout = policy.wide_fanout.min(tile.slots() / SLOTS_PER_BUCKET);
-                (Partition { tile: dense_if(job.is_bare(), tile), fanout }, 0)
+                (Partition { tile, fanout }, 0)
             }),
-            finish_short: dense_if(job.key_words == 1 && job.value_words <= 1, policy.finish),
+            finish_short: policy.finish,
             one_run,
             longest_looped: match profile.has_loop_budget {
                 true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
@@ -256,7 +248,6 @@ impl Geometry {
         let sixteenth = self.on_chip() / 16;
         let least_buckets = if self.one_run { (self.usual.fanout / 2).min(extent.longest / sixteenth) } else { 0 };
         let length = (8 * sixteenth).min(extent.longest.div_ceil(least_buckets.max(1)).max(sixteenth));
-        let length = if self.one_run { length } else { 8 * sixteenth };
         // The fuller a tile is on average, the more samples keep it from overflowing.
         let samples = (length.div_ceil(sixteenth).pow(2) / 2).max(8).min(self.policy.samples_per_bucket);
         (length, samples, least_buckets)

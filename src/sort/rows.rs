@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::chunk::OnChip;
 use super::job::Job;
-use super::split::SplitChunks;
+use super::long_chunks::SplitChunks;
 use super::top_k::{Filter, Select, ShortRows, greatest_k};
 use crate::Count;
 use crate::error::Result;

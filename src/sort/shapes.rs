@@ -75,7 +75,6 @@ impl Shapes {
             wide_fanout: policy.fanout,
             sample_list: policy.sample,
             most_sample_lists: 1,
-            sparse_keys: u32::MAX,
             ..*policy
         };
         let spare_passes = Mutex::new(Vec::with_capacity(MOST_PASSES));

@@ -1,13 +1,12 @@
 //! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
 
-use super::builder::{Bind, Builder, Clear, queue_grid};
+use super::builder::{Bind, Builder, queue_grid};
 use super::finish::{Copies, Finish};
 use super::geometry::{Extent, Geometry, Partition, Tree};
 use super::job::{Job, Pair};
 use super::levels::{Levels, Stage};
-use crate::Count;
 use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Grid, LOOP_LIMIT, Profile, Region, Schedule};
+use crate::plan::{Dispatch, Grid, LOOP_LIMIT, Profile, Region};
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RangeParams};
 
@@ -22,9 +21,9 @@ struct StagePasses {
 
 /// Levels alternate between the output and a spare copy, so that the last writes the spare.
 pub(super) struct Split {
-    job: Job,
+    pub job: Job,
     profile: Profile,
-    geometry: Geometry,
+    pub geometry: Geometry,
     work: Region,
     /// From the input: to the spare copy, then to the output.
     first: [StagePasses; 2],
@@ -133,6 +132,19 @@ impl Split {
         self.most_dispatches
     }
 
+    /// The keys that fill a workgroup of this pass, or 0 if its workgroups do not follow the count.
+    pub fn keys_per_group(&self, levels: &Levels, pass: usize) -> u32 {
+        let count = levels.stages().len();
+        let mut stages = self.first.iter().take(count).chain(self.later.iter().take(count - 1));
+        if stages.any(|passes| passes.partition == pass) {
+            self.geometry.partition(&levels.tree).tile.slots()
+        } else if pass == self.finish.first_pass(levels) {
+            levels.tree.bucket_length
+        } else {
+            0
+        }
+    }
+
     /// `indirect`, or a direct grid if `bound`, the most workgroups that it can have, is small.
     fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
         if bound <= self.geometry.policy.idle_groups { self.profile.grid(bound) } else { indirect }
@@ -142,6 +154,7 @@ impl Split {
     fn grid(&self, range: RangeParams, queue: u32, bound: u32) -> Grid {
         match range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) {
             0 => self.profile.grid(bound),
+            _ if range.flags & abi::ROUTED != 0 => self.profile.grid(bound),
             _ => self.cheaper_grid(queue_grid(self.work, queue), bound),
         }
     }
@@ -204,52 +217,5 @@ impl Split {
             buckets,
             emit,
         );
-    }
-}
-
-/// A whole buffer, or chunks, of any length.
-pub(super) struct SplitChunks {
-    split: Split,
-    /// Only several chunks whose lengths the GPU decides need it.
-    clear: Option<Clear>,
-}
-
-fn extent(job: &Job, count: u32) -> Extent {
-    Extent { keys: count, longest: job.chunk_length.min(count), runs: job.chunks(count), segmented: false }
-}
-
-impl SplitChunks {
-    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let geometry_of = |one_run, widens| Geometry::new(&builder.policy, &builder.profile, job, one_run, widens);
-        let (geometry, extent) = (geometry_of(job.chunk_length == job.capacity, true), extent(job, job.capacity));
-        // Scratch must not shrink as the capacity grows, and a smaller one may have larger tables.
-        let smaller = geometry_of(true, false);
-        let smaller_extent = extent.cut_to(smaller.reach(2).min(job.chunk_length.into()) as u32);
-        let words = Levels::most_words(&geometry, extent, abi::FIRST_QUEUE);
-        let work = builder.region(words.max(Levels::most_words(&smaller, smaller_extent, abi::FIRST_QUEUE)).into())?;
-        let split = Split::new(builder, job, work, &geometry, extent)?;
-        let clear = (extent.runs > 1 && job.is_counted()).then(|| builder.clear(work)).transpose()?;
-        Ok(Self { split, clear })
-    }
-}
-
-impl Schedule for SplitChunks {
-    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let levels = Levels::new(&self.split.geometry, extent(&self.split.job, count.keys()), abi::FIRST_QUEUE);
-        let mut range = self.split.job.range(count.keys());
-        let geometry = &self.split.geometry;
-        let rows = count.keys().div_ceil(geometry.partition(&levels.tree).tile.slots());
-        let may_stay_unsplit = levels.tree.levels == 1 && rows > geometry.most_rows();
-        match &self.clear {
-            Some(clear) if range.chunks > 1 => emit(clear.dispatch(abi::FIRST_QUEUE, levels.queues_end)),
-            _ if range.chunks > 1 => range.flags |= abi::EVEN_NODES,
-            _ if self.split.job.is_counted() || may_stay_unsplit => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
-            _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE | abi::KNOWN_NODE,
-        }
-        self.split.emit(&levels, range, None, seed, emit);
-    }
-
-    fn most_dispatches(&self, _capacity: u32) -> u32 {
-        u32::from(self.clear.is_some()) + self.split.most_dispatches()
     }
 }

@@ -7,8 +7,9 @@
 
 const uint TILE_AT = 0;
 const uint FOUND_AT = TILE_AT + VKS_TILE_WORDS;
-const uint LONGEST_AT = FOUND_AT + 1;
-const uint SPANS_AT = LONGEST_AT + 1;
+// Those found, as | length | own number | in any order, and then as spans from the longest down.
+const uint TAGS_AT = FOUND_AT + 1;
+const uint SPANS_AT = TAGS_AT + DIRECT_SEGMENTS_PER_GROUP;
 const uint RUNS_AT = SPANS_AT + 2 * DIRECT_SEGMENTS_PER_GROUP;
 #ifdef MANY_RUNS
 VKS_SHARED_MEMORY(RUNS_AT + 2 * (VKS_TILE / SHORTEST_RUNG_LENGTH))
@@ -25,22 +26,27 @@ uint findOwnSegments() {
     if (vksInvocation() < DIRECT_SEGMENTS_PER_GROUP) {
         span = segmentToSort(vksInvocation() * workgroupCount() + workgroupIndex());
     }
-    if (vksInvocation() < 2) vksStore(FOUND_AT + vksInvocation(), 0);
+    bool is_own = span.size >= lengths.shortest && span.size <= lengths.longest;
+    uint tag = span.size * DIRECT_SEGMENTS_PER_GROUP + vksInvocation();
+    if (vksInvocation() == 0) vksStore(FOUND_AT, 0);
     barrier();
-    if (span.size >= lengths.shortest && span.size <= lengths.longest) {
-        uint entry = vksAtomicAdd(FOUND_AT, 1);
-        vksStore(SPANS_AT + 2 * entry, span.begin);
-        vksStore(SPANS_AT + 2 * entry + 1, span.size);
-        vksAtomicMax(LONGEST_AT, span.size);
+    if (is_own) vksStore(TAGS_AT + vksAtomicAdd(FOUND_AT, 1), tag);
+    barrier();
+    uint found = vksLoad(FOUND_AT);
+    if (is_own) {
+        uint rank = 0;
+        for (uint other = 0; other < found; ++other) rank += uint(vksLoad(TAGS_AT + other) > tag);
+        vksStore(SPANS_AT + 2 * rank, span.begin);
+        vksStore(SPANS_AT + 2 * rank + 1, span.size);
     }
     barrier();
-    return vksLoad(FOUND_AT);
+    return found;
 }
 
 // Returns how many it has sorted.
 uint sortFrom(uint first, uint found) {
 #ifdef MANY_RUNS
-    Source source = listedRuns(RUNS_AT, vksBitWidth(max(vksLoad(LONGEST_AT), SHORTEST_RUNG_LENGTH) - 1));
+    Source source = listedRuns(RUNS_AT, vksBitWidth(max(foundSpan(first).size, SHORTEST_RUNG_LENGTH) - 1));
     uint runs = runOf(source, VKS_TILE);
     for (uint run = vksInvocation(); run < runs; run += VKS_GROUP_SIZE) {
         listRun(source, run, first + run < found ? foundSpan(first + run) : Span(0, 0));

@@ -28,6 +28,15 @@ void storeCandidate(uint at, Candidate candidate) {
     vksStore(at + SORT_WORDS, candidate.position);
 }
 
+// How many of the `listed` candidates from `at` come before `own`.
+uint rankAmong(uint at, uint listed, Candidate own) {
+    uint rank = 0;
+    for (uint entry = 0; entry < listed; ++entry) {
+        rank += uint(comesBefore(loadCandidate(at + entry * CANDIDATE_WORDS), own));
+    }
+    return rank;
+}
+
 // Copies the key at `position` of the row from `row_begin`, with its value or index.
 void copyElement(uint row_begin, uint position, uint to) {
     uint from = row_begin + position;

@@ -1,5 +1,5 @@
 #version 450
-// Copies the first k keys of one slice of a row to the output, still in input order.
+// Copies the first k keys of one slice of a row to the output: in input order, or with ORDERS_OUTPUT sorted.
 // A sample gives a limit, one read lists the keys that reach it, and the first k of those are selected in registers.
 // If too few reach it, the limit is lifted. If too many do, the k-th of a tile of them is the next limit.
 #include "io/counts.glsl"
@@ -23,7 +23,7 @@ struct Choice {
 
 // Chooses the first `wanted` of `listed` positions, and leaves the last of those at LIMIT_AT.
 // Needs a barrier before, and after.
-Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint listed, uint wanted) {
+Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint listed, uint wanted, bool is_sample) {
     uint held = clamp(int(listed - vksInvocation() * VKS_ITEMS), 0, int(VKS_ITEMS));
     uvec2 keys[VKS_ITEMS];
     VKS_FOR_ITEMS(i) keys[i] = uvec2(0);
@@ -31,6 +31,10 @@ Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint li
         VKS_FOR_ITEMS(i) keys[i] = loadKey(slice.span.begin + mix(positions[0], positions[i], i < held));
         toSortKeys(keys);
     }
+    const uint TOUCHES = MERGE_PHASES_PER_PASS % 8;
+    uint touched[TOUCHES + 1];
+    VKS_UNROLL(i, TOUCHES) touched[i] = 0;
+    if (is_sample) VKS_UNROLL(i, TOUCHES) touched[i] = loadKey(slice.span.begin + min((vksInvocation() + i * VKS_GROUP_SIZE) * VECTOR_KEYS * (MERGE_PHASES_PER_PASS < 8 ? 2 : 4), slice.span.size - 1)).x;
     VksSelection selection = VksSelection(0, (1u << held) - 1, wanted);
     [[dont_unroll]] for (uint word = SORT_WORDS; word > 0; --word) {
         uint words[VKS_ITEMS];
@@ -47,6 +51,9 @@ Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint li
         choice.items |= 1u << i;
         if (++ties == selection.wanted) storeCandidate(LIMIT_AT, Candidate(keys[i], positions[i]));
     }
+    uint all_touched = 0;
+    VKS_UNROLL(i, TOUCHES) all_touched ^= touched[i];
+    if (TOUCHES > 0) vksStore(SELECT_AT + vksInvocation(), all_touched);
     return choice;
 }
 
@@ -77,7 +84,7 @@ void listFirst(VksTile tile, Slice slice, uint k) {
         }
         VKS_FOR_ITEMS(i) positions[i] = vksInvocation() * VKS_ITEMS + i;
         if (!fits) vksReadBlocked(tile, positions);
-        choice = chooseFirst(tile, slice, positions, listed, wanted);
+        choice = chooseFirst(tile, slice, positions, listed, wanted, is_sample);
         if (passing == listed) break;
         if (!is_sample) trace(TRACE_LIMIT_LOWERED);
         barrier();
@@ -87,6 +94,18 @@ void listFirst(VksTile tile, Slice slice, uint k) {
         vksStore(vksCell(tile, choice.before++), positions[i]);
     }
     barrier();
+}
+
+// Ranks each of the few listed keys against all others.
+void copyInOrder(VksTile tile, Slice slice, uint listed, uint first_output) {
+    Candidate own;
+    if (vksInvocation() < listed) {
+        own = candidateAt(slice, vksLoad(vksCell(tile, vksInvocation())));
+        storeCandidate(SELECT_AT + vksInvocation() * CANDIDATE_WORDS, own);
+    }
+    barrier();
+    if (vksInvocation() >= listed) return;
+    copyElement(slice.span.begin, own.position, first_output + rankAmong(SELECT_AT, listed, own));
 }
 
 void main() {
@@ -104,6 +123,10 @@ void main() {
     VksTile tile = vksPaddedTile(TILE_AT, VKS_TILE);
     uint wanted = min(k, slice.span.size);
     listFirst(tile, slice, wanted);
+    if (hasFlag(ORDERS_OUTPUT)) {
+        copyInOrder(tile, slice, wanted, number * k);
+        return;
+    }
     for (uint rank = vksInvocation(); rank < wanted; rank += VKS_GROUP_SIZE) {
         copyElement(row.begin, first + vksLoad(vksCell(tile, rank)), workgroupIndex() * k + rank);
     }

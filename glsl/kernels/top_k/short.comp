@@ -7,8 +7,8 @@
 
 const uint SHARERS = CHUNK_SIZE / VKS_ITEMS;
 const uint ROWS = VKS_GROUP_SIZE / SHARERS;
-// Only k sharers have keys that reach the limit. Two more entries spread the rows over the banks.
-const uint LIST_ENTRIES = CHUNK_SIZE / 2 + 2;
+// A short list leaves room for more workgroups. Two more entries spread the rows over the banks.
+const uint LIST_ENTRIES = (MERGE_PHASES_PER_PASS % 2 == 0 ? 2 : 4) * SHARERS + 2;
 
 const uint LEAST_AT = 0;
 const uint LISTS_AT = LEAST_AT + VKS_GROUP_SIZE * CANDIDATE_WORDS;
@@ -58,16 +58,40 @@ Candidate findLimit(uvec2 keys[VKS_ITEMS]) {
     return loadCandidate(LIMITS_AT + ownRow() * CANDIDATE_WORDS);
 }
 
-// Needs a barrier after.
-void listCandidates(Span row, uvec2 keys[VKS_ITEMS], Candidate limit) {
+// A bit for each item whose key is no greater than the limit's.
+uint itemsUpTo(Span row, uvec2 keys[VKS_ITEMS], Candidate limit) {
     uint items = 0;
-    VKS_FOR_ITEMS(i) items |= uint(!comesBefore(limit, Candidate(keys[i], sharer() + i * SHARERS))) << i;
-    items &= (1u << (row.size + SHARERS - 1 - sharer()) / SHARERS) - 1;
-    if (items == 0) return;
-    // Registers have no index, so the few keys are loaded again.
-    for (uint entry = vksAtomicAdd(LENGTHS_AT + ownRow(), bitCount(items)); items != 0; items &= items - 1) {
-        uint position = sharer() + findLSB(items) * SHARERS;
-        storeCandidate(listEntryAt(entry++), Candidate(sortKey(loadKey(row.begin + position)), position));
+    VKS_FOR_ITEMS(i) items = mix(items | 1u << i, items, keyLess(limit.key, keys[i]));
+    return items & (1u << (row.size + SHARERS - 1 - sharer()) / SHARERS) - 1;
+}
+
+// Registers have no index, so the few keys are loaded again.
+Candidate candidateAt(Span row, uint position) { return Candidate(sortKey(loadKey(row.begin + position)), position); }
+
+// Returns the items that reach the limit. Needs a barrier after.
+uint listCandidates(Span row, uint items, Candidate limit) {
+    for (uint left = items; left != 0; left &= left - 1) {
+        Candidate candidate = candidateAt(row, sharer() + findLSB(left) * SHARERS);
+        // Later items of this invocation may still have smaller keys.
+        if (comesBefore(limit, candidate)) {
+            items ^= left & -left;
+            continue;
+        }
+        uint entry = vksAtomicAdd(LENGTHS_AT + ownRow(), 1);
+        if (entry < LIST_ENTRIES) storeCandidate(listEntryAt(entry), candidate);
+    }
+    return items;
+}
+
+// For a row that overflows its list, which takes small keys at a stride of SHARERS.
+void copyUnlisted(Span row, uint items, uint first_output) {
+    for (; items != 0; items &= items - 1) {
+        Candidate own = candidateAt(row, sharer() + findLSB(items) * SHARERS);
+        uint rank = 0, k = push.range.output_length;
+        [[dont_unroll]] for (uint other = 0; other < row.size && rank < k; ++other) {
+            rank += uint(comesBefore(candidateAt(row, other), own));
+        }
+        if (rank < k) copyElement(row.begin, own.position, first_output + rank);
     }
 }
 
@@ -76,13 +100,17 @@ void main() {
     Span row = chunkSpan(number);
     uvec2 keys[VKS_ITEMS];
     loadSortKeys(row, keys);
-    listCandidates(row, keys, findLimit(keys));
+    Candidate limit = findLimit(keys);
+    uint items = listCandidates(row, itemsUpTo(row, keys, limit), limit);
     barrier();
     uint listed = vksLoad(LENGTHS_AT + ownRow());
+    if (listed > LIST_ENTRIES) {
+        copyUnlisted(row, items, number * k);
+        return;
+    }
     [[dont_unroll]] for (uint entry = sharer(); entry < listed; entry += SHARERS) {
         Candidate own = loadCandidate(listEntryAt(entry));
-        uint rank = 0;
-        for (uint other = 0; other < listed; ++other) rank += uint(comesBefore(loadCandidate(listEntryAt(other)), own));
+        uint rank = rankAmong(listEntryAt(0), listed, own);
         if (rank < k) copyElement(row.begin, own.position, number * k + rank);
     }
 }

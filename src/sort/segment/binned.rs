@@ -1,6 +1,6 @@
 //! Many segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
 
-use super::{Bounds, Overflow, extent};
+use super::{Bounds, Overflow, extent, with_elements};
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
@@ -119,7 +119,7 @@ impl Binned {
         builder.profile.check_groups(listed.min(job.capacity / (builder.policy.longest_short_run / 2)) + RUNGS)?;
 
         let mut classes = Vec::new();
-        let bind = Bind::default().work(trace).settled(work).input(job.input).output(job.output);
+        let bind = Bind::default().work(trace).settled(work);
         for (tile, class) in on_chip_classes(builder) {
             if class.first_rung > rung_of(job.capacity) {
                 continue;
@@ -130,6 +130,7 @@ impl Binned {
                 let constants = builder.network_constants(job, tile, length_of(class.last_rung));
                 (c"sort short segments", Module::ShortSegments, constants)
             };
+            let (constants, bind) = with_elements(job, bind, constants);
             classes.push((class, builder.pass(name, module, constants, bind)?));
         }
         let bin_params = BinParams { entries, grids: grids as u32, ..BinParams::default() };

@@ -1,6 +1,6 @@
 //! Few segments of few keys: two dispatches side by side find the short and the long ones themselves.
 
-use super::{Bounds, Overflow, extent};
+use super::{Bounds, Overflow, extent, with_elements};
 use crate::error::Result;
 use crate::plan::{Dispatch, Profile, Region, Schedule};
 use crate::policy::Policy;
@@ -65,12 +65,13 @@ impl Queued {
 impl Direct {
     pub fn new(builder: &mut Builder, job: &Job, bounds: Bounds) -> Result<Self> {
         let Policy { largest, longest_short_run, idle_groups, overflow_groups, .. } = builder.policy;
-        let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT_FOR_WORK).input(job.input).output(job.output);
+        let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT_FOR_WORK);
         let constants = builder.network_constants(job, builder.tiles.short_segments(), longest_short_run);
+        let (constants, bind) = with_elements(job, bind, constants);
         let pass = builder.pass(c"sort short segments", Module::DirectShortSegments, constants, bind)?;
         let mut classes = vec![Class { pass, shortest: 1, longest: longest_short_run, busy_groups: idle_groups }];
         if job.capacity > longest_short_run {
-            let constants = builder.constants(job, largest);
+            let (constants, bind) = with_elements(job, bind, builder.constants(job, largest));
             let pass = builder.pass(c"sort long segments", Module::DirectLongSegments, constants, bind)?;
             let busy_groups = overflow_groups;
             classes.push(Class { pass, shortest: longest_short_run + 1, longest: largest.slots(), busy_groups });

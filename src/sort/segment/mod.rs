@@ -6,11 +6,11 @@ mod first_k;
 
 use super::builder::{Bind, Builder};
 use super::geometry::{Extent, Geometry};
-use super::job::Job;
+use super::job::{Job, Pair};
 use super::levels::Levels;
 use crate::error::Result;
 use crate::plan::{Resource, Schedule};
-use crate::shader::abi::{self, RangeParams, SegmentParams};
+use crate::shader::abi::{self, Constants, RangeParams, SegmentParams};
 use crate::{Count, CountSource, Segments};
 
 pub(super) fn schedule(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Box<dyn Schedule>> {
@@ -38,7 +38,8 @@ impl Bounds {
     fn bind(self, job: &Job, count_binding: u32) -> Bind {
         let ends = if self.0.stride().is_some() { Resource::SegmentEnds } else { Resource::SegmentBegins };
         let count = if self.0.count_source() == CountSource::Gpu { Resource::SegmentCount } else { ends };
-        let bind = Bind::default().counts(job).at(abi::BINDING_BOUNDS, Resource::SegmentBegins);
+        let bind = Bind::default().at(abi::BINDING_COUNT_BUFFER, job.count.unwrap_or(ends));
+        let bind = bind.at(abi::BINDING_BOUNDS, Resource::SegmentBegins);
         bind.at(abi::BINDING_SEGMENT_ENDS, ends).at(count_binding, count)
     }
 
@@ -56,6 +57,13 @@ impl Bounds {
         let range = job.range(count.keys());
         RangeParams { flags: flags.iter().filter(|(set, _)| *set).fold(range.flags, |all, it| all | it.1), ..range }
     }
+}
+
+/// The elements and constants for a module with `MAYBE_IN_PLACE`. In place, the bounds stand in for the input.
+fn with_elements(job: &Job, bind: Bind, constants: Constants) -> (Constants, Bind) {
+    let stand_in = Pair { keys: Resource::SegmentBegins, values: Resource::SegmentBegins };
+    let bind = bind.input(if job.is_in_place() { stand_in } else { job.input }).output(job.output);
+    (Constants { reads_output: job.is_in_place().into(), ..constants }, bind)
 }
 
 fn extent(keys: u32, segments: u32) -> Extent {

@@ -36,12 +36,13 @@ pub(in crate::sort) struct Filter {
     profile: Profile,
     rounds: [Round; MOST_ROUNDS],
     round_count: usize,
-    rest: Sorted,
+    /// `None` if the last round puts its keys in order itself.
+    rest: Option<Sorted>,
 }
 
 impl Round {
     /// Also returns what is left to do.
-    fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Job)> {
+    fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Option<Job>)> {
         let (policy, rows, k) = (builder.policy, job.chunks(job.capacity), job.output_length);
         let tile = policy.filter;
         let tiles_per_slice = builder.profile.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
@@ -58,23 +59,27 @@ impl Round {
         let trace = Region { offset: 0, ..builder.region(1)? };
         let counts = Resource::Scratch(builder.region(rows.into())?);
         let kept = builder.spare_pair(job, groups * k)?;
-        let bind = Bind::default().input(job.input).output(kept).work(trace).counts(job);
+        let is_last = slices == 1 && k <= tile.group / abi::INVOCATIONS_PER_ORDERED_KEY;
+        let bind =
+            Bind::default().input(job.input).output(if is_last { job.output } else { kept }).work(trace).counts(job);
         let bind = bind.at(abi::BINDING_SELECTED_COUNTS, counts);
         let pass = builder.pass(c"filter", Module::TopFilter, builder.constants(job, tile), bind)?;
         let range = job.range(job.capacity);
-        let range = RangeParams { flags: range.flags & !abi::SKIPS_KEYS, ..range };
-        Ok((Self { pass, slices, range }, super::remaining_job(job, kept, counts, slices * k)))
+        let flags = if is_last { range.flags | abi::ORDERS_OUTPUT } else { range.flags & !abi::SKIPS_KEYS };
+        let rest = (!is_last).then(|| super::remaining_job(job, kept, counts, slices * k));
+        Ok((Self { pass, slices, range: RangeParams { flags, ..range } }, rest))
     }
 }
 
 impl Filter {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let (mut rounds, mut round_count, mut rest) = ([Round::default(); MOST_ROUNDS], 0, *job);
-        while rest.chunk_length > builder.policy.largest.slots() {
-            (rounds[round_count], rest) = Round::new(builder, &rest)?;
+        let (mut rounds, mut round_count, mut rest) = ([Round::default(); MOST_ROUNDS], 0, Some(*job));
+        while let Some(job) = rest.filter(|job| job.chunk_length > builder.policy.largest.slots()) {
+            (rounds[round_count], rest) = Round::new(builder, &job)?;
             round_count += 1;
         }
-        Ok(Self { key: job.key, profile: builder.profile, rounds, round_count, rest: Sorted::new(builder, &rest)? })
+        let rest = rest.map(|job| Sorted::new(builder, &job)).transpose()?;
+        Ok(Self { key: job.key, profile: builder.profile, rounds, round_count, rest })
     }
 }
 
@@ -87,6 +92,6 @@ impl Schedule for Filter {
             emit(Dispatch::new(pass, self.profile.grid(groups), &self.key, &range, &[&params.words()]));
             (count, seed) = (groups * range.output_length, seed.rotate_left(1));
         }
-        self.rest.dispatches(Count::new(count), seed, emit);
+        self.rest.iter().for_each(|rest| rest.dispatches(Count::new(count), seed, emit));
     }
 }
