@@ -96,7 +96,7 @@ fn benchmark(
     let (cases, mut failures) = (cases(), Vec::new());
     progress.show("compiling");
     bench::compile_ahead(&cases, std::slice::from_ref(context.sorter()));
-    print("| Case | Keys | Parameter | Microseconds | G keys/s |\n|---|--:|--:|--:|--:|")?;
+    print("| Case | Keys | Parameter | Microseconds | M keys/s |\n|---|--:|--:|--:|--:|")?;
     progress.begin_main_work();
     // The other half is for making inputs and checking results.
     let span = progress.left() / 2 / cases.len() as u32;
@@ -110,7 +110,7 @@ fn benchmark(
             continue;
         }
         match measure(&mut stopwatch, context.sorter(), case, span) {
-            Ok((keys, time)) => row(keys, &format!("{time:.1}"), &format!("{:.3}", f64::from(keys) / time / 1e3))?,
+            Ok((keys, time)) => row(keys, &format!("{time:.1}"), &format!("{:.1}", f64::from(keys) / time))?,
             Err(error) => {
                 row(case.keys, "FAILED", "")?;
                 failures.push(format!("{case}: {error:#}"));
