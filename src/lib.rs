@@ -8,6 +8,7 @@
 //! | Your own device and command buffers | [`Sorter`] and [`SortDesc`] |
 //! | The same, on vulkano or another version of ash | [`raw`] |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
+//! | Offsets, a prefix sum or a gather to run around a sort | [`StepDesc`] |
 //! | A slice, and no device | `headless::Context` |
 //! | A file from `vksort tune` | [`TuningProfile`] |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
@@ -50,6 +51,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `headless` | The module `headless`: a device made for you, typed buffers, sorts of slices |
+//! | `half` | Sorts of slices of the `half` crate's `f16` and `bf16`, in `headless` |
 //! | `cli` | The `vksort` program |
 //! | `compile-shaders` | Compiles the GLSL with shaderc, instead of using the SPIR-V that ships in the package |
 
@@ -69,6 +71,7 @@ pub mod raw;
 mod shader;
 mod sort;
 mod sorter;
+mod step;
 mod tuning;
 mod validate;
 #[cfg(feature = "cli")]
@@ -93,6 +96,7 @@ pub use sorter::buffers::{BufferRange, Buffers};
 pub use sorter::prepared::Prepared;
 pub use sorter::recorder::{ACCESS, STAGES};
 pub use sorter::{ScratchRequirements, Sorter};
+pub use step::{BoundStep, PreparedStep, StepBuffers, StepDesc};
 pub use tuning::Tuning;
 
 #[doc(hidden)]
@@ -107,5 +111,7 @@ pub use validate::{BoundValidator, Report, Validator};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/sorts.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/migrating.md")]
+#[doc = include_str!("../docs/steps.md")]
 struct Manual;

@@ -41,10 +41,11 @@ device 16-lanes native:16 key64_value32:: LP_NATIVE_VECTOR_WIDTH=512
 device 64-lanes shared:64 key32_value64:: "$small,emulated_lanes=64"
 device 128-lanes shared:128 record:: "$small,emulated_lanes=128"
 device no-subgroups shared:8 key64_value64:: VKSORT_TEST_SUBGROUPS=shared
+device 32-lanes shared:32 key16:: "$small,emulated_lanes=32"
 # At this width lavapipe reports 32 lanes and runs 16.
 device misreported shared key32:: LP_NATIVE_VECTOR_WIDTH=1024
 device one-thread native:8 key32_value32:: LP_NUM_THREADS=1
-device vulkan-1.1 native:8 key32_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
+device vulkan-1.1 native:8 key16_value32:: VKSORT_TEST_FEATURES=none "$small,$minimum_limits"
 
 # The loop below runs them natively at 8 lanes.
 primitives=(cargo test --locked --test primitives)
@@ -55,6 +56,17 @@ for lanes in 4 8 16 32 64 128; do
     row "primitives-shared-$lanes" VKSORT_TEST_EXPECT="shared:$lanes" \
         VKSORT_TEST_TUNING="emulated_lanes=$lanes" "${primitives[@]}"
 done
+
+# The loop below runs them natively at 8 lanes too.
+steps=(cargo test --locked --test steps -- --skip recording::)
+few_steps=("${steps[@]}" every_kind_of_count searched unsorted out_of_range sum::around sum::at_every)
+row steps-small-device VKSORT_TEST_EXPECT=native:4 LP_NATIVE_VECTOR_WIDTH=128 VKSORT_TEST_TUNING=$minimum_limits \
+    "${steps[@]}"
+row steps-128-lanes VKSORT_TEST_EXPECT=shared:128 VKSORT_TEST_TUNING=emulated_lanes=128 "${steps[@]}"
+row steps-gpu-assisted VKSORT_TEST_LAYER=gpu-assisted "${few_steps[@]}"
+if [[ -f $swiftshader || -n ${VKSORT_TEST_EVERY_ROW:-} ]]; then
+    row steps-swiftshader VK_ICD_FILENAMES="$swiftshader" prlimit --as=$((12 << 30)) "${few_steps[@]}"
+fi
 
 row untuned "${sorts[@]}" scratch:: falcor::its_own_cases
 row gpu-scratch VKSORT_TEST_TUNING=family=1,emulated_lanes=32 "${sorts[@]}" scratch::

@@ -41,6 +41,7 @@ impl Policy {
         let module = match name {
             "sample" => Module::SplitSample,
             "sample_list" => Module::SplitChoose,
+            "filter" => Module::TopFilter,
             _ => Module::SplitFinishShort,
         };
         let constants = Constants {
@@ -109,7 +110,7 @@ impl Policy {
         Ok(self)
     }
 
-    /// Also checks the tiles that planners derive. That takes a hundred plans, which a family's row is spared.
+    /// Also checks the tiles that planners derive. That takes some hundred plans, which a family's row is spared.
     pub fn check_with_plans(self, device: &Profile) -> Result<Self> {
         crate::sort::trial::check_kernels(&self.check(device)?, device)?;
         Ok(self)

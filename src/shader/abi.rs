@@ -104,6 +104,10 @@ specialization! { specialization_glsl;
     finish_tile,
     /// 1 if the kernel notes its branches in the trace.
     traces,
+    /// 1 if keys have 16 bits, and lie two to a word. `key_words` and `sort_words` are then 1.
+    half_keys,
+    /// 1 if `chunk_size` is only the least, and the first of the kernel's own parameters gives the levels of a run.
+    any_length,
 }
 
 shared_constants! { constants_glsl;
@@ -126,6 +130,8 @@ shared_constants! { constants_glsl;
     BINDING_BOUNDS = 6,
     BINDING_SEGMENT_ENDS = 7,
     BINDING_SEGMENT_COUNT = BINDING_KEYS_IN,
+    /// The same, for a kernel that binds the keys and no scratch.
+    BINDING_SEGMENT_COUNT_FOR_WORK = BINDING_WORK,
     BINDING_SELECTED_COUNTS = BINDING_SEGMENT_ENDS,
     /// The work range again, read only.
     BINDING_SETTLED = BINDING_SEGMENT_ENDS,
@@ -133,6 +139,8 @@ shared_constants! { constants_glsl;
     BINDING_MERGE_KEYS = BINDING_COUNT_BUFFER,
     BINDING_MERGE_VALUES = BINDING_BOUNDS,
 
+    /// The bit of a binding's first word that says that its range starts two bytes later.
+    ODD_HALF_BIT = 31,
     /// Push constant words for a kernel's own parameters.
     PARAM_WORDS = 13,
 
@@ -157,6 +165,7 @@ shared_constants! { constants_glsl;
     LAST_LEVEL = 1 << 12,
     /// The merge room holds the count, and no other workgroup reads it.
     HAS_MERGE_ROOM = 1 << 13,
+    /// A radix sort moves its input out of the way, or segments go to other ranges, even those of one key.
     COPIES_INPUT = 1 << 14,
     SKIPS_SCAN = 1 << 15,
     /// The only node has all of a count that the host knows, and `max_fanout` buckets. Its records need no load.
@@ -176,6 +185,8 @@ shared_constants! { constants_glsl;
     TRACE_RADIX = 1 << 9,
     TRACE_SAMPLE_LISTS = 1 << 10,
     TRACE_DIVIDED_TIES = 1 << 11,
+    TRACE_LIMIT_LIFTED = 1 << 12,
+    TRACE_LIMIT_LOWERED = 1 << 13,
     /// The classes of a segment sort run side by side, so they only read its work range, and have a trace of their
     /// own. The work range starts at this word of scratch, where no binding of it reaches back to that trace.
     SEGMENT_WORK_WORD = 68,
@@ -189,6 +200,8 @@ shared_constants! { constants_glsl;
     RUNG_TABLES = FIRST_QUEUE + MAX_SEGMENT_CLASSES * QUEUE_WORDS,
     RUNGS = 64,
     FIRST_RUNG = 3,
+    /// The most segments that one workgroup of `direct.comp` looks at.
+    DIRECT_SEGMENTS_PER_GROUP = 64,
     /// The classes follow `BinParams`.
     FIRST_CLASS_PARAM = BinParams::WORDS as u32,
 
@@ -207,6 +220,8 @@ shared_constants! { constants_glsl;
     KEY_NUMPY_ORDER = 1,
     /// A record's key is its second word.
     KEY_IN_SECOND_WORD = 2,
+    /// IEEE half floats have a shorter exponent than all other floats of one word.
+    KEY_IS_F16 = 4,
     KEY_DESCENDING = 1 << 31,
 }
 
@@ -272,6 +287,22 @@ shared_structs! { structs_glsl;
         bits,
     }
 
+    /// The next two start with these as well.
+    SegmentParams {
+        segments,
+        stride,
+    }
+
+    DirectParams {
+        segments,
+        stride,
+        /// The lengths that the kernel takes.
+        shortest,
+        longest,
+        entries,
+        queues_end,
+    }
+
     BinParams {
         segments,
         stride,
@@ -285,6 +316,12 @@ shared_structs! { structs_glsl;
         entries,
         first_rung,
         last_rung,
+    }
+
+    FilterParams {
+        /// Workgroups for each row.
+        slices,
+        seed,
     }
 
     SelectParams {
@@ -348,6 +385,8 @@ shared_constants! { check_constants_glsl;
     SIDE_TOP_K = 1 << 9,
     SIDE_CHUNKS = 1 << 10,
     SIDE_CHUNK_COUNTS = 1 << 11,
+    /// It lists the tiles of long segments, for itself and for the other side.
+    SIDE_LISTS_TILES = 1 << 12,
 }
 
 shared_structs! { check_structs_glsl;
@@ -379,9 +418,33 @@ shared_structs! { check_structs_glsl;
     }
 }
 
+shared_constants! { step_constants_glsl;
+    BINDING_STEP_INPUT = BINDING_KEYS_IN,
+    BINDING_STEP_OUTPUT = BINDING_KEYS_OUT,
+    BINDING_STEP_INDICES = BINDING_VALUES_IN,
+    BINDING_STEP_TOTAL = BINDING_VALUES_OUT,
+}
+
+shared_structs! { step_structs_glsl;
+    OffsetParams {
+        segments,
+        /// Offsets that one workgroup writes: at most a tile.
+        group_segments,
+        /// A key's segment is its bits from `shift` on, under `mask`.
+        shift,
+        mask,
+    }
+
+    GatherParams {
+        input_rows,
+        row_words,
+    }
+}
+
 /// The text of `abi.glsl`.
 #[allow(dead_code, reason = "called by build.rs")]
 pub fn glsl() -> String {
     let parts = [specialization_glsl(), constants_glsl(), structs_glsl(), check_constants_glsl(), check_structs_glsl()];
-    format!("#ifndef ABI_GLSL\n#define ABI_GLSL\n{}#endif\n", parts.concat())
+    let steps = step_constants_glsl() + &step_structs_glsl();
+    format!("#ifndef ABI_GLSL\n#define ABI_GLSL\n{}{steps}#endif\n", parts.concat())
 }

@@ -1,6 +1,6 @@
 //! How many levels and buckets a split has for a given number of keys.
 
-use super::job::Job;
+use super::job::{Job, Kernels};
 use crate::plan::Profile;
 use crate::policy::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::shader::abi::SLOTS_PER_STRETCH;
@@ -89,7 +89,10 @@ pub(super) struct Geometry {
     pub one_run: bool,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
-    element_words: u32,
+    /// Runs up to this length take one level however many they are, which spares the kernels of a second.
+    longest_in_one_level: u32,
+    key_bytes: u32,
+    element_bytes: u32,
 }
 
 impl Geometry {
@@ -119,15 +122,18 @@ impl Geometry {
                 true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
                 false => u32::MAX,
             },
-            element_words: job.element_words(),
+            longest_in_one_level: if job.kernels == Kernels::Exact { 0 } else { policy.few_keys },
+            key_bytes: job.key_bytes,
+            element_bytes: job.element_bytes(),
         };
+        let has_small_tiles = policy.graded_tiles == 1 && job.kernels != Kernels::SharedWithTopK;
         if one_run && policy.wide_fanout > policy.fanout {
             geometry.wide = geometry.wide.map(|(partition, _)| (partition, geometry.wide_reach(partition)));
         }
         if one_run && widens && u64::from(job.capacity) > geometry.reach(2) {
             // Tables half as large allow two levels for longer.
             geometry.usual.tile = geometry.wide[1].0.tile;
-        } else if policy.graded_tiles == 1 && !one_run && job.chunk_length <= geometry.longest_graded() {
+        } else if has_small_tiles && !one_run && job.chunk_length <= geometry.longest_graded() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
             geometry.first_sample = small(policy.sample);
@@ -165,14 +171,14 @@ impl Geometry {
     pub fn reach(&self, levels: u32) -> u64 {
         // With several levels, nodes vary in length and need buckets to spare. The tables have two bytes for each
         // tile and bucket, and must stay under 5% of the elements.
-        let deep_fanout = (self.usual.fanout * 27 / 32).min(self.usual.tile.slots() * self.element_words * 2 / 55);
+        let deep_fanout = (self.usual.fanout * 27 / 32).min(self.usual.tile.slots() * self.element_bytes / 110);
         let fanout = if levels == 1 { self.usual.fanout } else { deep_fanout };
         u64::from(self.short_bucket_length(u32::MAX)) * u64::from(fanout).pow(levels)
     }
 
     /// The most buckets that a wide level can give this many keys, with its table within the bound on scratch.
     fn affordable_fanout(&self, partition: Partition, keys: u32) -> u32 {
-        let allowed_bytes = u64::from(keys) * u64::from(self.element_words) / 5 + TABLE_ALLOWANCE_BYTES;
+        let allowed_bytes = u64::from(keys) * u64::from(self.element_bytes) / 20 + TABLE_ALLOWANCE_BYTES;
         let rows = keys.div_ceil(partition.tile.slots());
         (allowed_bytes / (2 * u64::from(rows))).min(partition.fanout.into()) as u32
     }
@@ -190,8 +196,14 @@ impl Geometry {
         self.wide.iter().position(|&(_, reach)| keys > self.policy.few_keys && keys <= reach)
     }
 
+    /// Whether one level makes buckets for the largest tile.
+    fn is_few(&self, extent: Extent) -> bool {
+        let spares_a_level = extent.longest <= self.longest_in_one_level && u64::from(extent.longest) > self.reach(1);
+        extent.keys <= self.policy.few_keys || spares_a_level
+    }
+
     fn level_count(&self, extent: Extent) -> u32 {
-        let has_one_level = extent.keys <= self.policy.few_keys || self.wide_for(extent.keys).is_some();
+        let has_one_level = self.is_few(extent) || self.wide_for(extent.keys).is_some();
         (1..).find(|&levels| has_one_level || self.reach(levels) >= extent.longest.into()).unwrap_or(1)
     }
 
@@ -229,7 +241,8 @@ impl Geometry {
     pub fn sample_lists(&self, keys: u32, samples: u32) -> u32 {
         let slots = self.policy.sample_list.slots();
         // The lists with their positions and tallies borrow the spare keys.
-        let lists = samples.div_ceil(slots).min(self.policy.most_sample_lists).min(keys / (3 * slots));
+        let spare_words = keys / 4 * self.key_bytes.min(4);
+        let lists = samples.div_ceil(slots).min(self.policy.most_sample_lists).min(spare_words / (3 * slots));
         match samples {
             _ if !self.one_run => 0,
             _ if samples <= slots => 1,
@@ -251,7 +264,7 @@ impl Geometry {
 
     pub fn tree(&self, extent: Extent) -> Tree {
         let (levels, wide) = (self.level_count(extent), self.wide_for(extent.keys));
-        let is_few = extent.keys <= self.policy.few_keys;
+        let is_few = self.is_few(extent);
         let (bucket_length, last_samples_per_bucket, least_buckets) = if is_few {
             self.few_buckets(extent)
         } else if wide.is_some() {

@@ -13,6 +13,17 @@ pub(super) struct Pair {
     pub values: Resource,
 }
 
+/// Which kernels a sort chooses from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kernels {
+    /// The best for its shape.
+    Exact,
+    /// A few that serve every shape.
+    Shared,
+    /// Fewer still, since top-k needs kernels of its own.
+    SharedWithTopK,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Job {
     pub capacity: u32,
@@ -21,13 +32,14 @@ pub(super) struct Job {
     /// Entries written for each chunk.
     pub output_length: u32,
     pub key: KeyParams,
-    /// The lowest bit compared, and how many are.
+    /// The lowest bit compared, and how many are. In a kernel, a 16-bit key is the high half of a word.
     pub low_bit: u32,
     pub bit_count: u32,
+    pub key_bytes: u32,
     pub key_words: u32,
     pub sort_words: u32,
     pub value_words: u32,
-    /// Whether the order of equal keys can show in the result.
+    /// Whether kernels keep the order of equal keys: where it can show, and for 16-bit keys, whose words have room.
     pub stable: bool,
     pub traces: bool,
     pub input: Pair,
@@ -37,6 +49,7 @@ pub(super) struct Job {
     pub chunk_counts: Option<Resource>,
     pub flags: u32,
     pub grid_side: u32,
+    pub kernels: Kernels,
 }
 
 fn input_and_output(desc: &SortDesc) -> (Pair, Pair) {
@@ -68,12 +81,16 @@ impl Job {
             chunk_length,
             output_length: desc.top_k().map_or(chunk_length, |k| k.min(chunk_length)),
             key: key_params(desc),
-            low_bit: desc.bits().start,
+            low_bit: desc.bits().start + desc.key_type().bits() % 32,
             bit_count: desc.bits().end - desc.bits().start,
+            key_bytes: desc.key_bytes(),
             key_words: desc.key_words(),
-            sort_words: desc.key_type().bits() / 32,
+            sort_words: desc.key_type().words(),
             value_words: desc.value_words(),
-            stable: desc.payload() != Payload::None || !desc.compares_all_bits() || desc.uses_numpy_order(),
+            stable: desc.payload() != Payload::None
+                || desc.key_bytes() == 2
+                || !desc.compares_all_bits()
+                || desc.uses_numpy_order(),
             traces: tuning.trace == Some(1),
             input,
             output,
@@ -81,6 +98,7 @@ impl Job {
             chunk_counts: matches!(desc.layout(), Layout::CountedChunks(_)).then_some(Resource::ChunkCounts),
             flags: flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum(),
             grid_side: profile.grid_side(),
+            kernels: Kernels::Exact,
         }
     }
 
@@ -102,13 +120,14 @@ impl Job {
         !self.stable && self.key_words == 1
     }
 
-    pub fn element_words(&self) -> u32 {
-        self.key_words + self.value_words
+    /// What the room for tables is measured against. Tables for less than a word would need more levels or passes.
+    pub fn element_bytes(&self) -> u32 {
+        (self.key_bytes + 4 * self.value_words).max(4)
     }
 
     /// Bytes of a key or of a value, whichever is wider. That one's binding reaches the device's limit first.
     pub fn widest_bytes(&self) -> u64 {
-        4 * u64::from(self.key_words.max(self.value_words))
+        self.key_bytes.max(4 * self.value_words).into()
     }
 
     pub fn chunks(&self, count: u32) -> u32 {

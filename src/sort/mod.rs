@@ -11,16 +11,19 @@ pub(crate) mod key;
 mod levels;
 pub(crate) mod options;
 mod radix;
+mod rows;
 mod segment;
-mod select;
+pub(crate) mod shapes;
+mod shared_tiles;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod top_k;
 pub(crate) mod trial;
 
 use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Plan, Profile, Schedule};
+use crate::plan::{Dispatch, Nothing, Plan, Profile, Schedule};
 use crate::policy::Policy;
 use crate::shader::abi::GENERATES_INDICES;
 use crate::{Count, Layout, SortDesc, Tuning};
@@ -31,9 +34,10 @@ use job::Job;
 /// Plans a sort, or names what rules it out.
 pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
-        Layout::Segments(segments) => Ok(Box::new(segment::Segmented::new(builder, job, segments)?)),
+        Layout::Segments(segments) if desc.top_k().is_some() => segment::schedule_top_k(builder, job, segments),
+        Layout::Segments(segments) => segment::schedule(builder, job, segments),
+        _ if desc.top_k().is_some() => Ok(Box::new(rows::Rows::top_k(builder, job)?)),
         _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
-        _ if desc.top_k().is_some() => Ok(Box::new(select::Select::new(builder, job)?)),
         Layout::Whole => schedule_whole(builder, job),
         _ => schedule_chunks(builder, job),
     })
@@ -53,10 +57,7 @@ pub(crate) fn plan_bitonic(
 }
 
 fn schedule_chunks(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
-    if job.chunk_length <= builder.policy.largest.slots() {
-        return Ok(Box::new(OnChip::new(builder, job, None)?));
-    }
-    Ok(Box::new(split::SplitChunks::new(builder, job)?))
+    Ok(Box::new(rows::Sorted::new(builder, job)?))
 }
 
 fn schedule_whole(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
@@ -83,12 +84,6 @@ impl Schedule for ByCount {
     fn most_dispatches(&self, capacity: u32) -> u32 {
         self.long.most_dispatches(capacity)
     }
-}
-
-struct Nothing;
-
-impl Schedule for Nothing {
-    fn dispatches(&self, _count: Count, _seed: u32, _emit: &mut dyn FnMut(Dispatch)) {}
 }
 
 fn changes_nothing(desc: &SortDesc, job: &Job) -> bool {

@@ -1,6 +1,6 @@
 //! The choices that make up a [`SortDesc`](crate::SortDesc).
 
-/// The type of the keys. 64-bit keys need no device feature.
+/// The type of the keys. None needs a device feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum KeyType {
@@ -16,19 +16,37 @@ pub enum KeyType {
     I64,
     /// `f64`.
     F64,
+    /// `u16`. 16-bit keys lie two bytes apart, as tensors store them.
+    U16,
+    /// `i16`.
+    I16,
+    /// IEEE half floats.
+    F16,
+    /// bfloat16: the high half of an `f32`.
+    Bf16,
 }
 
 impl KeyType {
     /// The width of a key.
     pub const fn bits(self) -> u32 {
         match self {
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 16,
             Self::U32 | Self::I32 | Self::F32 => 32,
             Self::U64 | Self::I64 | Self::F64 => 64,
         }
     }
 
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    pub(crate) const fn is_unsigned(self) -> bool {
+        matches!(self, Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// Words that a kernel compares.
+    pub(crate) const fn words(self) -> u32 {
+        self.bits().div_ceil(32)
     }
 }
 
@@ -171,12 +189,27 @@ pub enum CountSource {
 pub struct Count {
     keys: u32,
     segments: Option<u32>,
+    /// Their number and their length.
+    rows: Option<(u32, u32)>,
+    top_k: Option<u32>,
 }
 
 impl Count {
     /// This many keys, and with a segment layout, as many segments as its capacity.
     pub const fn new(keys: u32) -> Self {
-        Self { keys, segments: None }
+        Self { keys, segments: None, rows: None, top_k: None }
+    }
+
+    /// This many consecutive rows of `length` keys, for a sort from [`prepare_shapes`](crate::Sorter::prepare_shapes).
+    pub const fn rows(rows: u32, length: u32) -> Self {
+        Self { rows: Some((rows, length)), ..Self::new(rows.saturating_mul(length)) }
+    }
+
+    /// Keeps the first `k` entries of each of those rows. Row `r` lands at `r * k`.
+    ///
+    /// Without it, `k` is the description's top-k, or the rows' length if that is less.
+    pub const fn with_top_k(self, k: u32) -> Self {
+        Self { top_k: Some(k), ..self }
     }
 
     /// Sets the number of segments.
@@ -192,6 +225,15 @@ impl Count {
     /// The number of segments, if one was set.
     pub const fn segments(&self) -> Option<u32> {
         self.segments
+    }
+
+    pub(crate) const fn has_shape(&self) -> bool {
+        self.rows.is_some() || self.top_k.is_some()
+    }
+
+    /// The number of rows, their length, and k if it was set.
+    pub(crate) fn shape(&self) -> Option<(u32, u32, Option<u32>)> {
+        self.rows.map(|(rows, length)| (rows, length, self.top_k))
     }
 }
 

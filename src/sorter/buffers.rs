@@ -6,7 +6,8 @@ use ash::vk;
 
 /// Some bytes of a buffer that has storage-buffer usage.
 ///
-/// The offset needs only the alignment of an element, 4 or 8 bytes, not the device's.
+/// The offset needs only the alignment of an element, 2, 4 or 8 bytes, not the device's.
+/// 16-bit keys are reached by whole words, so the size of their buffer must be a multiple of 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferRange {
     pub(crate) buffer: vk::Buffer,
@@ -50,11 +51,14 @@ pub(crate) enum Role {
     SegmentBegins,
     SegmentEnds,
     SegmentCount,
+    Input,
+    Output,
+    Total,
     Scratch,
 }
 
 impl Role {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 15] = [
         Self::Keys,
         Self::Values,
         Self::KeysOut,
@@ -66,6 +70,9 @@ impl Role {
         Self::SegmentBegins,
         Self::SegmentEnds,
         Self::SegmentCount,
+        Self::Input,
+        Self::Output,
+        Self::Total,
         Self::Scratch,
     ];
 
@@ -82,6 +89,9 @@ impl Role {
             Self::SegmentBegins => "segment begins",
             Self::SegmentEnds => "segment ends",
             Self::SegmentCount => "segment count",
+            Self::Input => "input",
+            Self::Output => "output",
+            Self::Total => "total",
             Self::Scratch => "scratch",
         }
     }
@@ -100,7 +110,10 @@ impl Role {
             Resource::SegmentBegins => Self::SegmentBegins,
             Resource::SegmentEnds => Self::SegmentEnds,
             Resource::SegmentCount => Self::SegmentCount,
-            Resource::Scratch(_) => Self::Scratch,
+            Resource::Input => Self::Input,
+            Resource::Output => Self::Output,
+            Resource::Total => Self::Total,
+            Resource::Scratch(_) | Resource::AllScratch => Self::Scratch,
         }
     }
 }

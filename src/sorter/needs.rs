@@ -6,6 +6,7 @@ use crate::error::{Result, check_limit, invalid};
 use crate::plan::{Plan, Profile, Resource, SCRATCH_ALIGNMENT};
 use crate::{CountSource, Destination, Layout, Payload, Segments, SortDesc};
 use ash::vk;
+use std::fmt;
 
 pub(crate) const BINDING_LIMIT: &str = "maxStorageBufferRange";
 
@@ -24,12 +25,12 @@ pub(crate) struct Needs([Option<Need>; Role::ALL.len()]);
 impl Needs {
     pub fn of_sort(desc: &SortDesc) -> Self {
         let (inputs, outputs) = (u64::from(desc.capacity()), desc.output_len());
-        let (key_words, value_words) = (desc.key_words(), desc.value_words());
+        let value_words = desc.value_words();
         let in_place = desc.destination() == Destination::InPlace;
         let mut needs = Self::default();
-        needs.add(Role::Keys, inputs, key_words, in_place);
+        needs.add_elements(Role::Keys, inputs, desc.key_bytes(), in_place);
         if desc.destination() == Destination::Output {
-            needs.add(Role::KeysOut, outputs, key_words, true);
+            needs.add_elements(Role::KeysOut, outputs, desc.key_bytes(), true);
         }
         if desc.payload() == Payload::Indices {
             needs.add(Role::Indices, outputs, 1, true);
@@ -66,14 +67,43 @@ impl Needs {
         }
     }
 
-    fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
-        let element_bytes = u64::from(element_words) * 4;
+    pub fn add(&mut self, role: Role, elements: u64, element_words: u32, written: bool) {
+        self.add_elements(role, elements, element_words * 4, written);
+    }
+
+    fn add_elements(&mut self, role: Role, elements: u64, element_bytes: u32, written: bool) {
+        let element_bytes = u64::from(element_bytes);
         self.0[role as usize] = Some(Need { bytes: elements.saturating_mul(element_bytes), element_bytes, written });
     }
 
     pub fn with_scratch(mut self, bytes: u64) -> Self {
         self.0[Role::Scratch as usize] = Some(Need { bytes, element_bytes: SCRATCH_ALIGNMENT, written: true });
         self
+    }
+
+    /// For a sort of any shape, whose needs are maxima: as much of each given range as some shape may use.
+    pub fn cut_to(self, buffers: &Buffers) -> Self {
+        let mut needs = if buffers.get(Role::Scratch).is_some() { self } else { self.with_scratch(0) };
+        for role in Role::ALL {
+            if let (Some(need), Some(range)) = (&mut needs.0[role as usize], buffers.get(role)) {
+                need.bytes = need.bytes.min(range.size) / need.element_bytes * need.element_bytes;
+            }
+        }
+        needs
+    }
+
+    /// Checks that the ranges which were bound with these needs hold what one shape needs.
+    pub fn check_covers(&self, shape: &Self) -> Result<()> {
+        for role in Role::ALL {
+            let [bound, needed] = [self, shape].map(|needs| needs.get(role).map_or(0, |need| need.bytes));
+            if bound < needed {
+                let name = role.name();
+                return invalid(format!(
+                    "the {name} range is too short: it has {bound} bytes, and this shape needs {needed}"
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub fn get(&self, role: Role) -> Option<Need> {
@@ -96,6 +126,8 @@ impl Needs {
             check_limit("storage buffers in one kernel", bound, "maxPerStageDescriptorStorageBuffers", limit)?;
             for &resource in pass.bindings.iter().flatten() {
                 let (role, _, bytes) = self.locate(resource);
+                // A binding holds whole words.
+                let bytes = bytes.checked_next_multiple_of(4).unwrap_or(bytes);
                 check_limit(role.name(), bytes, BINDING_LIMIT, profile.max_binding_bytes)?;
             }
         }
@@ -118,24 +150,42 @@ impl Needs {
         self.check_overlap(buffers)
     }
 
+    /// The part of each range that the work may touch.
+    pub fn uses<'a>(&'a self, buffers: &'a Buffers) -> impl Iterator<Item = Use> + Clone + 'a {
+        Role::ALL.into_iter().filter_map(|role| {
+            let (need, range) = (self.get(role).filter(|need| need.bytes > 0)?, buffers.get(role)?);
+            Some(Use { role, written: need.written, range: BufferRange { size: need.bytes, ..range } })
+        })
+    }
+
     fn check_overlap(&self, buffers: &Buffers) -> Result<()> {
-        let mut used = Role::ALL.into_iter().filter_map(|role| {
-            let (need, range) = (self.get(role)?, buffers.get(role)?);
-            Some((role.name(), need.written, BufferRange { size: need.bytes, ..range }))
-        });
-        while let Some((name, written, range)) = used.next() {
-            for (other_name, other_written, other) in used.clone() {
-                if (written || other_written) && range.overlaps(other) {
-                    let [bytes, other_bytes] = [range, other].map(|range| range.offset..range.offset + range.size);
-                    return invalid(format!(
-                        "the {name} range (bytes {bytes:?}) and the {other_name} range (bytes {other_bytes:?}) \
-                         overlap, and at least one of them is written"
-                    ));
-                }
+        let mut uses = self.uses(buffers);
+        while let Some(used) = uses.next() {
+            let collides = |other: &Use| (used.written || other.written) && used.range.overlaps(other.range);
+            if let Some(other) = uses.clone().find(collides) {
+                return overlap(used, other);
             }
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub role: Role,
+    pub written: bool,
+    pub range: BufferRange,
+}
+
+impl fmt::Display for Use {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes = self.range.offset..self.range.offset + self.range.size;
+        write!(f, "the {} range (bytes {bytes:?})", self.role.name())
+    }
+}
+
+pub(crate) fn overlap(one: impl fmt::Display, other: impl fmt::Display) -> Result<()> {
+    invalid(format!("{one} and {other} overlap, and at least one of them is written"))
 }
 
 fn check_range(name: &str, need: Need, range: BufferRange) -> Result<()> {

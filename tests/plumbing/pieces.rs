@@ -56,6 +56,19 @@ fn chunks_with_one_report_for_all_pieces() {
 }
 
 #[test]
+fn narrow_keys_in_pieces_of_odd_length() {
+    test(|context| {
+        let mut keys: Vec<_> = keys().into_iter().map(|key| key as u16).collect();
+        let desc = SortDesc::new(KEYS as u32, KeyType::U16).with_layout(Layout::Chunks(19));
+        assert!(context.sorter().scratch(&desc).is_err());
+        // The first piece has 431 chunks.
+        assert!(context.run_validated(&desc, Slices::in_place(&mut keys))?.is_ok());
+        assert!(keys.into_iter().map(u32::from).eq(sorted(chunks(19)).0));
+        Ok(())
+    });
+}
+
+#[test]
 fn top_k_with_values_wider_than_the_keys() {
     test(|context| {
         let desc = DESC.with_layout(Layout::Chunks(10)).with_destination(Destination::Output).with_top_k(3);
@@ -110,6 +123,31 @@ fn ranges_in_any_order_with_a_gap_longer_than_a_binding() {
             context.run(&desc, slices.with_segment_count(in_use as u32))?;
             let runs = pairs.chunks(2).take(in_use).map(|pair| pair[0] as usize..pair[1] as usize);
             assert!((keys, indices) == sorted(runs));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn segments_in_any_order_into_outputs() {
+    test(|context| {
+        // The first piece has fewer keys than k.
+        let pairs = [12_000, 13_001, 6_900, 8_000, 7, 7, 6_003, 6_900, 11_000, 11_002, 1, 4];
+        let runs = || pairs.chunks(2).map(|pair| pair[0] as usize..pair[1] as usize);
+        let (keys, (all_keys, all_indices)) = (keys(), sorted(runs()));
+        let desc = DESC.with_layout(Layout::Segments(Segments::ranges(9, 2))).with_destination(Destination::Output);
+        for k in [None, Some(5), Some(1000)] {
+            let room = k.map_or(KEYS, |k| 6 * k);
+            let mut right = vec![(UNTOUCHED, UNTOUCHED); room];
+            for (number, run) in runs().enumerate() {
+                let places = k.map_or(run.clone(), |k| number * k..(number + 1) * k);
+                places.zip(run).for_each(|(to, from)| right[to] = (all_keys[from], all_indices[from]));
+            }
+            let (mut out, mut indices) = (vec![UNTOUCHED; room], vec![UNTOUCHED; room]);
+            let slices = Slices::input(&keys).with_segment_ranges(&pairs, &pairs[1..]);
+            let slices = slices.with_keys_out(&mut out).with_indices(&mut indices);
+            assert!(context.run_validated(&k.map_or(desc, |k| desc.with_top_k(k as u32)), slices)?.is_ok());
+            assert!(out.into_iter().zip(indices).eq(right), "{k:?}");
         }
         Ok(())
     });

@@ -29,12 +29,13 @@ fn contradictory_descriptions() {
         (keys(100).with_bits(9..8), &["9..8"]),
         (SortDesc::new(100, KeyType::F32).with_float_order(FloatOrder::NumPy).with_bits(1..32), &["numpy", "1..32"]),
         (wide_pairs(100).with_payload(Payload::Record(KeyWord::First)), &["record", "32-bit"]),
+        (SortDesc::new(100, KeyType::F16).with_payload(Payload::Record(KeyWord::First)), &["record", "f16"]),
+        (SortDesc::new(100, KeyType::U16).with_bits(0..17), &["0..17", "0..16"]),
         (keys(100).with_layout(Layout::Chunks(0)), &["chunk length"]),
         (keys(100).with_layout(Layout::CountedChunks(0)), &["chunk length"]),
         (keys(100).with_layout(Layout::Segments(Segments::ranges(2, 0))), &["stride"]),
         (keys(100).with_layout(Layout::Segments(Segments::offsets(u32::MAX))), &["segments", "4294967295"]),
-        (output.with_layout(segments), &["segments", "in place"]),
-        (output.with_layout(segments).with_top_k(1), &["segments", "top-k"]),
+        (output.with_layout(segments).with_top_k(101), &["101", "100"]),
         (keys(100).with_destination(Destination::PayloadOnly), &["values or indices"]),
         (keys(100).with_top_k(1), &["top-k", "in place"]),
         (output.with_top_k(101), &["101", "100"]),
@@ -140,10 +141,7 @@ fn missing_short_or_misaligned_range() {
 #[test]
 fn written_range_overlaps_another() {
     for case in busy_cases() {
-        let is_written = |role| match role {
-            Some(Role::Keys | Role::Values) => case.desc.destination() == Destination::InPlace,
-            _ => matches!(role, None | Some(Role::KeysOut | Role::ValuesOut | Role::Indices)),
-        };
+        let is_written = |role: Option<Role>| role.is_none_or(|role| case.writes(role));
         for (moved, fixed) in roles(&case).flat_map(|a| roles(&case).map(move |b| (a, b))) {
             if moved.is_none() || moved == fixed || fixed == Some(Role::Keys) {
                 continue;

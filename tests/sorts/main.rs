@@ -4,12 +4,15 @@
 mod common;
 
 mod all_pipelines;
+mod any_shape;
+mod batch;
 mod branches;
 mod chunks;
 mod cover;
 mod errors;
 mod falcor;
 mod full_size;
+mod half_keys;
 mod harness;
 mod known_answers;
 mod known_faults;

@@ -19,8 +19,8 @@ fn scratch_bytes(desc: SortDesc) -> Option<u64> {
 /// Descriptions of every kind, each valid from a capacity of 5,000.
 fn descriptions() -> Vec<SortDesc> {
     let mut all = Vec::new();
-    for (key_type, payloads) in [(KeyType::F32, &PAYLOADS[..5]), (KeyType::U64, &PAYLOADS[..4])] {
-        for &payload in payloads {
+    for (key_type, payloads) in [(KeyType::F16, 4), (KeyType::F32, 5), (KeyType::U64, 4)] {
+        for &payload in &PAYLOADS[..payloads] {
             let desc = SortDesc::new(0, key_type).with_payload(payload);
             let has_values = !matches!(payload, Payload::None | Payload::Record(_));
             let outputs = &[Destination::Output, Destination::PayloadOnly][..1 + usize::from(has_values)];
@@ -31,7 +31,13 @@ fn descriptions() -> Vec<SortDesc> {
                     all.extend([desc, desc.with_top_k(5), desc.with_top_k(5000)]);
                 }
             }
-            all.extend([1, 1000, 1 << 20].map(|count| desc.with_layout(Layout::Segments(Segments::offsets(count)))));
+            for count in [1, 1000, 1 << 20] {
+                let desc = desc.with_layout(Layout::Segments(Segments::offsets(count)));
+                all.push(desc);
+                for desc in outputs.iter().map(|&output| desc.with_destination(output)) {
+                    all.extend([desc, desc.with_top_k(5)]);
+                }
+            }
         }
     }
     let variants = |desc: SortDesc| [desc, desc.with_bits(0..12), desc.with_count_source(CountSource::Gpu)];
@@ -91,7 +97,7 @@ fn table_percent() -> u64 {
 }
 
 /// One copy of the data, another of keys that are not output, tables, 1 MiB, and 16 bytes a segment.
-/// Up to 2^22 keys it may double.
+/// Up to 2^22 keys it may double. For tables and for top-k, an element counts as 4 bytes at least.
 fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
     let key_bytes = u64::from(desc.key_type().bits() / 8);
     let payload_bytes = match desc.payload() {
@@ -102,7 +108,9 @@ fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
     let key_copies = if desc.destination() == Destination::PayloadOnly { 2 } else { 1 };
     let data = u64::from(desc.capacity()) * (key_bytes * key_copies + payload_bytes);
     let segments = if let Layout::Segments(segments) = desc.layout() { segments.capacity() } else { 0 };
-    (data + data * table_percent / 100 + MIB) * if desc.capacity() <= 1 << 22 { 2 } else { 1 }
+    let widened = data.max(4 * u64::from(desc.capacity()));
+    let copy = if desc.top_k().is_some() { widened } else { data };
+    (copy + widened * table_percent / 100 + MIB) * if desc.capacity() <= 1 << 22 { 2 } else { 1 }
         + 16 * u64::from(segments)
 }
 

@@ -18,6 +18,24 @@ QUOTED_MICROSECONDS = {
     "sort_u32": (24, 38, 45, 56, 113, 367, 1320),
     "sort_u32_u32": (32, 48, 55, 68, 191, 607, 2177),
 }
+# The same for top-k of f32, by rows, length and k.
+QUOTED_TOP_K_PEERS = "the best of CUB 3.6, DeepSelect and TensorRT-LLM, quoted"
+QUOTED_TOP_K_MICROSECONDS = {
+    (65536, 256, 8): 41,
+    (1, 200_000, 40): 20,
+    (16, 200_000, 40): 28,
+    (256, 128_256, 50): 67,
+    (33, 54_822, 2051): 36,
+    (1, 1 << 24, 1000): 88,
+}
+# The same for 2^26 pairs in segments, by their lengths.
+QUOTED_SEGMENT_PEERS = "the best of CUB 3.6, bb_segsort and SplitSort, quoted"
+QUOTED_SEGMENT_MICROSECONDS = {
+    "fixed": {8: 555, 32: 561, 100: 724, 256: 836, 1024: 1126, 4096: 1293, 65536: 2787},
+    "uniform": {32: 1295, 512: 1140, 8192: 1608},
+}
+# Times CUB's speed, for the rows of these matrices of the SuiteSparse collection.
+MATRIX_GOALS = {"bcsstk13": 1.0, "rajat01": 1.0, "Erdos971": 0.8}
 # Times CUB's speed for 64-bit keys: from 2^14 to 2^20 keys, and from 2^22 on.
 WIDE_KEY_GOALS = {"sort_u64": (2.5, 2.0), "sort_u64_u32": (2.2, 1.5)}
 CAPACITY = 1 << 24
@@ -58,7 +76,12 @@ def all_targets(results: Results) -> list[Target]:
         chunks,
         shader_header,
         segments_and_rows,
+        small_segmented_sorts,
+        top_k,
+        half_keys,
+        steps_around_a_sort,
         cliffs,
+        batches_and_shapes,
         compile_times,
         costs,
     )
@@ -101,6 +124,10 @@ def family(results: Results, peer: Table, *prefixes: str) -> Figures:
     return speedups(results, peer, results.vksort.starting(*prefixes) + peer.starting(*prefixes))
 
 
+def against_quoted(results: Results, times: dict[Case, int]) -> Figures:
+    return {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
+
+
 def never_slower(what: str, figures: Figures, mean_goal: float) -> Iterator[Target]:
     values = [value for value in figures.values() if value is not None]
     mean = statistics.geometric_mean(values) if values and len(values) == len(figures) else None
@@ -116,8 +143,7 @@ def applications(results: Results) -> Iterator[Target]:
 def uniform_keys(results: Results) -> Iterator[Target]:
     for name, quoted in QUOTED_MICROSECONDS.items():
         times = {Case(name, 1 << log, 0): time for log, time in zip(range(14, 27, 2), quoted, strict=True)}
-        figures = {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
-        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, figures)
+        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, against_quoted(results, times))
     smallest = [Case(name, 1 << 10, 0) for name in (*QUOTED_MICROSECONDS, *WIDE_KEY_GOALS)]
     yield Target("2^10 keys, times CUB", 1.0, speedups(results, results.cub, smallest))
     for name, goals in WIDE_KEY_GOALS.items():
@@ -158,6 +184,63 @@ def queues(results: Results) -> Iterator[Target]:
 def segments_and_rows(results: Results) -> Iterator[Target]:
     yield from never_slower("Segments, times CUB", family(results, results.cub, "segments_"), 4.0)
     yield from never_slower("Rows and top-k, times PyTorch", family(results, results.torch, "rows_", "top_"), 2.0)
+    times = {
+        Case(f"segments_{kind}_u32_u32", MANY_KEYS, length): time
+        for kind, quoted in QUOTED_SEGMENT_MICROSECONDS.items()
+        for length, time in quoted.items()
+    }
+    yield from never_slower(f"Segments of pairs, times {QUOTED_SEGMENT_PEERS}", against_quoted(results, times), 1.6)
+
+
+def small_segmented_sorts(results: Results) -> Iterator[Target]:
+    for matrix, goal in MATRIX_GOALS.items():
+        figures = family(results, results.cub, f"file_segments_{matrix}_")
+        yield Target(f"Rows of the sparse matrix {matrix}, times CUB", goal, figures)
+    tiles = results.vksort.named("file_segments_playbot_500000_tile_offsets_u32_u32")
+    times: Figures = {str(case): results.vksort.microseconds[case] for case in tiles}
+    yield Target("Screen tiles of splats with values, us", 100, times, at_most=True)
+
+
+def top_k_case(shape: tuple[int, int, int], suffix: str) -> Case:
+    rows, length, k = shape
+    return Case(f"top_{k}_{suffix}", rows * length, length)
+
+
+def top_k_slowdowns(results: Results, shapes: Iterable[tuple[int, int, int]], *suffixes: str) -> Figures:
+    """Times as multiples of the time for normal f32 scores of the same shape."""
+    time = results.vksort.microseconds.get
+    pairs = [(top_k_case(shape, suffix), top_k_case(shape, "f32")) for shape in shapes for suffix in suffixes]
+    return {str(case): ratio(time(case), time(normal)) for case, normal in pairs}
+
+
+def top_k(results: Results) -> Iterator[Target]:
+    times = {top_k_case(shape, "f32"): time for shape, time in QUOTED_TOP_K_MICROSECONDS.items()}
+    yield from never_slower(f"Top-k of f32, times {QUOTED_TOP_K_PEERS}", against_quoted(results, times), 1.2)
+    kinds = ("rounded_f32", "masked_f32", "half_masked_f32", "rising_f32")
+    figures = top_k_slowdowns(results, QUOTED_TOP_K_MICROSECONDS, *kinds)
+    yield Target("Top-k of rounded, masked and rising rows, multiple of the normal time", 2.0, figures, at_most=True)
+
+
+def half_keys(results: Results) -> Iterator[Target]:
+    figures = top_k_slowdowns(results, [(256, 128_256, 50)], "bf16", "f16")
+    yield Target("Top-k of 256 x 128,256 half floats, share of the f32 time", 0.65, figures, at_most=True)
+    pairs = family(results, results.cub, "sort_u16_u32", "ordinary_normal_bf16_u32")
+    yield Target("16-bit keys with values, times CUB", 1.0, pairs)
+
+
+def steps_around_a_sort(results: Results) -> Iterator[Target]:
+    ours = results.vksort
+
+    def copies(cases: Iterable[Case]) -> Figures:
+        return {str(case): ratio(ours.rate(Case("step_copy_u32", case.keys, 0)), ours.rate(case)) for case in cases}
+
+    offsets = ours.starting("step_offsets_")
+    # With a segment for each key, the offsets alone are as many bytes as a copy writes.
+    few, many = ([case for case in offsets if (case.parameter < case.keys) == is_few] for is_few in (True, False))
+    yield Target("Offsets, time in copies of 32-bit keys", 1.0, copies(few), at_most=True)
+    yield Target("Offsets of as many segments as keys, time in copies", 1.0, copies(many), at_most=True)
+    yield Target("Prefix sum, time in copies", 1.7, copies(ours.starting("step_sum_")), at_most=True)
+    yield Target("Gather, times `torch.index_select`", 1.0, family(results, results.torch, "step_gather"))
 
 
 def cliffs(results: Results) -> Iterator[Target]:
@@ -171,6 +254,25 @@ def cliffs(results: Results) -> Iterator[Target]:
         steps = list(pairwise(counts.named(name)))
         figures = {f"{a.keys} to {b.keys} keys": ratio(counts.rate(a), counts.rate(b)) for a, b in steps}
         yield Target(f"`{name}`, growth of the time per key with 15% more keys", 1.25, figures, at_most=True)
+
+
+def batches_and_shapes(results: Results) -> Iterator[Target]:
+    times = results.shapes.microseconds
+
+    def shares(ours: str, theirs: str, kind: str) -> Figures:
+        peers = results.shapes.starting(f"{theirs}_{kind}")
+        cases = {peer._replace(name=peer.name.replace(theirs, ours, 1)): peer for peer in peers}
+        return {str(case): ratio(times.get(case), times[peer]) for case, peer in cases.items()}
+
+    batch = shares("batch_together", "batch_in_turn", "")
+    yield Target("64 sorts of 20,000 pairs in a batch, share of their time in turn", 0.25, batch, at_most=True)
+    for what, way, kind in [
+        ("Keys in rows of any shape", "shape_any", "u32"),
+        ("Argsort of any shape", "shape_any", "argsort_"),
+        ("Argsort of any shape, prepared for top-k too", "shape_any_k", "argsort_"),
+        ("Top-k of any shape", "shape_any_k", "top_"),
+    ]:
+        yield Target(f"{what}, times the exact sort's time", 1.25, shares(way, "shape_exact", kind), at_most=True)
 
 
 def compile_times(results: Results) -> Iterator[Target]:
@@ -203,7 +305,8 @@ def costs(results: Results) -> Iterator[Target]:
 def scratch_bound(case: Case) -> float | None:
     """One copy of the data, plus 5% and 1 MiB; twice that up to 2^22 keys; and 16 bytes a segment."""
     match = re.fullmatch(
-        r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\d+)_[uf](32|64)(_u32)?", case.name
+        r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\w+?)_(?:u|f|bf)(16|32|64)(_u32)?",
+        case.name,
     )
     if not match:
         return None

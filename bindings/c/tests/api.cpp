@@ -135,6 +135,25 @@ static void segments_and_counted_chunks(Engine &engine, const VksortSorter *sort
     REQUIRE(sorts_to(ranges, 3, {9, 1, 3, 9, 0, 2, 8}));
 }
 
+static void top_k_of_segments_of_half_floats(Engine &engine, const VksortSorter *sorter) {
+    auto desc = sized<VksortSortDesc>();
+    desc.capacity = 5;
+    desc.key_type = VKSORT_KEY_F16;
+    desc.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS;
+    desc.segment_capacity = 2;
+    desc.destination = VKSORT_DESTINATION_OUTPUT;
+    desc.descending = desc.has_top_k = VK_TRUE;
+    desc.top_k = 2;
+    const Data best(engine, {0x77777777, 0x77777777, 0x77777777});
+    auto buffers = sized<VksortBuffers>();
+    // -1 alone, and then 1, -2, 3 and 2.
+    buffers.keys = Data(engine, {0x3C00BC00, 0x4200C000, 0x4000});
+    buffers.segment_offsets = Data(engine, {0, 1, 5});
+    buffers.keys_out = {best.buffer.handle, 2, 8};
+    Sort(engine, sorter, desc, buffers).once(engine, 5, 2);
+    REQUIRE(best.holds({0xBC007777, 0x42007777, 0x77774000}));
+}
+
 static VksortSortDesc plain_sort(uint32_t capacity) {
     auto desc = sized<VksortSortDesc>();
     desc.capacity = capacity;
@@ -158,6 +177,87 @@ static void rebinding_and_pushing(Engine &engine, const VksortSorter *sorter) {
     sort.buffers.keys = third;
     run(engine, [&](VkCommandBuffer commands) { OK(vksort_record_with(sort.prepared, commands, &sort.buffers, 2, 0)); });
     REQUIRE(first.holds({2, 1, 0}) && second.holds({3, 4, 5}) && third.holds({7, 8, 6}));
+}
+
+static void batches(Engine &engine, const VksortSorter *sorter) {
+    const Data first(engine, {2, 1, 0}), second(engine, {5, 3, 4});
+    const Sort one(engine, sorter, plain_sort(3), only_keys(first));
+    const Sort other(engine, sorter, plain_sort(3), only_keys(second));
+    VksortBatchEntry entries[] = {sized<VksortBatchEntry>(), sized<VksortBatchEntry>()};
+    entries[0].bound = entries[1].bound = one.bound;
+    entries[0].key_count = 2;
+    entries[1].key_count = 3;
+    run(engine, [&](VkCommandBuffer commands) {
+        const auto record = [&] { return vksort_record_batch(sorter, commands, entries, 2); };
+        FAILS(record(), INVALID_ARGUMENT, "of sort 1 overlap");
+        entries[1].bound = nullptr;
+        FAILS(record(), INVALID_ARGUMENT, "sort 1 of the batch: bound is NULL");
+        entries[1].bound = other.bound;
+        entries[1].struct_size = 0;
+        FAILS(record(), INVALID_ARGUMENT, "sizeof(VksortBatchEntry)");
+        entries[1].struct_size = sizeof entries[1];
+        FAILS(vksort_record_batch(sorter, commands, nullptr, 1), INVALID_ARGUMENT, "NULL");
+        OK(vksort_record_batch(sorter, commands, nullptr, 0));
+        OK(record());
+    });
+    REQUIRE(first.holds({1, 2, 0}) && second.holds({3, 4, 5}));
+}
+
+static VksortShape rows_of(uint32_t rows, uint32_t row_length) {
+    auto shape = sized<VksortShape>();
+    shape.rows = rows;
+    shape.row_length = row_length;
+    return shape;
+}
+
+static void shapes(Engine &engine, const VksortSorter *sorter) {
+    auto desc = plain_sort(1000);
+    desc.layout = VKSORT_LAYOUT_CHUNKS;
+    desc.chunk_length = desc.top_k = 3;
+    desc.has_top_k = VK_TRUE;
+    desc.destination = VKSORT_DESTINATION_OUTPUT;
+    uint32_t before = 0, after = 1, exact = 0;
+    VksortPrepared *prepared;
+    OK(vksort_pipelines_to_prepare_shapes(sorter, &desc, &before));
+    OK(vksort_prepare_shapes(sorter, &desc, &prepared));
+    OK(vksort_pipelines_to_prepare_shapes(sorter, &desc, &after));
+    OK(vksort_pipelines_to_prepare(sorter, &desc, &exact));
+    REQUIRE(before > 0 && after == 0 && exact == 1);
+
+    const Data bound_out(engine, Words(6)), pushed_out(engine, Words(3)), batched_out(engine, Words(4));
+    auto buffers = only_keys(Data(engine, {5, 3, 4, 2, 0, 1}));
+    auto whole_rows = rows_of(2, 3), least = rows_of(3, 2), too_many = rows_of(3, 3), least_two = whole_rows;
+    least.has_top_k = least_two.has_top_k = VK_TRUE;
+    least.top_k = 1;
+    least_two.top_k = 2;
+    auto most = sized<VksortScratch>(), needs = most;
+    OK(vksort_shape_scratch(prepared, nullptr, &most));
+    OK(vksort_shape_scratch(prepared, &least, &needs));
+    REQUIRE(needs.size <= most.size);
+    VksortBound *bound, *batched;
+    buffers.keys_out = bound_out;
+    OK(vksort_bind(prepared, &buffers, &bound));
+    buffers.keys_out = batched_out;
+    OK(vksort_bind(prepared, &buffers, &batched));
+    buffers.keys_out = pushed_out;
+    auto entry = sized<VksortBatchEntry>();
+    entry.bound = batched;
+    entry.shape = &least_two;
+    run(engine, [&](VkCommandBuffer commands) {
+        FAILS(vksort_record_shape(bound, commands, &too_many), INVALID_ARGUMENT, "keys range is too short");
+        FAILS(vksort_record_shape(bound, commands, nullptr), INVALID_ARGUMENT, "VksortShape is NULL");
+        FAILS(vksort_record(bound, commands, 6, 0), INVALID_ARGUMENT, "number of rows");
+        least.has_top_k = VK_FALSE;
+        FAILS(vksort_record_shape(bound, commands, &least), INVALID_ARGUMENT, "has_top_k");
+        least.has_top_k = VK_TRUE;
+        OK(vksort_record_shape(bound, commands, &whole_rows));
+        OK(vksort_record_shape_with(prepared, commands, &buffers, &least));
+        OK(vksort_record_batch(sorter, commands, &entry, 1));
+    });
+    REQUIRE(bound_out.holds({3, 4, 5, 0, 1, 2}) && pushed_out.holds({3, 2, 0}) && batched_out.holds({3, 4, 0, 1}));
+    vksort_bound_destroy(bound);
+    vksort_bound_destroy(batched);
+    vksort_prepared_destroy(prepared);
 }
 
 static void timestamps(Engine &engine, const VksortSorter *sorter) {
@@ -219,6 +319,97 @@ static void validation(Engine &engine, const VksortSorter *sorter) {
         REQUIRE(std::strstr(report.text, sorts ? "no faults" : "out of order"));
     }
     vksort_bound_validator_destroy(check);
+}
+
+static VksortStepDesc plain_step(VksortStep step, uint32_t capacity) {
+    auto desc = sized<VksortStepDesc>();
+    desc.step = step;
+    desc.capacity = capacity;
+    return desc;
+}
+
+static VksortStepBuffers from_to(VksortRange input, VksortRange output) {
+    auto buffers = sized<VksortStepBuffers>();
+    buffers.input = input;
+    buffers.output = output;
+    return buffers;
+}
+
+static void run_step(Engine &engine, const VksortSorter *sorter, const VksortStepDesc &desc, VksortStepBuffers buffers) {
+    VksortPreparedStep *prepared;
+    VksortBoundStep *bound;
+    auto needs = sized<VksortScratch>();
+    OK(vksort_step_prepare(sorter, &desc, &prepared));
+    OK(vksort_step_scratch(prepared, &needs));
+    buffers.scratch = create_scratch(engine, needs);
+    OK(vksort_step_bind(prepared, &buffers, &bound));
+    vksort_prepared_step_destroy(prepared);
+    run(engine, [&](VkCommandBuffer commands) { OK(vksort_step_record(bound, commands, desc.capacity)); });
+    vksort_bound_step_destroy(bound);
+}
+
+static void steps(Engine &engine, const VksortSorter *sorter) {
+    Words ones(5000);
+    ones[0] = ones[1] = ones[4998] = 1;
+    const Data sums(engine, ones), total(engine, {9});
+    auto sum = plain_step(VKSORT_STEP_PREFIX_SUM, 5000);
+    sum.in_place = VK_TRUE;
+    auto buffers = from_to(sums, {});
+    buffers.total = total;
+    run_step(engine, sorter, sum, buffers);
+    REQUIRE(total.holds({3}) && sums.buffer.words[1] == 1 && sums.buffer.words[4999] == 3);
+
+    auto find = plain_step(VKSORT_STEP_OFFSETS, 4);
+    find.gpu_count = VK_TRUE;
+    find.key_bytes = 8;
+    find.begin_bit = 36;
+    find.end_bit = 40;
+    find.segments = 3;
+    const Data offsets(engine, {9, 9, 9, 9});
+    buffers = from_to(Data(engine, {7, 0x10F, 7, 0x21, 7, 0x20, 7, 0x22}), offsets);
+    buffers.count = total;
+    run_step(engine, sorter, find, buffers);
+    REQUIRE(offsets.holds({0, 1, 1, 3}));
+
+    auto gather = plain_step(VKSORT_STEP_GATHER, 3);
+    gather.input_rows = 2;
+    gather.row_bytes = 8;
+    const Data rows(engine, Words(6, 9));
+    buffers = from_to(Data(engine, {1, 2, 3, 4}), rows);
+    buffers.indices = Data(engine, {1, 2, 0});
+    run_step(engine, sorter, gather, buffers);
+    REQUIRE(rows.holds({3, 4, 9, 9, 1, 2}));
+}
+
+static void changing_and_wrong_steps(Engine &engine, const VksortSorter *sorter) {
+    auto desc = plain_step(0, 3);
+    VksortPreparedStep *prepared;
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "step is 0");
+    desc.step = VKSORT_STEP_INVERSE_PERMUTATION;
+    desc.segments = 4;
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "VKSORT_STEP_OFFSETS");
+    std::swap(desc.segments, desc.row_bytes);
+    FAILS(vksort_step_prepare(sorter, &desc, &prepared), INVALID_ARGUMENT, "VKSORT_STEP_GATHER");
+    desc.row_bytes = 0;
+    OK(vksort_step_prepare(sorter, &desc, &prepared));
+
+    const Data order(engine, {1, 2, 0}), first(engine, Words(3)), second(engine, Words(3)), third(engine, Words(3));
+    auto buffers = from_to(order, first);
+    VksortBoundStep *bound;
+    OK(vksort_step_bind(prepared, &buffers, &bound));
+    buffers.output = second;
+    OK(vksort_step_rebind(bound, &buffers));
+    buffers.output = order;
+    FAILS(vksort_step_rebind(bound, &buffers), INVALID_ARGUMENT, "overlap");
+    buffers.output = third;
+    run(engine, [&](VkCommandBuffer commands) {
+        FAILS(vksort_step_record(bound, commands, 4), LIMIT_EXCEEDED, "capacity");
+        OK(vksort_step_record(bound, commands, 3));
+        OK(vksort_step_record_with(prepared, commands, &buffers, 3));
+    });
+    REQUIRE(first.holds({0, 0, 0}) && second.holds({2, 0, 1}) && third.holds({2, 0, 1}));
+    vksort_bound_step_destroy(bound);
+    vksort_prepared_step_destroy(prepared);
 }
 
 static VksortSorterInfo path_of(const VksortDeviceDesc &device) {
@@ -345,10 +536,15 @@ int main() {
 
     top_k_with_a_gpu_count(engine, sorter);
     segments_and_counted_chunks(engine, sorter);
+    top_k_of_segments_of_half_floats(engine, sorter);
     rebinding_and_pushing(engine, sorter);
+    batches(engine, sorter);
+    shapes(engine, sorter);
     timestamps(engine, sorter);
     bitonic(engine, sorter);
     validation(engine, sorter);
+    steps(engine, sorter);
+    changing_and_wrong_steps(engine, sorter);
     subgroup_paths(engine);
     profiles(engine);
     refusing_allocation_callbacks(engine);
