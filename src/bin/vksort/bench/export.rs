@@ -45,7 +45,9 @@ pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
 
 fn peer_input(case: &Case) -> Input {
     match case.method {
-        Method::Step(Step::Gather) => Input { keys: Keys::File(permutation(case.keys).into()), ..case.input() },
+        Method::Step(Step::Gather) => {
+            Input { keys: Keys::File(bytemuck::cast_slice(&permutation(case.keys)).into()), ..case.input() }
+        }
         _ => case.input(),
     }
 }
