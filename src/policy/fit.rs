@@ -110,7 +110,7 @@ impl Policy {
         Ok(self)
     }
 
-    /// Also checks the tiles that planners derive. That takes a hundred plans, which a family's row is spared.
+    /// Also checks the tiles that planners derive. That takes some hundred plans, which a family's row is spared.
     pub fn check_with_plans(self, device: &Profile) -> Result<Self> {
         crate::sort::trial::check_kernels(&self.check(device)?, device)?;
         Ok(self)

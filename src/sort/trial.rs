@@ -1,5 +1,7 @@
-//! Tries a policy on a sort of each shape. Only the planners know the tiles that they derive from it.
+//! Tries a policy on a sort of each kind. Only the planners know the tiles that they derive from it.
 
+use super::shapes::Shapes;
+use super::top_k::greatest_k;
 use crate::error::{Error, Result};
 use crate::plan::Profile;
 use crate::policy::Policy;
@@ -7,6 +9,8 @@ use crate::{Destination, KeyType, Layout, Payload, Segments, SortDesc, Tuning};
 
 /// Enough for a split's wide partitions, and for two levels.
 const CAPACITIES: [u32; 2] = [3 << 20, 1 << 26];
+const CHUNKS: &str = "the tile for chunks (min_group and the items)";
+const SEGMENTS: &str = "the tile for segments (min_group and the items)";
 
 /// Fails if any sort would need a kernel that does not fit the device's shared memory.
 pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
@@ -18,34 +22,41 @@ pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
         has_loop_budget: false,
         ..*device
     };
-    for (what, desc) in shapes(policy) {
-        let plan = super::plan(&desc, &device, policy, &Tuning::default());
-        if let Err(Error::LimitExceeded {
-            limit_name: limit_name @ "maxComputeSharedMemorySize", needed, limit, ..
-        }) = plan
-        {
-            return Err(Error::LimitExceeded { what, limit_name, needed, limit });
+    let tuning = Tuning::default();
+    for (key_type, payload) in [(KeyType::U32, Payload::None), (KeyType::U64, Payload::Values64)] {
+        let element = SortDesc::new(CAPACITIES[0], key_type).with_payload(payload);
+        for (what, desc) in sorts(policy, element) {
+            fits(what, super::plan(&desc, &device, policy, &tuning))?;
         }
+        // Sorts of any shape have networks of their own, for rows up to this length.
+        let longest = 2 * policy.longest_short_run;
+        let any_shape = element.with_capacity(2 * longest).with_layout(Layout::Chunks(longest));
+        fits(CHUNKS, Shapes::new(&any_shape, &device, policy, &tuning))?;
     }
     Ok(())
 }
 
-fn shapes(policy: &Policy) -> Vec<(&'static str, SortDesc)> {
-    let of = |key_type, payload| SortDesc::new(CAPACITIES[0], key_type).with_payload(payload);
-    let mut shapes = Vec::new();
-    for desc in
-        [of(KeyType::U32, Payload::None), of(KeyType::U32, Payload::Values32), of(KeyType::U64, Payload::Values64)]
-    {
-        // Chunks that fill their slots, nearly do, and fill three quarters.
-        let slots = (1..=policy.largest.slots().ilog2() + 1).map(|bits| 1u32 << bits);
-        for length in slots.flat_map(|slots| [slots, slots - 1, slots * 3 / 4]) {
-            shapes.push(("the tile for chunks (min_group and the items)", desc.with_layout(Layout::Chunks(length))));
+fn fits<T>(what: &'static str, plan: Result<T>) -> Result<()> {
+    match plan {
+        Err(Error::LimitExceeded { limit_name, needed, limit, .. }) if limit_name == "maxComputeSharedMemorySize" => {
+            Err(Error::LimitExceeded { what, limit_name, needed, limit })
         }
-        let segments = desc.with_layout(Layout::Segments(Segments::offsets(1000)));
-        shapes.push(("the tile for segments (min_group and the items)", segments));
-        shapes.push(("the radix sort's tile", desc.with_bits(0..policy.radix_bits.min(policy.radix_digit_bits))));
-        shapes.push(("the tile for top-k", desc.with_destination(Destination::Output).with_top_k(5)));
-        shapes.extend(CAPACITIES.map(|keys| ("the tiles for a whole buffer", desc.with_capacity(keys))));
+        _ => Ok(()),
     }
-    shapes
+}
+
+fn sorts(policy: &Policy, element: SortDesc) -> Vec<(&'static str, SortDesc)> {
+    // Chunks that fill their slots, nearly do, and fill three quarters.
+    let slots = (1..=policy.largest.slots().ilog2() + 1).map(|bits| 1u32 << bits);
+    let lengths = slots.flat_map(|slots| [slots, slots - 1, slots * 3 / 4]);
+    let mut sorts: Vec<_> = lengths.map(|length| (CHUNKS, element.with_layout(Layout::Chunks(length)))).collect();
+    // Listed by length, and few enough to go without a list.
+    for (keys, segments) in [(CAPACITIES[0], 1 << 16), (policy.direct_keys.min(policy.largest.slots()), 1)] {
+        sorts.push((SEGMENTS, element.with_capacity(keys).with_layout(Layout::Segments(Segments::offsets(segments)))));
+    }
+    let top = element.with_destination(Destination::Output);
+    sorts.extend([1, greatest_k(policy), greatest_k(policy) + 1].map(|k| ("the tile for top-k", top.with_top_k(k))));
+    sorts.push(("the radix sort's tile", element.with_bits(0..policy.radix_bits.min(policy.radix_digit_bits))));
+    sorts.extend(CAPACITIES.map(|keys| ("the tiles for a whole buffer", element.with_capacity(keys))));
+    sorts
 }

@@ -6,7 +6,8 @@ use crate::oracle::internals::redrawn;
 use crate::plan::Profile;
 use crate::policy::Family;
 use crate::sort::geometry::Extent;
-use crate::{Error, Layout, MAX_CAPACITY};
+use crate::sort::shapes::Shapes;
+use crate::{Destination, Error, Layout, MAX_CAPACITY, Tuning};
 use fastrand::Rng;
 use rayon::prelude::*;
 
@@ -52,6 +53,12 @@ fn no_legal_row_breaks_a_plan() {
         for _ in 0..ROWS_FOR_EACH_DEVICE {
             planner.policy = redrawn(planner.policy, &device, u32::MAX, rng);
             check(&planner, rng);
+        }
+        if device.shared_bytes == 16 << 10 {
+            let rows = pick(&ELEMENTS, rng).with_capacity(1 << 15).with_layout(Layout::Chunks(1 << 14));
+            let desc = pick(&[rows, rows.with_destination(Destination::Output).with_top_k(4)], rng);
+            let shapes = Shapes::new(&desc, &device, &planner.policy, &Tuning::default());
+            shapes.unwrap_or_else(|error| panic!("{error}: any shape of {desc:?} for {planner:?}"));
         }
     });
 }

@@ -88,12 +88,18 @@ fn runs() -> Vec<Case> {
     let depths = |name: &str| application(name, Depths, KEYS_IN_RUNS);
     let mut cases = Vec::from([48, 512, 3000].map(|length| depths("chunks").in_chunks(length)));
     cases.extend([32, 256].map(|length| bare(depths("chunks")).in_chunks(length)));
-    for (longest, lengths) in [(40, Lengths::Uniform(40)), (100 * K, Lengths::PowerLaw(100 * K))] {
+    let segments = [
+        (200 * K, 300, Lengths::Uniform(300)),
+        (KEYS_IN_RUNS, 40, Lengths::Uniform(40)),
+        (KEYS_IN_RUNS, 100 * K, Lengths::PowerLaw(100 * K)),
+    ];
+    for (keys, longest, lengths) in segments {
+        let case = application("segments", Depths, keys).in_segments(longest, lengths);
         // Loading the case sets the real number of segments.
-        let layout = Layout::Segments(Segments::offsets(KEYS_IN_RUNS / longest));
-        cases.push(depths("segments").in_segments(longest, lengths).with_desc(|desc| desc.with_layout(layout)));
+        let layout = Layout::Segments(Segments::offsets(keys / longest));
+        cases.push(case.with_desc(|desc| desc.with_layout(layout)));
     }
-    for (k, length) in [(10, 500), (64, 150 * K)] {
+    for (k, length) in [(10, 500), (64, 150 * K), (4000, 90 * K)] {
         let scores = depths(&format!("top_{k}")).of(Distribution::Normal).in_chunks(length);
         let top =
             |desc: SortDesc| desc.with_order(Order::Descending).with_destination(Destination::Output).with_top_k(k);
@@ -111,5 +117,5 @@ pub fn with_stored_keys(case: Case) -> Case {
     } else {
         distribution.fill(key_type, SEED, &mut words, |_, key| key as u32);
     }
-    Case { source: Keys::File(words.into()), ..case }
+    Case { source: Keys::File(bytemuck::cast_slice::<u32, u8>(&words).into()), ..case }
 }
