@@ -106,6 +106,8 @@ impl Planner<'_> {
     fn fits(&self, desc: &SortDesc) -> Result<bool> {
         match (self.0)(desc) {
             Err(Error::LimitExceeded { limit_name: BINDING_LIMIT | BUFFER_LIMIT | LOOP_LIMIT, .. }) => Ok(false),
+            // The outputs of top-k can pass it although the keys do not.
+            Err(Error::LimitExceeded { limit_name: "MAX_CAPACITY", .. }) => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }

@@ -72,6 +72,10 @@ fn top_k_needs_room_only_for_the_segments_that_are_given() {
         let slices = || Slices::input(&keys).with_segment_offsets(&[0, 1, 4]);
         context.run(&desc.with_top_k(2), slices().with_keys_out(&mut best))?;
         assert_eq!(best, [4, 0, 1, 2]);
+        // No device has outputs for so many segments.
+        let (many, mut again) = (desc.with_layout(Layout::Segments(Segments::offsets(1 << 30))), [0u32; 4]);
+        context.run(&many.with_top_k(2), slices().with_keys_out(&mut again))?;
+        assert_eq!(again, best);
         let error = context.run(&desc.with_top_k(3), slices().with_keys_out(&mut best)).unwrap_err();
         assert!(error.to_string().contains("has 4 elements, but needs 6"), "{error}");
         Ok(())
