@@ -97,7 +97,8 @@ fn table_percent() -> u64 {
 }
 
 /// One copy of the data, another of keys that are not output, tables, 1 MiB, and 16 bytes a segment.
-/// Up to 2^22 keys it may double. For tables and for top-k, an element counts as 4 bytes at least.
+/// Up to 2^22 keys it may double. For tables and for top-k of rows, an element counts as 4 bytes at least.
+/// Top-k of segments takes a second copy.
 fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
     let key_bytes = u64::from(desc.key_type().bits() / 8);
     let payload_bytes = match desc.payload() {
@@ -109,8 +110,12 @@ fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
     let data = u64::from(desc.capacity()) * (key_bytes * key_copies + payload_bytes);
     let segments = if let Layout::Segments(segments) = desc.layout() { segments.capacity() } else { 0 };
     let widened = data.max(4 * u64::from(desc.capacity()));
-    let copy = if desc.top_k().is_some() { widened } else { data };
-    (copy + widened * table_percent / 100 + MIB) * if desc.capacity() <= 1 << 22 { 2 } else { 1 }
+    let copies = match (desc.top_k(), desc.layout()) {
+        (None, _) => data,
+        (Some(_), Layout::Segments(_)) => 2 * data,
+        (Some(_), _) => widened,
+    };
+    (copies + widened * table_percent / 100 + MIB) * if desc.capacity() <= 1 << 22 { 2 } else { 1 }
         + 16 * u64::from(segments)
 }
 
