@@ -8,7 +8,9 @@
 //! | Your own device and command buffers | [`Sorter`] and [`SortDesc`] |
 //! | The same, on vulkano or another version of ash | [`raw`] |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
+//! | Offsets, a prefix sum or a gather to run around a sort | [`StepDesc`] |
 //! | A slice, and no device | `headless::Context` |
+//! | A file from `vksort tune` | [`TuningProfile`] |
 //! | Doubts about a result or a driver | [`Validator`] and [`WidthProbe`] |
 //!
 //! # In an engine
@@ -64,12 +66,17 @@ pub mod oracle;
 mod plan;
 mod policy;
 mod probe;
+mod profile;
 pub mod raw;
 mod shader;
 mod sort;
 mod sorter;
+mod step;
 mod tuning;
 mod validate;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod workbench;
 
 pub use ash;
 pub use bitonic::{BitonicData, BitonicSort};
@@ -79,6 +86,7 @@ pub use context::features::{Features, Recommendation, recommend};
 pub use context::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
 pub use error::{Error, Result};
 pub use probe::WidthProbe;
+pub use profile::TuningProfile;
 pub use sort::description::{MAX_CAPACITY, SortDesc};
 pub use sort::options::{
     Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments,
@@ -88,8 +96,11 @@ pub use sorter::buffers::{BufferRange, Buffers};
 pub use sorter::prepared::Prepared;
 pub use sorter::recorder::{ACCESS, STAGES};
 pub use sorter::{ScratchRequirements, Sorter};
+pub use step::{BoundStep, PreparedStep, StepBuffers, StepDesc};
 pub use tuning::Tuning;
 
+#[doc(hidden)]
+pub use context::statistics::pipeline_statistics;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use shader::bench as bench_spirv;
@@ -100,5 +111,7 @@ pub use validate::{BoundValidator, Report, Validator};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/sorts.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/migrating.md")]
+#[doc = include_str!("../docs/steps.md")]
 struct Manual;

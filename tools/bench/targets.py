@@ -79,7 +79,9 @@ def all_targets(results: Results) -> list[Target]:
         small_segmented_sorts,
         top_k,
         half_keys,
+        steps_around_a_sort,
         cliffs,
+        batches_and_shapes,
         compile_times,
         costs,
     )
@@ -226,6 +228,21 @@ def half_keys(results: Results) -> Iterator[Target]:
     yield Target("16-bit keys with values, times CUB", 1.0, pairs)
 
 
+def steps_around_a_sort(results: Results) -> Iterator[Target]:
+    ours = results.vksort
+
+    def copies(cases: Iterable[Case]) -> Figures:
+        return {str(case): ratio(ours.rate(Case("step_copy_u32", case.keys, 0)), ours.rate(case)) for case in cases}
+
+    offsets = ours.starting("step_offsets_")
+    # With a segment for each key, the offsets alone are as many bytes as a copy writes.
+    few, many = ([case for case in offsets if (case.parameter < case.keys) == is_few] for is_few in (True, False))
+    yield Target("Offsets, time in copies of 32-bit keys", 1.0, copies(few), at_most=True)
+    yield Target("Offsets of as many segments as keys, time in copies", 1.0, copies(many), at_most=True)
+    yield Target("Prefix sum, time in copies", 1.7, copies(ours.starting("step_sum_")), at_most=True)
+    yield Target("Gather, times `torch.index_select`", 1.0, family(results, results.torch, "step_gather"))
+
+
 def cliffs(results: Results) -> Iterator[Target]:
     sweep = results.sweep
     for name in SWEEP_CASES:
@@ -237,6 +254,25 @@ def cliffs(results: Results) -> Iterator[Target]:
         steps = list(pairwise(counts.named(name)))
         figures = {f"{a.keys} to {b.keys} keys": ratio(counts.rate(a), counts.rate(b)) for a, b in steps}
         yield Target(f"`{name}`, growth of the time per key with 15% more keys", 1.25, figures, at_most=True)
+
+
+def batches_and_shapes(results: Results) -> Iterator[Target]:
+    times = results.shapes.microseconds
+
+    def shares(ours: str, theirs: str, kind: str) -> Figures:
+        peers = results.shapes.starting(f"{theirs}_{kind}")
+        cases = {peer._replace(name=peer.name.replace(theirs, ours, 1)): peer for peer in peers}
+        return {str(case): ratio(times.get(case), times[peer]) for case, peer in cases.items()}
+
+    batch = shares("batch_together", "batch_in_turn", "")
+    yield Target("64 sorts of 20,000 pairs in a batch, share of their time in turn", 0.25, batch, at_most=True)
+    for what, way, kind in [
+        ("Keys in rows of any shape", "shape_any", "u32"),
+        ("Argsort of any shape", "shape_any", "argsort_"),
+        ("Argsort of any shape, prepared for top-k too", "shape_any_k", "argsort_"),
+        ("Top-k of any shape", "shape_any_k", "top_"),
+    ]:
+        yield Target(f"{what}, times the exact sort's time", 1.25, shares(way, "shape_exact", kind), at_most=True)
 
 
 def compile_times(results: Results) -> Iterator[Target]:

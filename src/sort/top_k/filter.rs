@@ -5,31 +5,43 @@ use crate::error::{Result, check_limit};
 use crate::plan::{Dispatch, Profile, Region, Resource, Schedule};
 use crate::policy::Policy;
 use crate::shader::Module;
-use crate::shader::abi::{self, FilterParams, RangeParams};
+use crate::shader::abi::{self, FilterParams, KeyParams, RangeParams};
 use crate::sort::builder::{Bind, Builder};
 use crate::sort::job::Job;
+use crate::sort::rows::Sorted;
 
 /// A slice has a bit for each key in the tile's words, from the start of a vector of up to eight keys.
 const MOST_TILES_PER_SLICE: u32 = 32;
 const MOST_VECTOR_KEYS: u32 = 8;
 /// What repairs may cost for each tile of a slice, in scans, if every limit rules out as few keys as it can.
 const MOST_SCANS_PER_TILE: u32 = 128;
+/// A round leaves about 3/8 of a row at most, so this many suffice for the longest.
+const MOST_ROUNDS: usize = 24;
 
 /// Each new limit must rule out a good share of a tile.
-pub(super) fn greatest_k(policy: &Policy) -> u32 {
+pub(in crate::sort) fn greatest_k(policy: &Policy) -> u32 {
     (policy.filter.slots() / 4 * 3).min(policy.largest.slots())
 }
 
-pub(super) struct Filter {
-    job: Job,
-    profile: Profile,
+#[derive(Clone, Copy, Default)]
+struct Round {
     pass: usize,
     slices: u32,
-    rest: Box<dyn Schedule>,
+    /// At the capacity.
+    range: RangeParams,
 }
 
-impl Filter {
-    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
+pub(in crate::sort) struct Filter {
+    key: KeyParams,
+    profile: Profile,
+    rounds: [Round; MOST_ROUNDS],
+    round_count: usize,
+    rest: Sorted,
+}
+
+impl Round {
+    /// Also returns what is left to do.
+    fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Job)> {
         let (policy, rows, k) = (builder.policy, job.chunks(job.capacity), job.output_length);
         let tile = policy.filter;
         let tiles_per_slice = builder.profile.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
@@ -49,21 +61,32 @@ impl Filter {
         let bind = Bind::default().input(job.input).output(kept).work(trace).counts(job);
         let bind = bind.at(abi::BINDING_SELECTED_COUNTS, counts);
         let pass = builder.pass(c"filter", Module::TopFilter, builder.constants(job, tile), bind)?;
-        let rest = super::remaining_job(job, kept, counts, slices * k);
-        let rest = match rest.chunk_length <= policy.largest.slots() {
-            true => crate::sort::schedule_chunks(builder, &rest)?,
-            false => Box::new(Self::new(builder, &rest)?),
-        };
-        Ok(Self { job: *job, profile: builder.profile, pass, slices, rest })
+        let range = job.range(job.capacity);
+        let range = RangeParams { flags: range.flags & !abi::SKIPS_KEYS, ..range };
+        Ok((Self { pass, slices, range }, super::remaining_job(job, kept, counts, slices * k)))
+    }
+}
+
+impl Filter {
+    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
+        let (mut rounds, mut round_count, mut rest) = ([Round::default(); MOST_ROUNDS], 0, *job);
+        while rest.chunk_length > builder.policy.largest.slots() {
+            (rounds[round_count], rest) = Round::new(builder, &rest)?;
+            round_count += 1;
+        }
+        Ok(Self { key: job.key, profile: builder.profile, rounds, round_count, rest: Sorted::new(builder, &rest)? })
     }
 }
 
 impl Schedule for Filter {
-    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let range = self.job.range(count.keys());
-        let range = RangeParams { flags: range.flags & !abi::SKIPS_KEYS, ..range };
-        let (groups, params) = (range.chunks * self.slices, FilterParams { slices: self.slices, seed });
-        emit(Dispatch::new(self.pass, self.profile.grid(groups), &self.job.key, &range, &[&params.words()]));
-        self.rest.dispatches(Count::new(groups * range.output_length), seed.rotate_left(1), emit);
+    fn dispatches(&self, count: Count, mut seed: u32, emit: &mut dyn FnMut(Dispatch)) {
+        let mut count = count.keys();
+        for &Round { pass, slices, range } in &self.rounds[..self.round_count] {
+            let range = RangeParams { count, chunks: count.div_ceil(range.chunk_length), ..range };
+            let (groups, params) = (range.chunks * slices, FilterParams { slices, seed });
+            emit(Dispatch::new(pass, self.profile.grid(groups), &self.key, &range, &[&params.words()]));
+            (count, seed) = (groups * range.output_length, seed.rotate_left(1));
+        }
+        self.rest.dispatches(Count::new(count), seed, emit);
     }
 }

@@ -8,8 +8,9 @@ use crate::shader::Module;
 use crate::shader::abi::{self, RangeParams, SelectParams};
 use crate::sort::builder::{Bind, Builder, Clear};
 use crate::sort::job::Job;
+use crate::sort::rows::Sorted;
 
-pub(super) struct Select {
+pub(in crate::sort) struct Select {
     job: Job,
     profile: Profile,
     tile: u32,
@@ -19,7 +20,7 @@ pub(super) struct Select {
     clear: Clear,
     narrow: usize,
     compact: usize,
-    sort: Box<dyn Schedule>,
+    sort: Sorted,
 }
 
 impl Select {
@@ -50,7 +51,7 @@ impl Select {
         builder.scratch_cursor = reusable;
         let rest = super::remaining_job(job, selected, selected_counts, job.output_length);
         let in_place = Job { output: selected, flags: rest.flags & !abi::SKIPS_KEYS, ..rest };
-        let sort = crate::sort::schedule_chunks(builder, &in_place)?;
+        let sort = Sorted::new(builder, &in_place)?;
         Ok(Self {
             job: *job,
             profile: builder.profile,

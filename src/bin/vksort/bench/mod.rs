@@ -1,16 +1,19 @@
 //! `vksort bench`: times each case on the GPU and checks its result on the CPU.
 
-mod arena;
-mod case;
-mod catalog;
-mod check;
+pub mod arena;
+pub mod case;
+pub mod catalog;
+pub mod check;
 mod export;
-mod input;
+pub mod input;
 mod mapped;
 mod pacer;
 mod report;
-mod subject;
-mod timer;
+mod row_cases;
+mod rows;
+mod steps;
+pub mod subject;
+pub mod timer;
 mod yardstick;
 
 use crate::device::{self, DeviceArgs, Variant};
@@ -60,6 +63,10 @@ pub struct BenchArgs {
     /// Run the sweep over the count of a whole buffer instead of the usual cases
     #[arg(long, conflicts_with_all = ["data", "sweep"])]
     sweep_counts: bool,
+
+    /// Run the batches, and the sweep over shapes chosen when recording, instead of the usual cases
+    #[arg(long, conflicts_with_all = ["data", "sweep", "sweep_counts"])]
+    shapes: bool,
 
     /// Add a column with the time of each dispatch, from further runs
     #[arg(long)]
@@ -148,7 +155,8 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
     let mut cases = match (args.sweep, args.sweep_counts) {
         (true, _) => catalog::length_sweep(),
         (_, true) => catalog::count_sweep(),
-        _ => catalog::standard(),
+        _ if args.shapes => row_cases::all(args.max_keys.unwrap_or(u32::MAX)),
+        _ => [catalog::standard(), steps::cases::all()].concat(),
     };
     if let Some(folder) = &args.data {
         cases.extend(catalog::files(folder)?);
@@ -165,14 +173,15 @@ fn select(args: &BenchArgs) -> Result<Vec<Case>> {
 }
 
 /// Compiles on all cores what the cases would compile one by one. An error shows again when its case runs.
-fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
+pub fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
     cases.par_iter().with_max_len(1).for_each(|case| {
         let segments = Layout::Segments(Segments::offsets(case.keys.div_ceil(case.parameter.max(1))));
         let desc = if case.segments.is_some() { case.desc.with_layout(segments) } else { case.desc };
         sorters.par_iter().for_each(|sorter| match case.method {
             Method::Sort => _ = sorter.prepare(&desc),
+            Method::Rows(way) => _ = way.prepare(sorter, &desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
-            Method::Baseline | Method::Copy | Method::Block(_) => {}
+            Method::Baseline | Method::Copy | Method::Block(_) | Method::Step(_) => {}
         });
     });
 }
@@ -187,6 +196,9 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn measure(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
+        if let Method::Step(step) = case.method {
+            return self.measure_step(case, step, sorter);
+        }
         let desc = self.arena.load(case)?;
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
         let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.seconds))?;

@@ -6,16 +6,13 @@ mod gpu;
 mod heads;
 mod job;
 mod keys;
-mod outputs;
 mod runs;
 
-pub use outputs::Interrupted;
-
 use crate::device::{self, DeviceArgs};
+use crate::outputs::Outputs;
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, ValueEnum};
 use job::Job;
-use outputs::Outputs;
 use std::ops::Range;
 use std::path::PathBuf;
 
