@@ -9,6 +9,9 @@ use crate::policy::Tile;
 /// A tile lists its runs in shared memory, and the list of shorter ones would leave room for fewer workgroups.
 const LEAST_LISTED_SLOTS: u32 = 4;
 
+/// Rows up to this length need at most 16 pipelines.
+const LONG_ROW: u32 = 1 << 20;
+
 /// A network's tile, and the powers of two that it pads rows to.
 #[derive(Clone, Copy)]
 struct Band {
@@ -47,6 +50,10 @@ fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Ti
         let mut sizes = (band.least.ilog2()..=band.most.ilog2()).rev().map(|bits| 1 << bits);
         sizes.find_map(|most| Some(Band { tile: builder.tiles.three_quarters(band.tile, most)?, most, ..band }))
     };
+    // Where long rows take a second level, its kernels leave no room for a network of three quarters.
+    if !has_room && builder.policy.few_keys < LONG_ROW {
+        return listed(band, 4);
+    }
     let tile_of = |band| three_quarters(band).map(|band| band.tile);
     let has_two = has_room && tile_of(small) != tile_of(large);
     match three_quarters(if has_two { band } else { Band { most: large.most, ..small } }) {

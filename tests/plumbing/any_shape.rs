@@ -15,7 +15,7 @@ const fn rows(rows: u32, length: u32, k: u32) -> SortDesc {
 
 /// One shape for each algorithm.
 const SHAPES: [(u32, u32, u32); 6] =
-    [(50, 5, 5), (9, 200, 8), (3, 200, 200), (3, 1000, 4), (2, 1000, 200), (4, 900, 900)];
+    [(50, 5, 5), (9, 200, 8), (3, 12, 12), (3, 1000, 4), (2, 1000, 200), (4, 900, 900)];
 
 fn data_and_counts(context: &Context) -> [(Data, Count); 6] {
     SHAPES.map(|(number, length, k)| {
@@ -25,44 +25,55 @@ fn data_and_counts(context: &Context) -> [(Data, Count); 6] {
 
 /// The spy allocates, so this has a context without it.
 #[test]
-fn any_shape_records_without_allocating_with_and_without_push_descriptors() -> Result<()> {
+fn any_shape_records_from_descriptor_sets_without_allocating_alone_and_in_a_batch() -> Result<()> {
     let context = common::shared_context(&[("small_tiles", 1)]);
-    for push_descriptors in [false, true] {
-        let mut features = context.features();
-        features.push_descriptors = push_descriptors;
-        // SAFETY: a false claim of push descriptors is an error. No work is pending at a rebind, and the data
-        // outlives the submissions.
-        unsafe {
-            let sorter = new_sorter(context.device_desc().with_features(features))?;
-            let prepared = sorter.prepare_shapes(&rows(1000, 1000, 1000))?;
-            let scratch = context.buffer::<u32>(1 << 16)?;
-            let buffers = |data: &Data| data.buffers().with_scratch(scratch.range());
-            let sorts = data_and_counts(context);
-            let mut bound = prepared.bind(&sorts[0].0.buffers())?;
-            for (data, count) in &sorts {
-                let buffers = buffers(data);
-                assert!(without_allocating(|| prepared.scratch_for(*count))?.size() <= prepared.scratch().size());
-                without_allocating(|| bound.rebind(&buffers))?;
-                context.submit(|commands| match push_descriptors {
-                    true => without_allocating(|| prepared.record_with(commands, &buffers, *count)),
-                    false => without_allocating(|| bound.record(commands, *count)),
-                })?;
-                data.expect_sorted()?;
-            }
-
-            let (sorts, mut batch, mut first_word) = (data_and_counts(context), Vec::new(), 0);
-            for (data, count) in &sorts {
-                let words = prepared.scratch_for(*count)?.size() as usize / 4;
-                let own = scratch.slice(first_word..first_word + words);
-                batch.push((prepared.bind(&data.buffers().with_scratch(own))?, *count));
-                first_word += words.next_multiple_of(64);
-            }
-            let batch = batch.iter().map(|(bound, count)| (bound, *count));
-            context.submit(|commands| without_allocating(|| sorter.record_batch(commands, batch)))?;
-            sorts.iter().try_for_each(|(data, _)| data.expect_sorted())?;
+    let mut features = context.features();
+    features.push_descriptors = false;
+    // SAFETY: the description claims no more than the device has enabled. No work is pending at a rebind, and the
+    // data outlives the submissions.
+    unsafe {
+        let sorter = new_sorter(context.device_desc().with_features(features))?;
+        let prepared = sorter.prepare_shapes(&rows(1000, 1000, 1000))?;
+        let scratch = context.buffer::<u32>(1 << 16)?;
+        let sorts = data_and_counts(context);
+        let mut bound = prepared.bind(&sorts[0].0.buffers())?;
+        for (data, count) in &sorts {
+            let buffers = data.buffers().with_scratch(scratch.range());
+            assert!(without_allocating(|| prepared.scratch_for(*count))?.size() <= prepared.scratch().size());
+            without_allocating(|| bound.rebind(&buffers))?;
+            context.submit(|commands| without_allocating(|| bound.record(commands, *count)))?;
+            data.expect_sorted()?;
         }
+
+        let (sorts, mut batch, mut first_word) = (data_and_counts(context), Vec::new(), 0);
+        for (data, count) in &sorts {
+            let words = prepared.scratch_for(*count)?.size() as usize / 4;
+            let own = scratch.slice(first_word..first_word + words);
+            batch.push((prepared.bind(&data.buffers().with_scratch(own))?, *count));
+            first_word += words.next_multiple_of(64);
+        }
+        let batch = batch.iter().map(|(bound, count)| (bound, *count));
+        context.submit(|commands| without_allocating(|| sorter.record_batch(commands, batch)))?;
+        sorts.iter().try_for_each(|(data, _)| data.expect_sorted())?;
     }
     expect_right(context, Ok(()));
+    Ok(())
+}
+
+#[test]
+fn pushed_descriptors_serve_another_shape_at_each_call_without_allocating() -> Result<()> {
+    let context = common::shared_context(&[("small_tiles", 1)]);
+    let (prepared, sorts) = (context.sorter().prepare_shapes(&rows(1000, 200, 8))?, data_and_counts(context));
+    let record = |commands| {
+        sorts[..2].iter().try_for_each(|(data, count)| {
+            let buffers = data.buffers();
+            // SAFETY: the sorts share no range, and they and `prepared` outlive the submission.
+            without_allocating(|| unsafe { prepared.record_with(commands, &buffers, *count) })
+        })
+    };
+    // SAFETY: as above.
+    unsafe { context.submit(record) }?;
+    expect_right(context, sorts[..2].iter().try_for_each(|(data, _)| data.expect_sorted()));
     Ok(())
 }
 

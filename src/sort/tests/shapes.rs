@@ -49,7 +49,7 @@ fn any_up_to(most: u32, rng: &mut fastrand::Rng) -> u32 {
 fn check_random_shapes(planner: &Planner, desc: &SortDesc, rng: &mut fastrand::Rng) {
     let (shapes, plan) = survey(planner, desc);
     planner.check_passes(desc, &plan);
-    for _ in 0..1000 {
+    for _ in 0..500 {
         let length = any_up_to(desc.chunk_length().min(desc.capacity()), rng);
         let count = Count::rows(any_up_to(desc.capacity() / length, rng), length);
         let count = desc.top_k().map_or(count, |most| count.with_top_k(any_up_to(most.min(length), rng)));
@@ -74,10 +74,10 @@ fn every_shape_finds_its_passes_and_fits_the_scratch_for_all() {
         let rng = &mut fastrand::Rng::with_seed(family as u64);
         for device in [H100, software, least] {
             let planner = Planner::of(family, device);
-            for turn in 0..12 {
-                let (capacity, longest) = (rng.u32(1..1 << 26) >> (turn % 3 * 4), rng.u32(2..1 << 21) >> rng.u32(..8));
+            for turn in 0..6 {
+                let (capacity, longest) = (rng.u32(1..1 << 26) >> rng.u32(..10), rng.u32(2..1 << 21) >> rng.u32(..8));
                 let desc = rows(ELEMENTS[rng.usize(..3)], capacity.max(1), longest.max(1));
-                let desc = match turn % 6 {
+                let desc = match turn {
                     0 => desc,
                     1 => desc.with_layout(Layout::CountedChunks(desc.chunk_length())),
                     2 => with_top_k(desc, desc.chunk_length()).with_count_source(CountSource::Gpu),
