@@ -5,7 +5,7 @@
 use super::moves::{Move, settings};
 use super::workloads::Kind;
 use anyhow::Result;
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use vksort::workbench::{Field, Row};
 
 /// A candidate that is this much slower on one workload never meets the larger ones, which could trip a watchdog.
@@ -16,6 +16,8 @@ const LEAST_GAIN: f64 = 0.02;
 /// By chance alone, one in two hundred does.
 const ROUNDS: usize = 6;
 const STANDARD_ERRORS: f64 = 4.0;
+/// Another program may have used the GPU, so a gain that the noise hid gets more trials.
+const MOST_TRIALS: u32 = 3;
 
 /// A legal row, and for each workload a fingerprint of the plan that it gives.
 #[derive(Clone)]
@@ -63,7 +65,7 @@ pub struct Search<'a, L> {
     pub changes: u32,
     /// Candidates that failed to run, or gave a wrong result.
     pub faults: Vec<String>,
-    compared: HashSet<Comparison>,
+    trials_left: HashMap<Comparison, u32>,
 }
 
 /// The workloads that two rows plan differently, each with its two plans. The lesser is first.
@@ -78,7 +80,7 @@ struct Candidate {
 
 impl<'a, L: Lab> Search<'a, L> {
     pub fn new(lab: &'a mut L, fields: &'a [Field], start: Planned) -> Self {
-        Self { lab, fields, best: start, trials: 0, changes: 0, faults: Vec::new(), compared: HashSet::new() }
+        Self { lab, fields, best: start, trials: 0, changes: 0, faults: Vec::new(), trials_left: HashMap::new() }
     }
 
     /// An error means that the best row itself no longer runs, as on a lost device.
@@ -142,7 +144,7 @@ impl<'a, L: Lab> Search<'a, L> {
         let comparison: Comparison =
             pairs.map(|(workload, (&old, &new))| (workload, old.min(new), old.max(new))).collect();
         let workloads = comparison.iter().map(|&(workload, ..)| workload).collect();
-        let is_due = !self.compared.contains(&comparison) && self.lab.serves_all_sorts(&planned.row);
+        let is_due = self.trials_left.get(&comparison) != Some(&0) && self.lab.serves_all_sorts(&planned.row);
         is_due.then_some(Candidate { planned, comparison, workloads })
     }
 
@@ -150,15 +152,21 @@ impl<'a, L: Lab> Search<'a, L> {
     fn try_out(&mut self, Candidate { planned, comparison, workloads }: Candidate) -> Result<bool> {
         let settings = settings(self.fields, &self.best.row, &planned.row);
         self.lab.tell(Event::Trying(&settings));
-        self.compared.insert(comparison);
+        let left = self.trials_left.insert(comparison.clone(), 0).unwrap_or(MOST_TRIALS) - 1;
         self.trials += 1;
         // The first round chose the candidate, luck included, so it has no say in the verdict.
         let mut gain = 0.0;
         for rounds in [1, ROUNDS] {
             let Some(gains) = self.race(&planned.row, &workloads, rounds)? else { return Ok(false) };
             let kinds: Vec<_> = workloads.iter().map(|&workload| self.lab.kind(workload)).collect();
-            let Some(sure) = sure_gain(&gains, &kinds) else { return Ok(false) };
-            gain = sure;
+            gain = match verdict(&gains, &kinds) {
+                Verdict::Gains(gain) => gain,
+                Verdict::Loses => return Ok(false),
+                Verdict::TooNoisy => {
+                    self.trials_left.insert(comparison, left);
+                    return Ok(false);
+                }
+            };
         }
         self.lab.tell(Event::Kept { settings: &settings, gain, workloads: workloads.len() });
         self.best = planned;
@@ -211,8 +219,15 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// The mean gain, if it is worth keeping, stands out from the noise between rounds, and no kind of sort pays for it.
-fn sure_gain(gains: &[Vec<f64>], kinds: &[Kind]) -> Option<f64> {
+enum Verdict {
+    Gains(f64),
+    /// It gains too little, or one kind of sort pays for it.
+    Loses,
+    /// The gain does not stand out from the differences between rounds.
+    TooNoisy,
+}
+
+fn verdict(gains: &[Vec<f64>], kinds: &[Kind]) -> Verdict {
     let least = |workloads: usize| LEAST_GAIN / (workloads as f64).sqrt();
     let rounds: Vec<_> = (0..gains[0].len()).map(|round| mean(gains.iter().map(|gains| gains[round]))).collect();
     let gain = mean(rounds.iter().copied());
@@ -222,5 +237,11 @@ fn sure_gain(gains: &[Vec<f64>], kinds: &[Kind]) -> Option<f64> {
         let own: Vec<_> = gains.iter().zip(kinds).filter(|(_, other)| *other == kind).map(|(gains, _)| gains).collect();
         mean(own.iter().copied().flatten().copied()) < -least(own.len())
     };
-    (gain > least(gains.len()).max(STANDARD_ERRORS * standard_error) && !kinds.iter().any(pays)).then_some(gain)
+    if gain <= least(gains.len()) || kinds.iter().any(pays) {
+        Verdict::Loses
+    } else if gain > STANDARD_ERRORS * standard_error {
+        Verdict::Gains(gain)
+    } else {
+        Verdict::TooNoisy
+    }
 }

@@ -51,13 +51,15 @@ struct Imagined {
     timed: Vec<(Row, usize)>,
     compiled: HashSet<(Row, usize)>,
     most_timings: usize,
+    /// This timing is disturbed, and takes three times as long.
+    spike: Option<usize>,
     serves: fn(&Row) -> bool,
 }
 
 impl Imagined {
     fn new(formula: Formula, noise: f64, seed: u64) -> Self {
         let (rng, compiled) = (Rng::with_seed(seed), HashSet::new());
-        Self { formula, noise, rng, timed: Vec::new(), compiled, most_timings: 100_000, serves: |_| true }
+        Self { formula, noise, rng, timed: Vec::new(), compiled, most_timings: 100_000, spike: None, serves: |_| true }
     }
 
     /// The best row, how the search ended, and its faults.
@@ -107,7 +109,8 @@ impl Lab for Imagined {
         assert!(row[GROUP] * row[ITEMS] <= MOST_SLOTS && (self.serves)(row), "{row:?} must not run");
         self.timed.push((row.clone(), workload));
         let noise = 1.0 + self.noise * (2.0 * self.rng.f64() - 1.0);
-        Ok((self.formula)(row, workload)? * noise * 1.002f64.powi(self.timed.len() as i32))
+        let spike = if self.spike == Some(self.timed.len()) { 3.0 } else { 1.0 };
+        Ok((self.formula)(row, workload)? * noise * spike * 1.002f64.powi(self.timed.len() as i32))
     }
 
     fn must_stop(&self) -> bool {
@@ -130,6 +133,17 @@ fn it_finds_the_best_row_through_noise_and_drift() {
 fn noise_alone_hardly_ever_changes_a_row() {
     let changed = (0..200).filter(|&seed| Imagined::new(|_, _| Ok(1.0), 0.15, seed).best() != START).count();
     assert!(changed <= 4, "{changed} of 200 searches kept a change");
+}
+
+#[test]
+fn no_single_disturbance_changes_the_outcome() {
+    let one_gain: Formula = |row, workload| Ok(if workload == CHUNKS && row[NETWORK] == 1 { 0.9 } else { 1.0 });
+    let mut quiet = Imagined::new(one_gain, 0.0, 0);
+    let best = quiet.best();
+    assert_eq!(best[NETWORK], 1);
+    for spike in 1..=quiet.timed.len() {
+        assert_eq!(Imagined { spike: Some(spike), ..Imagined::new(one_gain, 0.0, 0) }.best(), best, "timing {spike}");
+    }
 }
 
 #[test]
