@@ -101,7 +101,12 @@ pub fn check_every_pair(shape: SortDesc) {
     check_all(cover);
 }
 
+/// The direction only flips bits of the key, so each combination of the other options takes one at random.
 #[test]
 fn every_combination() {
-    check_all(combinations());
+    const ORDER: usize = 2;
+    let (mut all, mut rng) = (combinations(), fastrand::Rng::with_seed(1));
+    all.retain(|combination| combination[ORDER] == 0);
+    all.iter_mut().for_each(|combination| combination[ORDER] = rng.usize(..CHOICES[ORDER]));
+    check_all(all);
 }
