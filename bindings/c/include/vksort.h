@@ -72,6 +72,27 @@ typedef struct VksortValidator VksortValidator;
 // `VKSORT_SUCCESS`, or a negative error. Later versions may add errors.
 typedef int32_t VksortResult;
 
+// The rows of one recording of a sort from `vksort_prepare_shapes`.
+typedef struct {
+    uint32_t struct_size;
+    uint32_t rows;
+    uint32_t row_length;
+    // Without it, k is the description's `top_k`, or `row_length` if that is less.
+    VkBool32 has_top_k;
+    uint32_t top_k;
+} VksortShape;
+
+// One sort of a batch. All entries of an array have the same `struct_size`.
+typedef struct {
+    uint32_t struct_size;
+    const VksortBound *bound;
+    // As for `vksort_record`.
+    uint32_t key_count;
+    uint32_t segment_count;
+    // For a sort from `vksort_prepare_shapes`. `key_count` is then 0.
+    const VksortShape *shape;
+} VksortBatchEntry;
+
 // Some bytes of a buffer that has storage usage. All zero means no range.
 // The offset needs only the alignment of an element. The size is the real one, not `VK_WHOLE_SIZE`.
 typedef struct {
@@ -437,6 +458,17 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
+// Records many sorts, of any descriptions, that run side by side and share their barriers. It allocates nothing.
+// A range that one sort writes, its scratch included, must not overlap a range of another. A fault of any entry is
+// `VKSORT_ERROR_INVALID_ARGUMENT`, and the message gives its position.
+//
+// # Safety
+// As for `vksort_record`, for each sort, but they need no barriers between them. `entries` has `entry_count` entries.
+VksortResult vksort_record_batch(const VksortSorter *sorter,
+                                 VkCommandBuffer commands,
+                                 const VksortBatchEntry *entries,
+                                 uint32_t entry_count);
+
 // Checks a range of keys and makes its descriptors. Compiles nothing.
 //
 // # Safety
@@ -481,6 +513,49 @@ VksortResult vksort_probe_record(const VksortProbe *probe, VkCommandBuffer comma
 
 // The cause of this thread's last error, in UTF-8. Never NULL. Valid until the thread's next error, or its end.
 const char *vksort_error_message(void);
+
+// Prepares one sort for rows of any shape, and compiles the few pipelines that serve them all.
+// `desc` has a chunk layout. Its `capacity`, `chunk_length` and `top_k` are maxima.
+// The ranges, scratch included, need only hold the shapes that are recorded.
+//
+// # Safety
+// `desc` has `struct_size` bytes.
+VksortResult vksort_prepare_shapes(const VksortSorter *sorter, const VksortSortDesc *desc, VksortPrepared **prepared);
+
+// Tells how many pipelines `vksort_prepare` would compile, or wait for.
+//
+// # Safety
+// `desc` has `struct_size` bytes.
+VksortResult vksort_pipelines_to_prepare(const VksortSorter *sorter, const VksortSortDesc *desc, uint32_t *pipelines);
+
+// The same for `vksort_prepare_shapes`.
+//
+// # Safety
+// `desc` has `struct_size` bytes.
+VksortResult vksort_pipelines_to_prepare_shapes(const VksortSorter *sorter,
+                                                const VksortSortDesc *desc,
+                                                uint32_t *pipelines);
+
+// Tells the scratch range that one shape needs, or with a NULL `shape`, the one that serves every recording.
+//
+// # Safety
+// Both structs have `struct_size` bytes.
+VksortResult vksort_shape_scratch(const VksortPrepared *prepared, const VksortShape *shape, VksortScratch *scratch);
+
+// As `vksort_record`, for a sort from `vksort_prepare_shapes`.
+//
+// # Safety
+// As for `vksort_record`. `shape` has `struct_size` bytes.
+VksortResult vksort_record_shape(const VksortBound *bound, VkCommandBuffer commands, const VksortShape *shape);
+
+// As `vksort_record_with`, for a sort from `vksort_prepare_shapes`.
+//
+// # Safety
+// As for `vksort_record_with`. `shape` has `struct_size` bytes.
+VksortResult vksort_record_shape_with(const VksortPrepared *prepared,
+                                      VkCommandBuffer commands,
+                                      const VksortBuffers *buffers,
+                                      const VksortShape *shape);
 
 // The stages of everything that vksort records, for your barriers before and after it.
 VkPipelineStageFlags vksort_stages(void);
