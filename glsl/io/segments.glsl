@@ -8,10 +8,12 @@ uint segmentCount() {
     return hasFlag(READS_SEGMENT_COUNT) ? loadSegmentCount(most) : most;
 }
 
+// Past the count it reads segment 0, as conditional loads wait for each other. The host records no sort of none.
 Span segmentSpan(uint segment) {
-    if (segment >= segmentCount()) return Span(0, 0);
-    uint word = segment * PUSHED(SegmentParams).stride;
-    return loadSegment(word, word + uint(hasFlag(SHARES_OFFSETS)), keyCount());
+    bool exists = segment < segmentCount();
+    uint word = mix(0u, segment, exists) * PUSHED(SegmentParams).stride;
+    Span span = loadSegment(word, word + uint(hasFlag(SHARES_OFFSETS)), keyCount());
+    return Span(span.begin, mix(0u, span.size, exists));
 }
 
 // Empty if there is nothing to do for it.

@@ -34,17 +34,6 @@ uint vksSubgroupSum(uint value) {
     return value;
 }
 
-// Adds 1 to each lane's shared word, and returns what that held before. Lanes that name the first lane's word share one
-// atomic, where they would otherwise wait for each other.
-uint vksTakeTicket(uint word) {
-    bool joins_first = word == vksBroadcastFirst(word);
-    uvec4 joined = subgroupBallot(joins_first);
-    uint place = subgroupBallotExclusiveBitCount(joined), count = subgroupBallotBitCount(joined);
-    uint ticket = 0;
-    if (!joins_first || vksLane() == 0) ticket = vksAtomicAdd(word, joins_first ? count : 1);
-    return mix(ticket, vksBroadcastFirst(ticket) + place, joins_first);
-}
-
 // Whether this subgroup must follow where the workgroup's first `invocations` go.
 bool vksSubgroupIsNeeded(uint invocations) { return vksSubgroup() * VKS_LANES < invocations; }
 
@@ -76,8 +65,6 @@ uint vksSubgroupInclusiveAdd(uint value) {
 }
 
 uint vksSubgroupSum(uint value) { return vksSubgroupInclusiveAdd(value); }
-
-uint vksTakeTicket(uint word) { return vksAtomicAdd(word, 1); }
 
 // Emulated operations hold barriers.
 bool vksSubgroupIsNeeded(uint invocations) { return true; }

@@ -226,6 +226,8 @@ shared_constants! { constants_glsl;
     /// A bucket can be gathered from one stretch for this many slots of `finish_tile`.
     SLOTS_PER_STRETCH = 8,
     SELECT_THRESHOLD_WORDS = 3,
+    /// Invocations for each short row of a top-k whose shape is chosen when recording, at least.
+    FEWEST_PUSHED_SHARERS = 8,
     /// With `ORDERS_OUTPUT`, a workgroup has this many invocations for each of the k keys at least.
     INVOCATIONS_PER_ORDERED_KEY = 4,
 
@@ -338,6 +340,10 @@ shared_structs! { structs_glsl;
         entries,
         first_rung,
         last_rung,
+    }
+
+    ShortRowParams {
+        sharer_bits,
     }
 
     FilterParams {

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::chunk::OnChip;
 use super::job::Job;
 use super::long_chunks::SplitChunks;
-use super::top_k::{Filter, Select, ShortRows, greatest_k};
+use super::top_k::{Filter, Select, ShortRows, greatest_k, orders_rows_on_chip};
 use crate::Count;
 use crate::error::Result;
 use crate::plan::{Dispatch, Schedule};
@@ -66,6 +66,8 @@ impl Rows {
     pub fn top_k(builder: &mut Builder, job: &Job) -> Result<Self> {
         if let Some(short) = ShortRows::new(builder, job)? {
             Ok(Self::Short(short))
+        } else if orders_rows_on_chip(builder, job) {
+            Filter::new(builder, job).map(Self::Filter)
         } else if job.chunk_length <= builder.policy.largest.slots() {
             Sorted::new(builder, job).map(Self::Sorted)
         } else if job.output_length <= greatest_k(&builder.policy) {

@@ -15,8 +15,6 @@ use std::ffi::CStr;
 const LARGEST_GROUP: u32 = 256;
 /// Loads of up to 16 bytes that each invocation has in flight.
 const ITEMS: u32 = 4;
-/// The most offsets that an invocation writes. A workgroup's search for its keys is shared among them.
-const OFFSET_ITEMS: u32 = 8;
 const FEWEST_GROUP_SEGMENTS: u32 = 32;
 /// Few segments are spread over this many workgroups, so that the whole device reads their keys.
 const OFFSET_GROUPS: u32 = 1024;
@@ -35,9 +33,12 @@ struct Step {
 /// `desc` has been checked.
 pub(super) fn plan(desc: &StepDesc, profile: &Profile, policy: &Policy) -> Result<Plan> {
     let group = LARGEST_GROUP.min(1 << profile.max_invocations.ilog2());
-    let items = if matches!(desc.kind, Kind::Offsets { .. }) { OFFSET_ITEMS } else { ITEMS };
-    let step =
-        Step { desc: *desc, profile: *profile, tile: Tile { group, items }, cheap_groups: policy.unsized_groups };
+    let step = Step {
+        desc: *desc,
+        profile: *profile,
+        tile: Tile { group, items: ITEMS },
+        cheap_groups: policy.unsized_groups,
+    };
     let (passes, scratch_bytes) = (step.passes(), step.scratch_bytes());
     for Pass { kernel, .. } in &passes {
         let shared = shared_bytes(kernel.module, profile.native_subgroups, &kernel.constants);

@@ -15,8 +15,6 @@ VKS_SHARED_MEMORY(SCANS_AT + 2 * VKS_SCAN_WORDS)
 // Rung 0 is unused, so its words keep the sum of all lengths, and whether that passed the key count.
 const uint LENGTH_SUM = RUNG_COUNTS;
 const uint OVERLAP_FOUND = RUNG_CURSORS;
-// Nothing reads this one.
-const uint EMPTY_RUNG = 1;
 
 // Only overlapping segments can hold more keys than there are. The first sum to pass the count cannot wrap.
 void addLengths(uint own_sum) {
@@ -70,8 +68,8 @@ void main() {
     uint ranks[VKS_ITEMS];
     uint own_sum = 0;
     VKS_FOR_ITEMS(i) spans[i] = segmentToSort(workgroupIndex() * VKS_TILE + vksSlot(tile, i));
-    VKS_FOR_ITEMS(i) {
-        ranks[i] = vksTakeTicket(OWN_COUNTS_AT + (spans[i].size > 0 ? servedRung(spans[i].size) : EMPTY_RUNG));
+    VKS_FOR_ITEMS(i) if (spans[i].size > 0) {
+        ranks[i] = vksAtomicAdd(OWN_COUNTS_AT + servedRung(spans[i].size), 1);
         own_sum = min(own_sum + spans[i].size, 1u << 31);
     }
     barrier();

@@ -13,7 +13,9 @@ const uint PROBES = 16;
 const uint ROUNDS = 6;
 // Each end of a bracket may hold this many keys of other workgroups.
 const uint SLACK = 256;
-const uint MOST_KEYS_TO_READ = 16 * VKS_TILE;
+const uint MOST_KEYS_TO_READ = 32 * VKS_TILE;
+// A search costs about as much as reading this many keys.
+const uint KEYS_PER_SEARCH = 96;
 
 const uint VOTES_AT = VKS_TILE_WORDS;
 VKS_SHARED_MEMORY(VOTES_AT + 2 * ROUNDS)
@@ -102,7 +104,7 @@ void main() {
     if (vksInvocation() < 2 * ROUNDS) vksStore(VOTES_AT + vksInvocation(), 0);
     barrier();
     Span keys = bracket(segments, keyCount());
-    if (keys.size <= MOST_KEYS_TO_READ) {
+    if (keys.size <= min(MOST_KEYS_TO_READ, KEYS_PER_SEARCH * segments.size + 2 * SLACK)) {
         countKeys(tile, segments, keys, offsets);
     } else {
         searchKeys(tile, segments, keys, offsets);

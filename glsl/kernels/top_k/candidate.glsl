@@ -37,12 +37,22 @@ uint rankAmong(uint at, uint listed, Candidate own) {
     return rank;
 }
 
-// Copies the key at `position` of the row from `row_begin`, with its value or index.
-void copyElement(uint row_begin, uint position, uint to) {
-    uint from = row_begin + position;
-    uvec2 key = loadKey(from), value = uvec2(position, 0);
-    if (VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES)) value = loadValue(from);
-    if (!hasFlag(SKIPS_KEYS)) storeKey(to, key);
-    if (VALUE_WORDS > 0) storeValue(to, value);
+struct Element {
+    uvec2 key;
+    // Or its index.
+    uvec2 value;
+};
+
+Element loadFromRow(uint row_begin, uint position) {
+    Element element = Element(loadKey(row_begin + position), uvec2(position, 0));
+    if (VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES)) element.value = loadValue(row_begin + position);
+    return element;
 }
+
+void storeToOutput(uint index, Element element) {
+    if (!hasFlag(SKIPS_KEYS)) storeKey(index, element.key);
+    if (VALUE_WORDS > 0) storeValue(index, element.value);
+}
+
+void copyElement(uint row_begin, uint position, uint to) { storeToOutput(to, loadFromRow(row_begin, position)); }
 #endif

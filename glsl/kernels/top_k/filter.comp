@@ -21,6 +21,13 @@ struct Choice {
     uint before;
 };
 
+// Has the cache fetch the start of the slice, while memory would otherwise be idle.
+uvec2 touchFirstKeys(Slice slice) {
+    const uint FETCHED_KEYS = 4 * VECTOR_KEYS;
+    uvec2 positions = min((vksInvocation() + uvec2(0, VKS_GROUP_SIZE)) * FETCHED_KEYS, slice.span.size - 1);
+    return uvec2(loadKey(slice.span.begin + positions.x).x, loadKey(slice.span.begin + positions.y).x);
+}
+
 // Chooses the first `wanted` of `listed` positions, and leaves the last of those at LIMIT_AT.
 // Needs a barrier before, and after.
 Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint listed, uint wanted, bool is_sample) {
@@ -31,10 +38,7 @@ Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint li
         VKS_FOR_ITEMS(i) keys[i] = loadKey(slice.span.begin + mix(positions[0], positions[i], i < held));
         toSortKeys(keys);
     }
-    const uint TOUCHES = MERGE_PHASES_PER_PASS % 8;
-    uint touched[TOUCHES + 1];
-    VKS_UNROLL(i, TOUCHES) touched[i] = 0;
-    if (is_sample) VKS_UNROLL(i, TOUCHES) touched[i] = loadKey(slice.span.begin + min((vksInvocation() + i * VKS_GROUP_SIZE) * VECTOR_KEYS * (MERGE_PHASES_PER_PASS < 8 ? 2 : 4), slice.span.size - 1)).x;
+    uvec2 touched = is_sample ? touchFirstKeys(slice) : uvec2(0);
     VksSelection selection = VksSelection(0, (1u << held) - 1, wanted);
     [[dont_unroll]] for (uint word = SORT_WORDS; word > 0; --word) {
         uint words[VKS_ITEMS];
@@ -51,9 +55,8 @@ Choice chooseFirst(VksTile tile, Slice slice, uint positions[VKS_ITEMS], uint li
         choice.items |= 1u << i;
         if (++ties == selection.wanted) storeCandidate(LIMIT_AT, Candidate(keys[i], positions[i]));
     }
-    uint all_touched = 0;
-    VKS_UNROLL(i, TOUCHES) all_touched ^= touched[i];
-    if (TOUCHES > 0) vksStore(SELECT_AT + vksInvocation(), all_touched);
+    // Nothing reads this, but without a use the loads would be dropped.
+    vksStore(SELECT_AT + vksInvocation(), touched.x ^ touched.y);
     return choice;
 }
 
@@ -108,13 +111,26 @@ void copyInOrder(VksTile tile, Slice slice, uint listed, uint first_output) {
     copyElement(slice.span.begin, own.position, first_output + rankAmong(SELECT_AT, listed, own));
 }
 
+// All loads come before the first store, so that they wait for memory together.
+void copyListed(VksTile tile, Slice slice, uint listed, uint first_position, uint first_output) {
+    if (vksInvocation() >= listed) return;
+    Element elements[VKS_ITEMS];
+    VKS_FOR_ITEMS(i) {
+        uint position = vksLoad(vksCell(tile, min(vksInvocation() + i * VKS_GROUP_SIZE, listed - 1)));
+        elements[i] = loadFromRow(slice.span.begin - first_position, first_position + position);
+    }
+    VKS_FOR_ITEMS(i) if (vksInvocation() + i * VKS_GROUP_SIZE < listed) {
+        storeToOutput(first_output + vksInvocation() + i * VKS_GROUP_SIZE, elements[i]);
+    }
+}
+
 void main() {
     uint slices = PUSHED(FilterParams).slices, k = push.range.output_length;
     uint number = workgroupIndex() / slices, part = workgroupIndex() % slices;
     Span row = chunkSpan(number);
     // Only a row's last slice may have fewer than k keys, so the output has no gaps.
     uint slice_length = max(vksDivideUp(row.size, slices), VKS_TILE), first = part * slice_length;
-    if (number < push.range.chunks && part == 0 && vksInvocation() == 0) {
+    if (number < push.range.chunks && part == 0 && vksInvocation() == 0 && !hasFlag(ORDERS_OUTPUT)) {
         storeSelectedCount(number, row.size / slice_length * k + min(row.size % slice_length, k));
     }
     if (first >= row.size) return;
@@ -123,11 +139,6 @@ void main() {
     VksTile tile = vksPaddedTile(TILE_AT, VKS_TILE);
     uint wanted = min(k, slice.span.size);
     listFirst(tile, slice, wanted);
-    if (hasFlag(ORDERS_OUTPUT)) {
-        copyInOrder(tile, slice, wanted, number * k);
-        return;
-    }
-    for (uint rank = vksInvocation(); rank < wanted; rank += VKS_GROUP_SIZE) {
-        copyElement(row.begin, first + vksLoad(vksCell(tile, rank)), workgroupIndex() * k + rank);
-    }
+    if (hasFlag(ORDERS_OUTPUT)) copyInOrder(tile, slice, wanted, number * k);
+    else copyListed(tile, slice, wanted, first, workgroupIndex() * k);
 }

@@ -5,32 +5,34 @@
 #include "candidate.glsl"
 #include "io/counts.glsl"
 
-const uint SHARERS = CHUNK_SIZE / VKS_ITEMS;
-const uint ROWS = VKS_GROUP_SIZE / SHARERS;
-// A short list leaves room for more workgroups. Two more entries spread the rows over the banks.
-const uint LIST_ENTRIES = (MERGE_PHASES_PER_PASS % 2 == 0 ? 2 : 4) * SHARERS + 2;
+// Without a CHUNK_SIZE, the sharers of a row are pushed.
+const uint FEWEST_SHARERS = CHUNK_SIZE != 0 ? CHUNK_SIZE / VKS_ITEMS : FEWEST_PUSHED_SHARERS;
+const uint MOST_ROWS = VKS_GROUP_SIZE / FEWEST_SHARERS;
 
 const uint LEAST_AT = 0;
 const uint LISTS_AT = LEAST_AT + VKS_GROUP_SIZE * CANDIDATE_WORDS;
-const uint LIMITS_AT = LISTS_AT + ROWS * LIST_ENTRIES * CANDIDATE_WORDS;
-const uint LENGTHS_AT = LIMITS_AT + ROWS * CANDIDATE_WORDS;
-VKS_SHARED_MEMORY(LENGTHS_AT + ROWS)
+const uint LIMITS_AT = LISTS_AT + 2 * (VKS_GROUP_SIZE + MOST_ROWS) * CANDIDATE_WORDS;
+const uint LENGTHS_AT = LIMITS_AT + MOST_ROWS * CANDIDATE_WORDS;
+VKS_SHARED_MEMORY(LENGTHS_AT + MOST_ROWS)
 
-uint ownRow() { return gl_LocalInvocationIndex / SHARERS; }
-uint sharer() { return gl_LocalInvocationIndex % SHARERS; }
-uint listEntryAt(uint entry) { return LISTS_AT + (ownRow() * LIST_ENTRIES + entry) * CANDIDATE_WORDS; }
+uint sharers() { return CHUNK_SIZE != 0 ? FEWEST_SHARERS : 1u << PUSHED(ShortRowParams).sharer_bits; }
+// A short list leaves room for more workgroups. Two more entries spread the rows over the banks.
+uint listEntries() { return 2 * sharers() + 2; }
+uint ownRow() { return gl_LocalInvocationIndex / sharers(); }
+uint sharer() { return gl_LocalInvocationIndex % sharers(); }
+uint listEntryAt(uint entry) { return LISTS_AT + (ownRow() * listEntries() + entry) * CANDIDATE_WORDS; }
 
 // Items past the row's end come after all its keys.
 void loadSortKeys(Span row, inout uvec2 keys[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) keys[i] = uvec2(0);
-    if (row.size == CHUNK_SIZE) {
-        VKS_FOR_ITEMS(i) keys[i] = loadInputKey(row.begin + sharer(), i * SHARERS);
+    if (row.size == sharers() * VKS_ITEMS) {
+        VKS_FOR_ITEMS(i) keys[i] = loadInputKey(row.begin + sharer(), i * sharers());
     } else if (row.size > 0) {
-        VKS_FOR_ITEMS(i) keys[i] = loadKey(row.begin + min(sharer() + i * SHARERS, row.size - 1));
+        VKS_FOR_ITEMS(i) keys[i] = loadKey(row.begin + min(sharer() + i * sharers(), row.size - 1));
     }
     toSortKeys(keys);
-    if (row.size < CHUNK_SIZE) VKS_FOR_ITEMS(i) {
-        keys[i] = mix(uvec2(VKS_ALL_ONES), keys[i], bvec2(sharer() + i * SHARERS < row.size));
+    if (row.size < sharers() * VKS_ITEMS) VKS_FOR_ITEMS(i) {
+        keys[i] = mix(uvec2(VKS_ALL_ONES), keys[i], bvec2(sharer() + i * sharers() < row.size));
     }
 }
 
@@ -39,14 +41,15 @@ Candidate findLimit(uvec2 keys[VKS_ITEMS]) {
     Candidate least = Candidate(keys[0], 0);
     VKS_FOR_ITEMS(i) {
         bool is_less = keyLess(keys[i], least.key);
-        least = Candidate(mix(least.key, keys[i], bvec2(is_less)), mix(least.position, i * SHARERS, is_less));
+        least = Candidate(mix(least.key, keys[i], bvec2(is_less)), mix(least.position, i * sharers(), is_less));
     }
     least.position += sharer();
     storeCandidate(LEAST_AT + gl_LocalInvocationIndex * CANDIDATE_WORDS, least);
     barrier();
-    uint rank = 0, first_at = LEAST_AT + ownRow() * SHARERS * CANDIDATE_WORDS;
-    [[dont_unroll]] for (uint first = 0; first < SHARERS; first += VKS_MIN(SHARERS, 16)) {
-        VKS_UNROLL(i, VKS_MIN(SHARERS, 16)) {
+    const uint AT_ONCE = VKS_MIN(FEWEST_SHARERS, 16);
+    uint rank = 0, first_at = LEAST_AT + ownRow() * sharers() * CANDIDATE_WORDS;
+    [[dont_unroll]] for (uint first = 0; first < sharers(); first += AT_ONCE) {
+        VKS_UNROLL(i, AT_ONCE) {
             rank += uint(comesBefore(loadCandidate(first_at + (first + i) * CANDIDATE_WORDS), least));
         }
     }
@@ -62,7 +65,7 @@ Candidate findLimit(uvec2 keys[VKS_ITEMS]) {
 uint itemsUpTo(Span row, uvec2 keys[VKS_ITEMS], Candidate limit) {
     uint items = 0;
     VKS_FOR_ITEMS(i) items = mix(items | 1u << i, items, keyLess(limit.key, keys[i]));
-    return items & (1u << (row.size + SHARERS - 1 - sharer()) / SHARERS) - 1;
+    return items & (1u << (row.size + sharers() - 1 - sharer()) / sharers()) - 1;
 }
 
 // Registers have no index, so the few keys are loaded again.
@@ -71,22 +74,21 @@ Candidate candidateAt(Span row, uint position) { return Candidate(sortKey(loadKe
 // Returns the items that reach the limit. Needs a barrier after.
 uint listCandidates(Span row, uint items, Candidate limit) {
     for (uint left = items; left != 0; left &= left - 1) {
-        Candidate candidate = candidateAt(row, sharer() + findLSB(left) * SHARERS);
-        // Later items of this invocation may still have smaller keys.
+        Candidate candidate = candidateAt(row, sharer() + findLSB(left) * sharers());
         if (comesBefore(limit, candidate)) {
             items ^= left & -left;
             continue;
         }
         uint entry = vksAtomicAdd(LENGTHS_AT + ownRow(), 1);
-        if (entry < LIST_ENTRIES) storeCandidate(listEntryAt(entry), candidate);
+        if (entry < listEntries()) storeCandidate(listEntryAt(entry), candidate);
     }
     return items;
 }
 
-// For a row that overflows its list, which takes small keys at a stride of SHARERS.
+// For a row that overflows its list, which takes small keys at a stride of its sharers.
 void copyUnlisted(Span row, uint items, uint first_output) {
     for (; items != 0; items &= items - 1) {
-        Candidate own = candidateAt(row, sharer() + findLSB(items) * SHARERS);
+        Candidate own = candidateAt(row, sharer() + findLSB(items) * sharers());
         uint rank = 0, k = push.range.output_length;
         [[dont_unroll]] for (uint other = 0; other < row.size && rank < k; ++other) {
             rank += uint(comesBefore(candidateAt(row, other), own));
@@ -96,7 +98,7 @@ void copyUnlisted(Span row, uint items, uint first_output) {
 }
 
 void main() {
-    uint number = workgroupIndex() * ROWS + ownRow(), k = push.range.output_length;
+    uint number = workgroupIndex() * (VKS_GROUP_SIZE / sharers()) + ownRow(), k = push.range.output_length;
     Span row = chunkSpan(number);
     uvec2 keys[VKS_ITEMS];
     loadSortKeys(row, keys);
@@ -104,11 +106,11 @@ void main() {
     uint items = listCandidates(row, itemsUpTo(row, keys, limit), limit);
     barrier();
     uint listed = vksLoad(LENGTHS_AT + ownRow());
-    if (listed > LIST_ENTRIES) {
+    if (listed > listEntries()) {
         copyUnlisted(row, items, number * k);
         return;
     }
-    [[dont_unroll]] for (uint entry = sharer(); entry < listed; entry += SHARERS) {
+    [[dont_unroll]] for (uint entry = sharer(); entry < listed; entry += sharers()) {
         Candidate own = loadCandidate(listEntryAt(entry));
         uint rank = rankAmong(listEntryAt(0), listed, own);
         if (rank < k) copyElement(row.begin, own.position, number * k + rank);

@@ -7,7 +7,7 @@ use crate::policy::Policy;
 use crate::shader::Module;
 use crate::shader::abi::{self, FilterParams, KeyParams, RangeParams};
 use crate::sort::builder::{Bind, Builder};
-use crate::sort::job::Job;
+use crate::sort::job::{Job, Pair};
 use crate::sort::rows::Sorted;
 
 /// A slice has a bit for each key in the tile's words, from the start of a vector of up to eight keys.
@@ -21,6 +21,25 @@ const MOST_ROUNDS: usize = 24;
 /// Each new limit must rule out a good share of a tile.
 pub(in crate::sort) fn greatest_k(policy: &Policy) -> u32 {
     (policy.filter.slots() / 4 * 3).min(policy.largest.slots())
+}
+
+fn greatest_ordered_k(policy: &Policy) -> u32 {
+    policy.filter.group / abi::INVOCATIONS_PER_ORDERED_KEY
+}
+
+fn longest_slice(builder: &Builder) -> u32 {
+    let tile = builder.policy.filter;
+    let tiles = builder.profile.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
+    tiles.clamp(2, MOST_TILES_PER_SLICE) * tile.slots() - MOST_VECTOR_KEYS
+}
+
+/// Whether rows that could be sorted on chip are better filtered.
+pub(in crate::sort) fn orders_rows_on_chip(builder: &Builder, job: &Job) -> bool {
+    let policy = &builder.policy;
+    let lengths = policy.filter.slots() / 2 + 1..=policy.largest.slots().min(longest_slice(builder));
+    lengths.contains(&job.chunk_length)
+        && job.output_length <= greatest_ordered_k(policy)
+        && builder.profile.max_storage_buffers >= abi::BINDING_COUNT
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,9 +64,17 @@ impl Round {
     fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Option<Job>)> {
         let (policy, rows, k) = (builder.policy, job.chunks(job.capacity), job.output_length);
         let tile = policy.filter;
-        let tiles_per_slice = builder.profile.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
-        let longest_slice = tiles_per_slice.clamp(2, MOST_TILES_PER_SLICE) * tile.slots() - MOST_VECTOR_KEYS;
-        let fewest = job.chunk_length.div_ceil(longest_slice);
+        if orders_rows_on_chip(builder, job) {
+            // Such rows must do without scratch. This round writes none, so the output stands in.
+            let trace = if job.traces {
+                Resource::Scratch(Region { offset: 0, ..builder.region(1)? })
+            } else {
+                job.output.keys
+            };
+            builder.profile.check_groups(rows)?;
+            return Ok((Self::with(builder, job, 1, None, [trace, job.output.keys])?, None));
+        }
+        let fewest = job.chunk_length.div_ceil(longest_slice(builder));
         // More slices fill the device, as long as one small tile can sort what they keep.
         let useful = job.chunk_length.div_ceil(tile.slots()).min(policy.lone.slots() / k);
         let slices = fewest.max(useful.min(policy.filter_groups / rows));
@@ -56,25 +83,34 @@ impl Round {
         builder.profile.check_groups(groups)?;
         check_limit("top-k entries", u64::from(groups) * u64::from(k), "MAX_CAPACITY", crate::MAX_CAPACITY.into())?;
 
-        let trace = Region { offset: 0, ..builder.region(1)? };
+        let trace = Resource::Scratch(Region { offset: 0, ..builder.region(1)? });
         let counts = Resource::Scratch(builder.region(rows.into())?);
-        let kept = builder.spare_pair(job, groups * k)?;
-        let is_last = slices == 1 && k <= tile.group / abi::INVOCATIONS_PER_ORDERED_KEY;
-        let bind =
-            Bind::default().input(job.input).output(if is_last { job.output } else { kept }).work(trace).counts(job);
-        let bind = bind.at(abi::BINDING_SELECTED_COUNTS, counts);
-        let pass = builder.pass(c"filter", Module::TopFilter, builder.constants(job, tile), bind)?;
+        let kept = Some(builder.spare_pair(job, groups * k)?).filter(|_| slices > 1 || k > greatest_ordered_k(&policy));
+        let rest = kept.map(|kept| super::remaining_job(job, kept, counts, slices * k));
+        Ok((Self::with(builder, job, slices, kept, [trace, counts])?, rest))
+    }
+
+    /// Without a place for what it keeps, it writes the result.
+    fn with(
+        builder: &mut Builder,
+        job: &Job,
+        slices: u32,
+        kept: Option<Pair>,
+        [trace, counts]: [Resource; 2],
+    ) -> Result<Self> {
+        let bind = Bind::default().input(job.input).output(kept.unwrap_or(job.output)).counts(job);
+        let bind = bind.at(abi::BINDING_WORK, trace).at(abi::BINDING_SELECTED_COUNTS, counts);
+        let pass = builder.pass(c"filter", Module::TopFilter, builder.constants(job, builder.policy.filter), bind)?;
         let range = job.range(job.capacity);
-        let flags = if is_last { range.flags | abi::ORDERS_OUTPUT } else { range.flags & !abi::SKIPS_KEYS };
-        let rest = (!is_last).then(|| super::remaining_job(job, kept, counts, slices * k));
-        Ok((Self { pass, slices, range: RangeParams { flags, ..range } }, rest))
+        let flags = if kept.is_some() { range.flags & !abi::SKIPS_KEYS } else { range.flags | abi::ORDERS_OUTPUT };
+        Ok(Self { pass, slices, range: RangeParams { flags, ..range } })
     }
 }
 
 impl Filter {
     pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
         let (mut rounds, mut round_count, mut rest) = ([Round::default(); MOST_ROUNDS], 0, Some(*job));
-        while let Some(job) = rest.filter(|job| job.chunk_length > builder.policy.largest.slots()) {
+        while let Some(job) = rest.filter(|job| round_count == 0 || job.chunk_length > builder.policy.largest.slots()) {
             (rounds[round_count], rest) = Round::new(builder, &job)?;
             round_count += 1;
         }

@@ -8,7 +8,7 @@ use super::job::{Job, Pair};
 use crate::plan::Resource;
 use crate::shader::abi;
 
-pub(super) use filter::{Filter, greatest_k};
+pub(super) use filter::{Filter, greatest_k, orders_rows_on_chip};
 pub(super) use radix_select::Select;
 pub(super) use short::ShortRows;
 

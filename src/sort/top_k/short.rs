@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::plan::{Dispatch, Profile, Schedule};
 use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::Constants;
+use crate::shader::abi::{Constants, FEWEST_PUSHED_SHARERS, ShortRowParams};
 use crate::sort::builder::{Bind, Builder};
 use crate::sort::job::{Job, Kernels};
 
@@ -15,13 +15,12 @@ const MOST_INVOCATIONS: u32 = 128;
 const LEAST_ITEMS: u32 = 8;
 /// With chunk counts, a GPU-side count and every range.
 const MOST_BINDINGS: u32 = 6;
-/// A sort of any shape has one such kernel, for a k of up to half as many.
-const SHARERS_OF_ANY_SHAPE: u32 = 16;
 
 pub(in crate::sort) struct ShortRows {
     job: Job,
     profile: Profile,
     pass: usize,
+    sharers: u32,
     rows_per_group: u32,
 }
 
@@ -35,24 +34,21 @@ impl ShortRows {
         if sharers > tile.group || tile.items < LEAST_ITEMS || slots > policy.largest.slots() || !can_bind {
             return Ok(None);
         }
-        let (sharers, tile) = match job.kernels {
-            Kernels::Exact => (sharers, tile),
-            // With half as many, half of its work is on padding. Shorter rows are sorted.
-            _ if (SHARERS_OF_ANY_SHAPE / 2..=SHARERS_OF_ANY_SHAPE).contains(&sharers) => {
-                (SHARERS_OF_ANY_SHAPE, Tile { items: policy.short_top_items, ..tile })
-            }
-            _ => return Ok(None),
+        let (sharers, tile, chunk_size) = match job.kernels {
+            Kernels::Exact => (sharers, tile, slots),
+            _ if sharers < FEWEST_PUSHED_SHARERS => return Ok(None),
+            _ => (sharers, Tile { items: policy.short_top_items, ..tile }, 0),
         };
         let bind = Bind::default().input(job.input).output(job.output);
         let (module, bind) = match job.is_counted() {
             false => (Module::TopOfShortRows, bind),
             true => (Module::TopOfShortRowsCounted, bind.counts(job)),
         };
-        let constants = Constants { chunk_size: sharers * tile.items, ..builder.constants(job, tile) };
+        let constants = Constants { chunk_size, ..builder.constants(job, tile) };
         let pass = builder.pass(c"top of short rows", module, constants, bind)?;
         let rows_per_group = tile.group / sharers;
         builder.profile.check_groups(job.chunks(job.capacity).div_ceil(rows_per_group))?;
-        Ok(Some(Self { job: *job, profile: builder.profile, pass, rows_per_group }))
+        Ok(Some(Self { job: *job, profile: builder.profile, pass, sharers, rows_per_group }))
     }
 }
 
@@ -60,6 +56,7 @@ impl Schedule for ShortRows {
     fn dispatches(&self, count: Count, _seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let range = self.job.range(count.keys());
         let grid = self.profile.grid(range.chunks.div_ceil(self.rows_per_group));
-        emit(Dispatch::new(self.pass, grid, &self.job.key, &range, &[]));
+        let params = ShortRowParams { sharer_bits: self.sharers.ilog2() };
+        emit(Dispatch::new(self.pass, grid, &self.job.key, &range, &[&params.words()]));
     }
 }
