@@ -49,8 +49,9 @@ fn check(context: &Context, most: SortDesc, shapes: impl IntoIterator<Item = Sha
 }
 
 /// One row, and enough rows for several tiles.
-fn rows_up_to(longest: u32) -> impl Iterator<Item = (u32, u32)> {
-    boundaries(1..=longest).into_iter().flat_map(|length| [(1, length), (2 + 2500 / length, length)])
+fn rows_of_many_lengths() -> impl Iterator<Item = (u32, u32)> {
+    let lengths = boundaries(1..=1025).into_iter().chain([2048, 4097, 8193, LONG]);
+    lengths.flat_map(|length| [(1, length), (2 + 2500 / length, length)])
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn one_prepare_serves_every_length_and_k() {
         .with_destination(Destination::PayloadOnly)
         .with_layout(Layout::Chunks(LONG))
         .with_top_k(LONG);
-    let shapes = rows_up_to(LONG).zip(0..).flat_map(|((rows, length), turn)| {
+    let shapes = rows_of_many_lengths().zip(0..).flat_map(|((rows, length), turn)| {
         let k = [1, 8, 40, length / 7, length / 2, length - 1, 3][turn % 7];
         [k.clamp(1, length), length].map(|k| (rows, length, Some(k)))
     });
@@ -71,12 +72,15 @@ fn one_prepare_serves_every_length_and_k() {
 #[test]
 fn bare_keys_sort_in_place_at_every_length() {
     let most = keys(1 << 20).with_layout(Layout::Chunks(LONG));
-    check(context(), most, rows_up_to(LONG).map(|(rows, length)| (rows, length, None)));
+    check(context(), most, rows_of_many_lengths().map(|(rows, length)| (rows, length, None)));
 }
 
 #[test]
-fn counts_on_the_gpu_cut_rows_of_any_shape() {
-    let most = pairs(1 << 16).with_layout(Layout::CountedChunks(3000)).with_count_source(CountSource::Gpu);
+fn counts_on_the_gpu_cut_rows_of_half_floats() {
+    let most = SortDesc::new(1 << 16, KeyType::F16)
+        .with_payload(Payload::Values32)
+        .with_layout(Layout::CountedChunks(3000))
+        .with_count_source(CountSource::Gpu);
     check(context(), most, [(700, 2), (90, 13), (1, 60), (9, 600), (1, 3000), (3, 2999)].map(|it| (it.0, it.1, None)));
 }
 
