@@ -15,7 +15,6 @@ uint loadSettled(uint index) { return settled_words[push.first_word[BINDING_SETT
 
 // Four words at a multiple of four.
 uvec4 loadQuad(uint index) { return settled_quads[(push.first_word[BINDING_SETTLED] + index) / 4]; }
-uvec4 loadWorkQuad(uint index) { return work_quads[(push.first_word[BINDING_WORK] + index) / 4]; }
 void storeQuad(uint index, uvec4 quad) { work_quads[(push.first_word[BINDING_WORK] + index) / 4] = quad; }
 
 // Lets tests see which branches ran.

@@ -12,7 +12,8 @@ macro_rules! export {
 }
 
 export! {
-    TRACE_BINS, TRACE_COUNTING, TRACE_DIVIDED_TIES, TRACE_GATHERED_SPLIT, TRACE_LATER_ROUND, TRACE_LONG_BUCKET,
+    TRACE_BINS, TRACE_COUNTING, TRACE_DIVIDED_TIES, TRACE_GATHERED_SPLIT, TRACE_LATER_ROUND, TRACE_LIMIT_LIFTED, TRACE_LIMIT_LOWERED,
+    TRACE_LONG_BUCKET,
     TRACE_MERGE, TRACE_RADIX, TRACE_SAMPLE_LISTS, TRACE_SETTLED_RANKS, TRACE_TIE_REPAIR, TRACE_UNSPLIT,
 }
 
@@ -22,7 +23,7 @@ pub const CPU: u32 = Family::Cpu as u32;
 pub const NVIDIA: u32 = Family::Nvidia as u32;
 pub const TINY: u32 = Family::Tiny as u32;
 
-/// The words of scratch in which a sort without top-k notes its branches.
+/// The words of scratch in which a sort, or a filter for top-k, notes its branches.
 pub fn trace_words(desc: &SortDesc) -> Vec<usize> {
     let split = matches!(desc.layout(), Layout::Segments(_)).then_some(abi::SEGMENT_WORK_WORD);
     [0].into_iter().chain(split).map(|first| (first + abi::TRACE_WORD) as usize).collect()

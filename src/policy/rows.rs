@@ -26,6 +26,7 @@ const NVIDIA: Policy = Policy {
     wide_partition: tile(1024, 8),
     // 10 million pairs take 208 us by 13 bits: 237 with 1,024 x 8, and 241 with 256 x 8.
     radix: tile(512, 8),
+    // Two workgroups fit. 256 rows of 128,256 take 13% longer with 1,024 invocations.
     filter: tile(512, 8),
     // 11 bits a pass.
     select: tile(256, 8),
@@ -59,6 +60,7 @@ const NVIDIA: Policy = Policy {
     // With 10, subgroups take turns: 2^24 pairs take 538 us instead of 527.
     digit_bits: 9,
 
+    // 83,883 pairs in 2,003 segments take 20 us, and 36 with a list. The limits themselves are not measured.
     direct_keys: 1 << 18,
     direct_segments: 1 << 14,
 
@@ -89,8 +91,8 @@ const NVIDIA: Policy = Policy {
     radix_bits: 16,
     // Its table then stays near 3% of 32-bit pairs.
     radix_digit_bits: 8,
-    // 250,000 pairs take 27 us by 16 bits, and 32 with the scan.
-    unscanned_tiles: 64,
+    // 250,000 pairs take 27 us by 16 bits, and 32 with the scan. 450,000 still gain 14%.
+    unscanned_tiles: 112,
 
     // A barrier for arguments takes 3 us more than another.
     idle_groups: 512,
@@ -98,6 +100,7 @@ const NVIDIA: Policy = Policy {
     unsized_groups: 1024,
     // One for each multiprocessor.
     overflow_groups: 132,
+    // 65,536 rows of 256 take 10% longer with 8.
     short_top_items: 16,
     // Two for each multiprocessor.
     filter_groups: 264,

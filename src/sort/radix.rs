@@ -14,9 +14,6 @@ const BYTES_PER_DIGIT_VALUE: u32 = 96;
 /// Small tiles take more than that share, or they would need very many passes.
 const SMALL_TILE_SLOTS_PER_DIGIT_VALUE: u32 = 8;
 const SMALL_TILE_SLOTS: u32 = 2048;
-/// One workgroup scans this many digit values.
-const COLUMN_VALUES: u32 = 4;
-const TABLE_WORD: u32 = SizeGrid::WORDS.next_multiple_of(COLUMN_VALUES);
 
 struct DigitPasses {
     count: usize,
@@ -55,11 +52,9 @@ impl Radix {
         let digit_bits = job.bit_count.div_ceil(digit_count as u32);
         let tiles = job.chunks(job.capacity);
         builder.profile.check_groups(tiles.max(1 << digit_bits))?;
-        let most_tiles =
-            u64::from(builder.profile.most_looped_scans(tile.group) / COLUMN_VALUES) * u64::from(tile.slots());
+        let most_tiles = u64::from(builder.profile.most_looped_scans(tile.group)) * u64::from(tile.slots());
         check_limit("tiles of a radix sort", tiles.into(), LOOP_LIMIT, most_tiles)?;
-        let work = builder
-            .region(u64::from(TABLE_WORD) + u64::from(tiles + 1) * u64::from(COLUMN_VALUES.max(1 << digit_bits)))?;
+        let work = builder.region(u64::from(SizeGrid::WORDS) + (u64::from(tiles + 1) << digit_bits))?;
         let [output, spare] =
             [builder.full_output(&job, job.capacity.into())?, builder.spare_pair(&job, job.capacity)?];
         let copies_input = job.is_in_place() && digit_count % 2 == 1;
@@ -96,7 +91,8 @@ impl Schedule for Radix {
         for (digit, passes) in self.digits.iter().enumerate() {
             let done = digit as u32 * self.digit_bits;
             let bits = job.bit_count.saturating_sub(done).min(self.digit_bits);
-            let radix = RadixParams { table: TABLE_WORD, shift: if bits == 0 { 0 } else { job.low_bit + done }, bits };
+            let radix =
+                RadixParams { table: SizeGrid::WORDS, shift: if bits == 0 { 0 } else { job.low_bit + done }, bits };
             let mut flags = range.flags | if scans { 0 } else { abi::SKIPS_SCAN };
             if digit > 0 {
                 flags &= !abi::GENERATES_INDICES;
@@ -110,7 +106,7 @@ impl Schedule for Radix {
             let mut run = |pass, grid| emit(Dispatch::new(pass, grid, &job.key, &range, &[&radix.words()]));
             run(passes.count, tiles);
             if scans {
-                run(self.scan, self.profile.grid((1u32 << bits).div_ceil(COLUMN_VALUES)));
+                run(self.scan, self.profile.grid(1 << bits));
             }
             run(passes.scatter, tiles);
         }

@@ -25,6 +25,7 @@ mod header;
 mod network;
 mod rank;
 mod search;
+mod select;
 mod stretch_map;
 mod sums;
 mod tile;

@@ -39,18 +39,21 @@ fn chunks(element: SortDesc) -> impl Iterator<Item = SortDesc> {
 /// The rows take the split's small tiles, and the bits the radix sort without and with a scan.
 fn long_sorts(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     let desc = element.with_capacity(KEYS);
-    let top = desc.with_destination(Destination::Output).with_top_k(200);
-    let segments = desc.with_layout(Layout::Segments(Segments::offsets(0)));
+    let output = desc.with_destination(Destination::Output);
+    let short_rows = [(16, 1), (60, 4), (200, 8), (200, 16), (500, 3), (1000, 40), (2000, 64)];
+    let tops = [(KEYS, 20), (KEYS, 200), (KEYS, 5000), (5000, 20)].into_iter().chain(short_rows);
+    let tops = tops.map(move |(length, k)| output.with_layout(Layout::Chunks(length)).with_top_k(k));
+    // `cases` repeats its lengths for each segment here: once goes without a list, and eight times takes one.
+    let layouts = [1, 8].map(|repeats| Layout::Segments(Segments::offsets(repeats)));
+    let segments = layouts.into_iter().flat_map(move |layout| [desc.with_layout(layout), output.with_layout(layout)]);
     let whole = [2000, KEYS, 1_300_000, 3_500_000, 5_600_000].map(|capacity| desc.with_capacity(capacity));
-    let few_bits = [KEYS, 300_000].map(|capacity| desc.with_capacity(capacity).with_bits(3..9));
-    whole.into_iter().chain(few_bits).chain([desc.with_layout(Layout::Chunks(9000)), top, segments])
+    let few_bits = [KEYS, 500_000].map(|capacity| desc.with_capacity(capacity).with_bits(3..9));
+    whole.into_iter().chain(few_bits).chain([desc.with_layout(Layout::Chunks(9000))]).chain(tops).chain(segments)
 }
 
 fn cases(desc: SortDesc) -> [Case; 4] {
-    if !matches!(desc.layout(), Layout::Segments(_)) {
-        return basic_cases(desc);
-    }
-    let offsets = offsets_of(boundaries(0..=8193).repeat(8));
+    let Layout::Segments(repeats) = desc.layout() else { return basic_cases(desc) };
+    let offsets = offsets_of(boundaries(0..=8193).repeat(repeats.capacity() as usize));
     basic_cases(desc.with_capacity(offsets[offsets.len() - 1])).map(|case| with_offsets(case, &offsets))
 }
 

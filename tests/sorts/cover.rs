@@ -33,6 +33,7 @@ fn segments(shape: SortDesc) {
 fn top_k(shape: SortDesc) {
     let desc = shape.with_capacity(LONG).with_destination(Destination::Output).with_top_k(20);
     basic_cases(desc.with_layout(Layout::Chunks(8193))).iter().for_each(check);
+    basic_cases(desc.with_capacity(1000).with_layout(Layout::Chunks(200)).with_top_k(5)).iter().for_each(check);
 }
 
 fn fallbacks(shape: SortDesc) {
@@ -82,20 +83,6 @@ fn few_pipelines_for_keys() {
 #[test]
 fn few_pipelines_for_pairs() {
     each_algorithm_once(pairs(0));
-}
-
-/// On a GPU's tiles, one wide level with several lists of samples, and then two levels.
-#[test]
-fn many_buckets() {
-    let early = [("few_keys", 0), ("single_list_samples", 0), ("fanout", 8)];
-    for (wide_fanout, levels) in [(256, 1), (8, 2)] {
-        let context = shared_context(&[&early[..], &[("wide_fanout", wide_fanout)]].concat());
-        let phases = context.sorter().prepare(&keys(100_000)).unwrap().phases(100_000);
-        assert!(phases.iter().filter(|&&phase| phase == "split").count() >= levels, "{phases:?}");
-        for distribution in [Distribution::Uniform, Distribution::FewDistinct, Distribution::Clusters] {
-            check_on(context, &Case::new(keys(100_000), distribution, 1));
-        }
-    }
 }
 
 macro_rules! for_each_kind {

@@ -1,5 +1,5 @@
-// One pass of the least-significant-digit radix sort. Its table holds each digit value's count in each tile and then,
-// after the scan, its count in the tiles before. A last row has the totals.
+// One pass of the least-significant-digit radix sort. Its table has a column for each digit value, holding
+// the count in each tile and then, after the scan, the count in the tiles before. The totals follow.
 // A workgroup has an invocation for each of up to MAX_FANOUT digit values.
 #ifndef RADIX_DIGIT_GLSL
 #define RADIX_DIGIT_GLSL
@@ -18,12 +18,10 @@ void findDigits(uvec2 keys[VKS_ITEMS], inout uint digits[VKS_ITEMS]) {
 
 uint tileCount() { return vksDivideUp(keyCount(), push.range.chunk_length); }
 
-// A column has four digit values, so that neither a tile's row nor a column is spread too thinly over memory.
-// Without a scan, only rows are read.
+// Whoever reads the table gets consecutive words: the scan a column, or else the scatter each row.
 uint tableEntry(uint digit, uint tile) {
-    uint in_column = (digit / 4 * (push.range.chunks + 1) + tile) * 4 + digit % 4;
-    return radix().table + (hasFlag(SKIPS_SCAN) ? tile * digitValues() + digit : in_column);
+    return radix().table + (hasFlag(SKIPS_SCAN) ? tile * digitValues() + digit : digit * push.range.chunks + tile);
 }
 
-uint totalEntry(uint digit) { return tableEntry(digit, push.range.chunks); }
+uint totalEntry(uint digit) { return tableEntry(digitValues(), digit); }
 #endif

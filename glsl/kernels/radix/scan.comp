@@ -1,29 +1,26 @@
 #version 450
-// Scans the column of four digit values.
+// Scans the column of one digit value.
 #include "digit.glsl"
-#include "lib/scan.glsl"
+#include "lib/tile_scan.glsl"
 
-VKS_SHARED_MEMORY(4 * VKS_SCAN_WORDS)
+VKS_SHARED_MEMORY(VKS_TILE_WORDS)
 
 void main() {
-    uint digit = 4 * workgroupIndex();
+    uint digit = workgroupIndex();
     if (digit >= digitValues()) return;
     uint tiles = tileCount();
-    uvec4 total = uvec4(0);
+    uint total = 0;
     for (uint first = 0; first < tiles; first += VKS_TILE) {
-        // Few tiles are spread over all invocations.
-        uint share = min(vksDivideUp(tiles - first, VKS_GROUP_SIZE), VKS_ITEMS);
-        uint own = first + vksInvocation() * share, end = min(own + share, tiles);
-        uvec4 counts[VKS_ITEMS], sum = uvec4(0), before = total;
-        VKS_FOR_ITEMS(i) counts[i] = loadWorkQuad(tableEntry(digit, min(own + i, end - 1)));
-        VKS_FOR_ITEMS(i) sum += mix(uvec4(0), counts[i], bvec4(own + i < end));
-        VKS_UNROLL(part, 4) before[part] += vksExclusiveAdd(part * VKS_SCAN_WORDS, sum[part], VKS_GROUP_SIZE);
-        VKS_UNROLL(part, 4) total[part] += vksScanTotal(part * VKS_SCAN_WORDS);
-        VKS_FOR_ITEMS(i) if (own + i < end) {
-            storeQuad(tableEntry(digit, own + i), before);
-            before += counts[i];
-        }
+        VksTile tile = vksPaddedTile(0, min(tiles - first, VKS_TILE));
+        uint counts[VKS_ITEMS];
+        VKS_FOR_ITEMS(i) counts[i] = WORK(tableEntry(digit, first + min(vksSlot(tile, i), tile.size - 1)));
+        VKS_FOR_ITEMS(i) counts[i] = mix(0u, counts[i], vksInUse(tile, i));
+        vksWriteStriped(tile, counts);
         barrier();
+        uint sum = vksScanCells(tile, VKS_GROUP_SIZE);
+        vksReadStriped(tile, counts);
+        VKS_FOR_ITEMS(i) if (vksInUse(tile, i)) WORK(tableEntry(digit, first + vksSlot(tile, i))) = total + counts[i];
+        total += sum;
     }
-    if (vksInvocation() == 0) storeQuad(totalEntry(digit), total);
+    if (vksInvocation() == 0) WORK(totalEntry(digit)) = total;
 }

@@ -15,6 +15,7 @@ static SOURCES: &[Source] = &[
     test("TestBins", "../tests/bins.comp", &[]),
     test("TestNetwork", "../tests/network.comp", &[]),
     test("TestSearch", "../tests/search.comp", &[]),
+    test("TestSelect", "../tests/select.comp", &[]),
     test("TestStretchMap", "../tests/stretch_map.comp", &[]),
     test("TestHeaderOf2Items", "../tests/header.comp", &["VKS_ITEMS=2"]),
     test("TestHeaderOf4Items", "../tests/header.comp", &["VKS_ITEMS=4"]),

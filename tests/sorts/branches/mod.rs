@@ -20,9 +20,11 @@ macro_rules! at_both_scales {
     };
 }
 
+mod counts;
 mod on_chip;
 mod radix;
 mod split;
+mod top_k;
 
 use crate::common::oracle::case::Case;
 use crate::common::oracle::internals::{NVIDIA, TINY, trace_words};

@@ -69,7 +69,14 @@ fn main_shapes(whole: SortDesc) -> Shapes {
 fn every_algorithm(whole: SortDesc) -> Shapes {
     let segments = whole.with_layout(Layout::Segments(Segments::offsets(1000)));
     let top_k = whole.with_destination(Destination::Output).with_top_k(100);
-    let more = [("segments", segments), ("few-bits", whole.with_bits(3..9)), ("top-k", top_k)];
+    let more = [
+        ("segments", segments),
+        ("few-segments", segments.with_capacity(100_000)),
+        ("few-bits", whole.with_bits(3..9)),
+        ("top-k", top_k),
+        ("large-k", top_k.with_top_k(5000)),
+        ("top-k-of-short-rows", top_k.with_layout(Layout::Chunks(256)).with_top_k(8)),
+    ];
     let mut shapes = with_sorts(main_shapes(whole), more);
     shapes.extend([
         ("validator", Subject::Validator(whole)),
@@ -84,6 +91,7 @@ fn every_shape(whole: SortDesc) -> Shapes {
     let chunks = |length| whole.with_layout(Layout::Chunks(length));
     let on_gpu = chunks(64).with_count_source(CountSource::Gpu);
     let counted = whole.with_layout(Layout::CountedChunks(2048));
+    let segments = whole.with_capacity(500).with_layout(Layout::Segments(Segments::offsets(10)));
     let more = [
         // Too many keys for two usual levels, which then take the wide partition's tile.
         ("huge", whole.with_capacity(256 << 20)),
@@ -94,6 +102,8 @@ fn every_shape(whole: SortDesc) -> Shapes {
         ("chunks-8200", chunks(8200)),
         ("chunks-64-gpu-count", on_gpu.with_capacity(16 << 20)),
         ("chunks-64-gpu-count-output", on_gpu.with_destination(Destination::Output)),
+        ("gpu-count", whole.with_count_source(CountSource::Gpu)),
+        ("top-k-of-segments", segments.with_destination(Destination::Output).with_top_k(8)),
         ("counted-2048", counted),
         ("counted-2048-output", counted.with_destination(Destination::Output)),
     ];
