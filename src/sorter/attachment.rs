@@ -106,7 +106,8 @@ impl Attachment {
             // Kernels reach 16-bit keys by whole words.
             let range = (lead_in + bytes).next_multiple_of(4);
             descriptors.buffers[number] = vk::DescriptorBufferInfo { buffer, offset: start - lead_in, range };
-            descriptors.first_word[number] = (lead_in / 4) as u32 | u32::from(lead_in % 4 != 0) << ODD_HALF_BIT;
+            descriptors.first_word[number] =
+                (lead_in / 4) as u32 | u32::from(!lead_in.is_multiple_of(4)) << ODD_HALF_BIT;
         }
         descriptors
     }

@@ -59,7 +59,7 @@ pub unsafe extern "C" fn vksort_record_batch(
         // SAFETY: by the caller's obligations.
         let sorts = (0..entry_count).map(|index| unsafe { read_entry(entries, index) });
         for (index, sort) in sorts.clone().enumerate() {
-            sort.map_err(|error| invalid(format!("sort {index} of the batch: {error}")))?;
+            _ = sort.map_err(|error| invalid(format!("sort {index} of the batch: {error}")))?;
         }
         // SAFETY: by the caller's obligations. The entries do not change during the call.
         unsafe { sorter.record_batch(commands, sorts.flatten()) }
