@@ -1,6 +1,6 @@
 // The keys and values. An element of one word is in x.
 // An index comes in two parts, so that accesses at constant offsets share the rest of their address.
-// With 16-bit keys, the offset of a load must be even.
+// With 16-bit keys, the offset must be even.
 //
 // With IN_PLACE the output serves as the input too, which saves two bindings. Otherwise the two may still be the same
 // memory, so a kernel passes all that it loads through a barrier before it stores.
@@ -29,14 +29,14 @@
 #define WRITTEN_BINDING(access, name, number, element_words, halves)                            \
     ELEMENT_BINDING(access, name, number, element_words, halves)                                \
     void store##name(uint index, uint offset, uvec2 element) {                                  \
-        uint place = (first##name() + index) + offset;                                          \
+        uint place = first##name() + index;                                                     \
         if (element_words == 2) {                                                               \
             name##_wide[(push.first_word[number] / 2 + index) + offset] = element;              \
         } else if (halves == 0) {                                                               \
-            name##_narrow[place] = element.x;                                                   \
+            name##_narrow[place + offset] = element.x;                                          \
         } else {                                                                                \
-            atomicAnd(name##_narrow[place / 2], ~halfAt(KEY_HALF, place));                      \
-            atomicOr(name##_narrow[place / 2], halfAt(element.x, place));                       \
+            atomicAnd(name##_narrow[place / 2 + offset / 2], ~halfAt(KEY_HALF, place));         \
+            atomicOr(name##_narrow[place / 2 + offset / 2], halfAt(element.x, place));          \
         }                                                                                       \
     }
 
@@ -73,13 +73,13 @@ void storeValue(uint index, uvec2 value) { storeOutputValue(index, 0, value); }
 
 // Stores a 16-bit key for each lane whose `run` is not 0. Neighbouring lanes with the same run, a number below 2^16,
 // have consecutive indices: where those share a word, one lane stores both. It shuffles.
-void storeKeysInPairs(uint index, uint key, uint run) {
+void storeKeysInPairs(uint index, uint offset, uint key, uint run) {
     uint place = firstOutputKey() + index;
     uint partner = place % 2 == 0 ? vksLane() + 1 : vksLane() - 1;
     uint other = vksShuffle(key & KEY_HALF | run, partner % VKS_LANES);
     if (run == 0) return;
-    if (partner >= VKS_LANES || (other & ~KEY_HALF) != run) storeKey(index, uvec2(key, 0));
-    else if (place % 2 == 0) OutputKey_narrow[place / 2] = other & KEY_HALF | key >> 16;
+    if (partner >= VKS_LANES || (other & ~KEY_HALF) != run) storeOutputKey(index, offset, uvec2(key, 0));
+    else if (place % 2 == 0) OutputKey_narrow[place / 2 + offset / 2] = other & KEY_HALF | key >> 16;
 }
 
 // Parts, for code that treats keys and values alike.
@@ -97,7 +97,7 @@ void storeElement(bool part, uint index, uint offset, uvec2 element) {
 // Stores the element if it `is_output`. Neighbouring lanes of one `run` have consecutive indices.
 // With 16-bit keys it shuffles.
 void storeInRun(bool part, uint index, uint offset, uvec2 element, bool is_output, uint run) {
-    if (part == KEYS && HALF_KEYS != 0) storeKeysInPairs(index + offset, element.x, is_output ? run + 1 : 0);
+    if (part == KEYS && HALF_KEYS != 0) storeKeysInPairs(index, offset, element.x, is_output ? run + 1 : 0);
     else if (is_output) storeElement(part, index, offset, element);
 }
 
@@ -124,7 +124,8 @@ void storeStriped(bool part, VksTile tile, Span target, uvec2 elements[VKS_ITEMS
     int room = min(tile.held, int(target.size - tile.own_slot));
     if (part == KEYS && HALF_KEYS != 0) {
         VKS_FOR_ITEMS(i) {
-            storeKeysInPairs(target.begin + vksSlot(tile, i), elements[i].x, uint(int(vksItemOffset(i)) < room));
+            uint offset = vksItemOffset(i);
+            storeKeysInPairs(target.begin + tile.own_slot, offset, elements[i].x, uint(int(offset) < room));
         }
         return;
     }
