@@ -66,7 +66,9 @@ fn one_prepare_serves_every_length_and_k() {
         let k = [1, 8, 40, length / 7, length / 2, length - 1, 3][turn % 7];
         [k.clamp(1, length), length].map(|k| (rows, length, Some(k)))
     });
-    check(context(), most, shapes);
+    // A small k of short rows, for each number of invocations that may share one.
+    let short = (4..=10).flat_map(|bits| [(70, 1 << bits, Some(1)), (70, 3 << bits >> 2, Some(1 << (bits - 4)))]);
+    check(context(), most, shapes.chain(short));
 }
 
 #[test]
