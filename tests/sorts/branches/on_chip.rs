@@ -15,6 +15,11 @@ use vksort::headless::Context;
 const LEADING_BITS: u32 = 27;
 
 impl Scale {
+    /// Only listed segments have scratch to note their branches in.
+    fn listing(&self, settings: &[(&'static str, u32)]) -> &'static Context {
+        self.tuned(&[&[("direct_keys", 0)], settings].concat())
+    }
+
     fn length(&self) -> u64 {
         u64::from(self.tile) - 6
     }
@@ -47,9 +52,9 @@ fn assert_exactly(context: &Context, desc: SortDesc, keys: impl IntoIterator<Ite
 
 fn equal_keys_stay_and_even_ones_take_bins(scale: &Scale) {
     for desc in shapes(0) {
-        assert_exactly(scale.usual(), desc, scale.even(8).map(|_| 7), 0);
-        assert_exactly(scale.usual(), desc, scale.even(18), BINS);
-        assert_exactly(scale.usual(), desc, scale.even(desc.key_type().bits()), BINS);
+        assert_exactly(scale.listing(&[]), desc, scale.even(8).map(|_| 7), 0);
+        assert_exactly(scale.listing(&[]), desc, scale.even(18), BINS);
+        assert_exactly(scale.listing(&[]), desc, scale.even(desc.key_type().bits()), BINS);
     }
 }
 
@@ -57,7 +62,7 @@ fn equal_keys_stay_and_even_ones_take_bins(scale: &Scale) {
 fn few_bits_take_one_counting_pass(scale: &Scale) {
     for (desc, branch) in shapes(0).into_iter().zip([BINS, COUNTING, COUNTING]) {
         for shift in [0, 9, desc.key_type().bits() - 3] {
-            assert_exactly(scale.usual(), desc, scale.even(18).map(|key| (key % 7) << shift), branch);
+            assert_exactly(scale.listing(&[]), desc, scale.even(18).map(|key| (key % 7) << shift), branch);
         }
     }
 }
@@ -66,10 +71,10 @@ fn few_bits_take_one_counting_pass(scale: &Scale) {
 fn crowded_bins_take_several_counting_passes(scale: &Scale) {
     let crowded = scale.crowded(18, (0..200).map(|position| position % 3));
     for desc in shapes(0) {
-        assert_exactly(scale.usual(), desc, crowded.clone(), COUNTING);
+        assert_exactly(scale.listing(&[]), desc, crowded.clone(), COUNTING);
     }
-    assert_exactly(scale.usual(), keys(0), scale.crowded(32, (0..200).rev()), COUNTING);
-    assert_exactly(scale.tuned(&[("digit_bits", 4)]), pairs(0), crowded, COUNTING);
+    assert_exactly(scale.listing(&[]), keys(0), scale.crowded(32, (0..200).rev()), COUNTING);
+    assert_exactly(scale.listing(&[("digit_bits", 4)]), pairs(0), crowded, COUNTING);
 }
 
 /// Chains of keys that tie in their words, each in reverse order.
@@ -80,27 +85,27 @@ fn chains(scale: &Scale, bits: u32, chain: usize) -> impl Iterator<Item = u64> {
 
 fn the_first_attempt_repairs_short_ties(scale: &Scale) {
     for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
-        assert_exactly(scale.usual(), desc, chains(scale, bits, 2), BINS | TIE_REPAIR);
+        assert_exactly(scale.listing(&[]), desc, chains(scale, bits, 2), BINS | TIE_REPAIR);
         let one_chain = scale.crowded(bits, (0..5).rev());
-        assert_exactly(scale.usual(), desc, one_chain, BINS | TIE_REPAIR);
+        assert_exactly(scale.listing(&[]), desc, one_chain, BINS | TIE_REPAIR);
     }
 }
 
 fn the_second_attempt_takes_more_bits_in_rounds(scale: &Scale) {
     for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
         let crowd = (0..200).rev().map(|rank| rank << (bits - LEADING_BITS));
-        assert_exactly(scale.usual(), desc, scale.crowded(bits, crowd), COUNTING | LATER_ROUND);
+        assert_exactly(scale.listing(&[]), desc, scale.crowded(bits, crowd), COUNTING | LATER_ROUND);
     }
     let tied = (0..200).rev().map(|rank| ((rank / 2) << (64 - LEADING_BITS)) + rank % 2);
-    assert_exactly(scale.usual(), wide_pairs(0), scale.crowded(64, tied), COUNTING | LATER_ROUND | TIE_REPAIR);
-    assert_exactly(scale.usual(), pairs(0), chains(scale, 32, 12), BINS | TIE_REPAIR | COUNTING | LATER_ROUND);
+    assert_exactly(scale.listing(&[]), wide_pairs(0), scale.crowded(64, tied), COUNTING | LATER_ROUND | TIE_REPAIR);
+    assert_exactly(scale.listing(&[]), pairs(0), chains(scale, 32, 12), BINS | TIE_REPAIR | COUNTING | LATER_ROUND);
 }
 
 /// The second attempt leaves a chain of 200, which no repair can order.
 fn the_third_attempt_takes_all_64_bits(scale: &Scale) {
     let rounds = TIE_REPAIR | COUNTING | LATER_ROUND;
-    assert_exactly(scale.usual(), wide_pairs(0), scale.crowded(64, (0..200).rev()), rounds);
-    assert_exactly(scale.usual(), wide_pairs(0), chains(scale, 64, 12), BINS | rounds);
+    assert_exactly(scale.listing(&[]), wide_pairs(0), scale.crowded(64, (0..200).rev()), rounds);
+    assert_exactly(scale.listing(&[]), wide_pairs(0), chains(scale, 64, 12), BINS | rounds);
 }
 
 fn short_segments_repair_ties_or_sort_in_rounds(scale: &Scale) {
@@ -108,13 +113,13 @@ fn short_segments_repair_ties_or_sort_in_rounds(scale: &Scale) {
         for (chain, branches) in [(3, TIE_REPAIR), (30, TIE_REPAIR | LATER_ROUND)] {
             let case = with_keys(desc, (0..240).rev().map(|rank| (rank / chain % 2) << (bits - 1) | (rank % chain)));
             let offsets: Vec<_> = (0..=240).step_by(2 * chain as usize).collect();
-            assert_reaches(scale.usual(), &with_offsets(case, &offsets), branches);
+            assert_reaches(scale.listing(&[]), &with_offsets(case, &offsets), branches);
         }
     }
 }
 
 fn ranks_from_unordered_atomics_are_settled(scale: &Scale) {
-    let (context, rng) = (scale.tuned(UNORDERED_ATOMICS), &mut Rng::with_seed(0));
+    let (context, rng) = (scale.listing(UNORDERED_ATOMICS), &mut Rng::with_seed(0));
     let ties = one_segment(pairs(0), scale.even(8).map(|_| rng.u64(..3)));
     assert_reaches(context, &ties, COUNTING | TRACE_SETTLED_RANKS);
 }

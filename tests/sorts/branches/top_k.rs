@@ -43,13 +43,14 @@ fn a_wrong_limit_is_repaired(scale: &Scale) {
 
 fn length_and_k_choose_the_algorithm(scale: &Scale) {
     let phases = ["top of short rows", "filter", "compact"];
-    for (length, k, expected) in [
-        (200, 8, [1, 0, 0]),
-        (scale.tile, scale.tile / 32 / 2 + 1, [0, 1, 0]),
-        (scale.tile, scale.tile / 2, [0, 0, 0]),
-        (scale.tile * 2, scale.tile, [0, 0, 1]),
+    // With 4 items, no row counts as short.
+    for (length, k, short_items, expected) in [
+        (200, 8, 16, [1, 0, 0]),
+        (scale.tile, 8, 4, [0, 1, 0]),
+        (scale.tile, scale.tile / 2, 16, [0, 0, 0]),
+        (scale.tile * 2, scale.tile, 16, [0, 0, 1]),
     ] {
-        let (context, desc) = (scale.tuned(&[("short_top_items", 16)]), pairs(3 * length));
+        let (context, desc) = (scale.tuned(&[("short_top_items", short_items)]), pairs(3 * length));
         let case = uniform(top(desc.with_layout(Layout::Chunks(length)), k));
         assert_eq!(phases.map(|name| dispatches(context, &case, name)), expected, "{case}");
         check_on(context, &case);
