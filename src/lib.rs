@@ -1,6 +1,6 @@
 //! Fast, stable GPU sorting through raw Vulkan, recorded into your own command buffer.
 //!
-//! vksort sorts whole buffers, chunks and segments of 32- and 64-bit keys, with values or indices, and selects the
+//! vksort sorts whole buffers, chunks and segments of 16-, 32- and 64-bit keys, with values or indices, and selects the
 //! top k. On every device the result has the bytes of a stable CPU sort. It needs Vulkan 1.1 and no optional feature.
 //!
 //! | You have | Start at |
