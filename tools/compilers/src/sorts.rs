@@ -104,6 +104,7 @@ fn every_shape(whole: SortDesc) -> Shapes {
         ("chunks-64-gpu-count-output", on_gpu.with_destination(Destination::Output)),
         ("gpu-count", whole.with_count_source(CountSource::Gpu)),
         ("top-k-of-segments", segments.with_destination(Destination::Output).with_top_k(8)),
+        ("top-k-of-short-rows-gpu-count", on_gpu.with_destination(Destination::Output).with_top_k(4)),
         ("counted-2048", counted),
         ("counted-2048-output", counted.with_destination(Destination::Output)),
     ];
