@@ -154,8 +154,8 @@ fn a_fault_in_a_later_piece_leaves_the_earlier_ones_as_they_were() {
 fn the_spy_knows_every_call_that_the_library_checks() {
     let (mut paths, mut named) = (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")], BTreeSet::new());
     while let Some(path) = paths.pop() {
-        // The program is not the library, and `raw` names functions only to look them up.
-        if path.ends_with("bin") || path.ends_with("raw.rs") {
+        // The program is not the library, `raw` names functions only to look them up, and lavapipe has no statistics.
+        if ["bin", "raw.rs", "statistics.rs"].iter().any(|name| path.ends_with(name)) {
             continue;
         }
         if path.is_file() {

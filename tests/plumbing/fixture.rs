@@ -11,8 +11,8 @@ use vksort::headless::{Context, ContextOptions};
 use vksort::{Bound, DeviceDesc, KeyType, Layout, Segments, SortDesc, Sorter, Tuning};
 
 pub const ONE_PASS: SortDesc = SortDesc::new(8, KeyType::U32);
-/// With scratch and several dispatches.
-pub const MANY_PASSES: SortDesc = SortDesc::new(60, KeyType::U32).with_layout(Layout::Segments(Segments::offsets(4)));
+/// With scratch and several dispatches, as a segment may be longer than a tile.
+pub const MANY_PASSES: SortDesc = SortDesc::new(300, KeyType::U32).with_layout(Layout::Segments(Segments::offsets(4)));
 
 pub fn options() -> ContextOptions {
     spy::spied(settings::options(&[("small_tiles", 1)]))

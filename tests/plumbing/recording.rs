@@ -71,16 +71,18 @@ fn expected_steps(phases: &[&str]) -> String {
     ["D"].into_iter().chain(later).collect()
 }
 
-/// The classes have direct grids in the first sort, and indirect ones in the second. A split follows in both.
+/// The classes start at once in the first sort. In the others they wait for a list, and have direct grids and then
+/// indirect ones. A split follows in all.
 #[test]
 fn barriers_stand_only_between_dispatches_that_depend_on_each_other() {
-    for (keys, segments, has_indirect_classes) in [(1000, 4, false), (40_000, 2000, true)] {
+    let sorts = [(1000, 4, "DD", false), (40_000, 4, "D|D|D|DD", false), (40_000, 2000, "D|D|D|DD", true)];
+    for (keys, segments, start, has_indirect_classes) in sorts {
         let desc = MANY_PASSES.with_capacity(keys).with_layout(vksort::Layout::Segments(Segments::offsets(segments)));
-        check_barriers(desc, has_indirect_classes);
+        check_barriers(desc, start, has_indirect_classes);
     }
 }
 
-fn check_barriers(desc: SortDesc, has_indirect_classes: bool) {
+fn check_barriers(desc: SortDesc, start: &str, has_indirect_classes: bool) {
     test(|context| {
         let data = Data::new(context, desc, 0)?;
         let (bound, mut calls) = (data.bind(context.sorter())?, Vec::new());
@@ -103,8 +105,9 @@ fn check_barriers(desc: SortDesc, has_indirect_classes: bool) {
         let phases = context.sorter().prepare(&desc)?.phases(desc.capacity());
         let steps: String = calls.iter().map(|call| letter(call.name)).collect();
         assert_eq!(steps, expected_steps(&phases));
-        assert!(steps.starts_with("D|D|D|DD") && steps.ends_with("|D|D|D"), "{steps}");
-        assert_eq!(named(&calls, "vkCmdDispatch")[3].name == "vkCmdDispatchIndirect", has_indirect_classes);
+        assert!(steps.starts_with(start) && steps.ends_with("|D|D|D"), "{steps}");
+        let first_class = named(&calls, "vkCmdDispatch")[start.matches('|').count()];
+        assert_eq!(first_class.name == "vkCmdDispatchIndirect", has_indirect_classes);
         data.expect_sorted()
     });
 }
