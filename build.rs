@@ -39,26 +39,36 @@ fn export_headers() -> Result<()> {
     Ok(())
 }
 
-/// Packs the modules, and writes the expression for `PACKED` in `src/shader/mod.rs`.
+/// Packs the modules of each GLSL file together, and writes `PACKS` and `PLACES` for `src/shader/mod.rs`.
 fn write_table(out_dir: &Path) -> Result<()> {
-    let mut table = String::from("[\n");
+    let mut files: Vec<(&modules::Source, Vec<u8>)> = Vec::new();
+    let mut places = String::new();
     for source in modules::SOURCES {
-        let entry = |native| -> Result<String> {
-            let name = source.file_name(native);
-            let spirv = fs::read(out_dir.join(&name))?;
-            fs::write(out_dir.join(format!("{name}.packed")), packing::pack(&spirv))?;
-            let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.packed\"))");
-            let is_benchmark = source.name.starts_with("Bench");
-            Ok(if is_benchmark {
-                format!("if cfg!(any(test, feature = \"cli\")) {{ {bytes} }} else {{ &[] }}")
-            } else {
-                bytes
-            })
+        let pack = files.iter().position(|(first, _)| first.path == source.path).unwrap_or_else(|| {
+            files.push((source, Vec::new()));
+            files.len() - 1
+        });
+        let mut append = |native| -> Result<_> {
+            let spirv = &mut files[pack].1;
+            let start = spirv.len();
+            spirv.extend(fs::read(out_dir.join(source.file_name(native)))?);
+            Ok(start..spirv.len())
         };
-        let native = if source.uses_subgroups { entry(true)? } else { "&[]".into() };
-        table += &format!("[{}, {native}],\n", entry(false)?);
+        let shared = append(false)?;
+        let native = if source.uses_subgroups { append(true)? } else { shared.clone() };
+        places += &format!("Place {{ pack: {pack}, bytes: [{shared:?}, {native:?}] }},\n");
     }
-    Ok(fs::write(out_dir.join("spirv.rs"), table + "]")?)
+    let mut packs = String::new();
+    for (modules::Source { name, .. }, spirv) in files {
+        fs::write(out_dir.join(format!("{name}.packed")), packing::pack(&spirv))?;
+        let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.packed\"))");
+        packs += &match name.starts_with("Bench") {
+            true => format!("if cfg!(any(test, feature = \"cli\")) {{ {bytes} }} else {{ &[] }},\n"),
+            false => format!("{bytes},\n"),
+        };
+    }
+    fs::write(out_dir.join("packs.rs"), format!("&[{packs}]"))?;
+    Ok(fs::write(out_dir.join("places.rs"), format!("[{places}]"))?)
 }
 
 /// Each distinct module: its source, and whether it uses native subgroup operations.

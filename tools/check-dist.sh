@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 archive=$(tools/dist.sh)
-# The build script's folder, which holds each module in the form that the library would.
+# The build script's folder, which holds the modules in the form that the library would.
 packed=$(cargo build --locked --profile c-library --package vksort-capi --message-format json |
     sed -n 's|.*"out_dir":"\([^"]*/vksort-[0-9a-f]*/out\)".*|\1|p')
 cd "$work"
@@ -45,10 +45,10 @@ hex() {
 }
 
 hex with >with.hex
-for module in "$packed"/{Bench*,WidthProbe.spv}.packed; do
+for module in "$packed"/{Bench*,WidthProbe}.packed; do
     hex "$module" >module.hex
     if grep -qFf module.hex with.hex; then basename "$module" .packed; fi
 done >found
 # The probe shows that a module which is there is found.
-diff --label "modules in the program" --label expected -u found <(echo WidthProbe.spv)
+diff --label "modules in the program" --label expected -u found <(echo WidthProbe)
 echo "The archive works without Rust. It adds $added_bytes bytes to a program, and no benchmark shader."

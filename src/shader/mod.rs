@@ -8,18 +8,24 @@ mod packing;
 pub(crate) mod shared_memory;
 
 pub(crate) use modules::Module;
+use std::ops::Range;
 use std::sync::OnceLock;
 
-/// For each module: on shared memory, and on native subgroup operations. An entry that is never needed is empty.
-static PACKED: [[&[u8]; 2]; modules::SOURCES.len()] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));
+/// The modules of each GLSL file, packed together. Those of the benchmark are empty without it.
+static PACKS: &[&[u8]] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
+static PLACES: [Place; modules::SOURCES.len()] = include!(concat!(env!("OUT_DIR"), "/places.rs"));
+
+/// Where a module lies once its pack is unpacked.
+struct Place {
+    pack: usize,
+    /// On shared memory, and on native subgroup operations.
+    bytes: [Range<usize>; 2],
+}
 
 impl Module {
     /// The module's SPIR-V, as little-endian bytes of no particular alignment. The first call unpacks it.
     pub(crate) fn spirv(self, native_subgroups: bool) -> &'static [u8] {
-        static UNPACKED: [[OnceLock<Vec<u8>>; 2]; modules::SOURCES.len()] =
-            [const { [OnceLock::new(), OnceLock::new()] }; modules::SOURCES.len()];
-        let (module, variant) = (self as usize, usize::from(native_subgroups && self.uses_subgroups()));
-        UNPACKED[module][variant].get_or_init(|| packing::unpack(PACKED[module][variant]))
+        PLACES[self as usize].spirv(native_subgroups)
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -31,12 +37,20 @@ impl Module {
     }
 }
 
+impl Place {
+    fn spirv(&self, native_subgroups: bool) -> &'static [u8] {
+        static UNPACKED: [OnceLock<Vec<u8>>; PACKS.len()] = [const { OnceLock::new() }; PACKS.len()];
+        let modules = UNPACKED[self.pack].get_or_init(|| packing::unpack(PACKS[self.pack]));
+        &modules[self.bytes[usize::from(native_subgroups)].clone()]
+    }
+}
+
 #[test]
 fn every_module_unpacks_to_what_was_compiled() {
-    for (source, variants) in modules::SOURCES.iter().zip(PACKED) {
-        for (native, packed) in [false, true].into_iter().zip(variants).take(1 + usize::from(source.uses_subgroups)) {
+    for (source, place) in modules::SOURCES.iter().zip(&PLACES) {
+        for native in [false, true] {
             let path = std::path::Path::new(env!("OUT_DIR")).join(source.file_name(native));
-            assert!(packing::unpack(packed) == std::fs::read(&path).unwrap(), "{}", path.display());
+            assert!(place.spirv(native) == std::fs::read(&path).unwrap(), "{}", path.display());
         }
     }
 }

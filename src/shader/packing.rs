@@ -2,23 +2,27 @@
 //!
 //! Deflate alone leaves a third, because each repeat of an unrolled loop has new ids. But an operand differs little
 //! from the same operand of the last such instruction, so those differences are stored, side by side. The numbers are:
-//! the count of instructions, the module's header, each instruction's first word, and then the differences.
+//! the count of instructions, each instruction's first word, and then the differences.
+//!
+//! Several modules may follow one another, and each header counts as an instruction. Those from one GLSL file are so
+//! much alike that together they take a quarter less.
 
 use std::collections::BTreeMap;
 
+const HEADER_MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
 const DEFLATE_LEVEL: u8 = 6;
 
 #[allow(dead_code, reason = "used by build.rs")]
 pub fn pack(spirv: &[u8]) -> Vec<u8> {
     let words: Vec<u32> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    let (mut first_words, mut start) = (Vec::new(), HEADER_WORDS);
+    let (mut first_words, mut start) = (Vec::new(), 0);
     while let Some(&first_word) = words.get(start) {
         first_words.push(first_word);
         start += word_count(first_word);
     }
     let mut bytes = Vec::new();
-    for &number in [first_words.len() as u32].iter().chain(&words[..HEADER_WORDS]).chain(&first_words) {
+    for &number in [first_words.len() as u32].iter().chain(&first_words) {
         write_number(&mut bytes, number);
     }
     let mut previous = 0;
@@ -36,8 +40,8 @@ pub fn unpack(packed: &[u8]) -> Vec<u8> {
     let mut bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("the build script packed it").into_iter();
     let mut read = || read_number(&mut bytes);
     let instructions = read();
-    let mut words: Vec<u32> = (0..HEADER_WORDS).map(|_| read()).collect();
     let first_words: Vec<u32> = (0..instructions).map(|_| read()).collect();
+    let mut words = Vec::new();
     for &first_word in &first_words {
         // The operands' places are filled in below.
         words.resize(words.len() + word_count(first_word), first_word);
@@ -53,12 +57,12 @@ pub fn unpack(packed: &[u8]) -> Vec<u8> {
 
 /// An instruction's first word holds its length above its opcode.
 fn word_count(first_word: u32) -> usize {
-    (first_word >> 16) as usize
+    if first_word == HEADER_MAGIC { HEADER_WORDS } else { (first_word >> 16) as usize }
 }
 
 /// Visits the position of every operand: by kind of instruction, then by place in the instruction, then in order.
 fn for_each_operand(first_words: &[u32], mut visit: impl FnMut(usize)) {
-    let (mut starts_by_kind, mut start) = (BTreeMap::<u32, Vec<usize>>::new(), HEADER_WORDS);
+    let (mut starts_by_kind, mut start) = (BTreeMap::<u32, Vec<usize>>::new(), 0);
     for &first_word in first_words {
         starts_by_kind.entry(first_word).or_default().push(start);
         start += word_count(first_word);

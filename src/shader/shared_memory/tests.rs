@@ -1,5 +1,5 @@
 use super::{Formula, SOURCES};
-use crate::shader::{PACKED, packing::unpack};
+use crate::shader::PLACES;
 use std::fs;
 use std::process::Command;
 
@@ -40,10 +40,12 @@ fn length(declarations: &str, constants: [u32; 2]) -> u32 {
 #[test]
 fn every_module_has_a_formula() {
     let mut with_shared_memory = 0;
-    for (index, packed) in PACKED.as_flattened().iter().enumerate().filter(|(_, packed)| !packed.is_empty()) {
-        let name = SOURCES[index / 2].name;
-        let formula = Formula::parse(&unpack(packed)).unwrap_or_else(|error| panic!("{name}: {error}"));
-        with_shared_memory += usize::from(formula.bytes(&[]) > 0);
+    for (source, place) in SOURCES.iter().zip(&PLACES) {
+        for native in [false, true] {
+            let formula =
+                Formula::parse(place.spirv(native)).unwrap_or_else(|error| panic!("{}: {error}", source.name));
+            with_shared_memory += usize::from(formula.bytes(&[]) > 0);
+        }
     }
     assert!(with_shared_memory > 0);
 }
