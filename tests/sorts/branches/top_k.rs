@@ -55,7 +55,8 @@ fn length_and_k_choose_the_algorithm(scale: &Scale) {
         assert_eq!(phases.map(|name| dispatches(context, &case, name)), expected, "{case}");
         check_on(context, &case);
     }
-    let case = uniform(top(pairs(scale.deep), scale.tile / 4));
+    // No slice is longer than 32 tiles, so on any device they keep more than a tile of this row.
+    let case = uniform(top(pairs(200 * scale.tile), scale.tile / 4));
     assert!(dispatches(scale.usual(), &case, "filter") > 1);
     check_on(scale.usual(), &case);
 }
