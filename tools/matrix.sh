@@ -19,7 +19,7 @@ row sorts "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" --skip options:: --
 # The device rows hold every pair of options. All combinations take a third as long as all other rows together.
 if [[ -n ${thorough:-} ]]; then
     row options "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" options::every_combination
-elif ((${#wanted[@]} == 0)); then
+else
     not_run options "CI runs it with \`tools/test.sh --thorough options\`"
 fi
 row branches "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" branches:: loop_budget:: policies::

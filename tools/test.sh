@@ -52,16 +52,20 @@ run_row() {
     printf '%-18s %-6s %4d s\n' "$name" "$verdict" $((SECONDS - start))
 }
 
+is_wanted() {
+    ((${#wanted[@]} == 0)) || [[ " ${wanted[*]} " == *" $1 "* ]]
+}
+
 # row NAME [VARIABLE=VALUE]... COMMAND...: on lavapipe at 8 lanes, unless the variables say otherwise.
 row() {
-    if ((${#wanted[@]})) && [[ " ${wanted[*]} " != *" $1 "* ]]; then return; fi
+    if ! is_wanted "$1"; then return; fi
     while (($(jobs -pr | wc -l) >= $(nproc))); do wait -n || true; done
     started+=("$1")
     run_row "$@" &
 }
 
 not_run() {
-    left_out+=("NOT RUN: $1: $2")
+    if is_wanted "$1"; then left_out+=("NOT RUN: $1: $2"); fi
 }
 
 rm -rf "$logs"
