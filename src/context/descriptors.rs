@@ -17,11 +17,6 @@ pub(crate) struct Descriptors {
 }
 
 impl Descriptors {
-    pub fn has_ranges_of(&self, other: &Self) -> bool {
-        let range = |info: &vk::DescriptorBufferInfo| (info.buffer, info.offset, info.range);
-        self.buffers.iter().map(range).eq(other.buffers.iter().map(range))
-    }
-
     /// Calls `apply` with the writes that fill `set`. Allocates nothing.
     pub fn with_writes(&self, set: vk::DescriptorSet, apply: impl FnOnce(&[vk::WriteDescriptorSet<'_>])) {
         let mut writes = [vk::WriteDescriptorSet::default(); BINDINGS];

@@ -3,7 +3,7 @@
 mod overlap;
 
 use super::Sorter;
-use super::recorder::{BoundState, Recorder, Wait, record_wait, with_waits};
+use super::recorder::{Recorder, Wait, record_wait, with_waits};
 use crate::error::{Error, invalid};
 use crate::plan::Dispatch;
 use crate::{Bound, Count, Result};
@@ -46,7 +46,7 @@ impl Sorter {
 
         // Each sort lists all its dispatches again for every stage, which needs the same seed each time.
         let seed = self.next_seed();
-        let mut window = Window { dispatches: [None; WINDOW], length: 0, bound: BoundState::default() };
+        let mut window = Window { dispatches: [None; WINDOW], length: 0, bound_pipeline: vk::Pipeline::null() };
         for stage in 0.. {
             let mut next_wait = Wait::No;
             for (Bound { prepared, attachment }, count) in sorts.clone() {
@@ -87,7 +87,7 @@ impl Sorter {
 struct Window<'a> {
     dispatches: [Option<(Recorder<'a>, Dispatch)>; WINDOW],
     length: usize,
-    bound: BoundState,
+    bound_pipeline: vk::Pipeline,
 }
 
 impl<'a> Window<'a> {
@@ -104,13 +104,13 @@ impl<'a> Window<'a> {
     /// Records them by pipeline, from the one that is still bound.
     fn flush(&mut self) {
         let dispatches = &mut self.dispatches[..std::mem::take(&mut self.length)];
-        let bound = self.bound.pipeline.as_raw();
+        let bound = self.bound_pipeline.as_raw();
         dispatches.sort_unstable_by_key(|entry| {
             entry.as_ref().map(|(recorder, dispatch)| recorder.pipeline(dispatch).as_raw().wrapping_sub(bound))
         });
         for (recorder, dispatch) in dispatches.iter().flatten() {
             // SAFETY: by the obligation of `push`.
-            unsafe { recorder.record_dispatch(dispatch, &mut self.bound) };
+            unsafe { recorder.record_dispatch(dispatch, &mut self.bound_pipeline) };
         }
     }
 }

@@ -4,7 +4,6 @@ use super::attachment::Attachment;
 use super::buffers::Role;
 use super::program::Program;
 use crate::Count;
-use crate::context::descriptors::Descriptors;
 use crate::context::device::Device;
 use crate::context::pipelines::PUSH_WORDS;
 use crate::plan::{Dispatch, Grid, Schedule};
@@ -68,14 +67,6 @@ pub(super) unsafe fn record_wait(device: &Device, commands: vk::CommandBuffer, w
     unsafe { device.raw().cmd_pipeline_barrier(commands, STAGES, stages, flags, &memory, &[], &[]) }
 }
 
-/// What the last dispatch left bound, which the next need not bind again.
-#[derive(Default)]
-pub(super) struct BoundState {
-    pub pipeline: vk::Pipeline,
-    layout: vk::PipelineLayout,
-    descriptors: Descriptors,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Recorder<'a> {
     program: &'a Program,
@@ -112,13 +103,13 @@ impl<'a> Recorder<'a> {
             }
         };
         let mut recorded = 0;
-        let mut bound = BoundState::default();
+        let mut bound_pipeline = vk::Pipeline::null();
         timestamp(0);
         with_waits(schedule, count, self.program.sorter.next_seed(), |wait, dispatch| {
             // SAFETY: the obligations of `new`, and the caller's.
             unsafe {
                 record_wait(self.device, self.commands, wait);
-                self.record_dispatch(&dispatch, &mut bound);
+                self.record_dispatch(&dispatch, &mut bound_pipeline);
             }
             recorded += 1;
             timestamp(recorded);
@@ -132,22 +123,22 @@ impl<'a> Recorder<'a> {
 
     /// # Safety
     /// `dispatch` is from a schedule as `record_schedule` takes it, and follows the barrier that it needs.
-    /// `bound` is new, or from the last dispatch in the command buffer.
-    pub(super) unsafe fn record_dispatch(&self, dispatch: &Dispatch, bound: &mut BoundState) {
+    /// `bound_pipeline` is null, or is bound.
+    pub(super) unsafe fn record_dispatch(&self, dispatch: &Dispatch, bound_pipeline: &mut vk::Pipeline) {
         let pipeline = self.pipeline(dispatch);
         // SAFETY: the command buffer is recording, the program keeps the pipeline alive, and the label is closed.
         unsafe {
             self.device.debug.begin_label(self.commands, self.program.plan.passes[dispatch.pass].name);
-            if std::mem::replace(&mut bound.pipeline, pipeline) != pipeline {
+            if std::mem::replace(bound_pipeline, pipeline) != pipeline {
                 self.device.raw().cmd_bind_pipeline(self.commands, COMPUTE, pipeline);
             }
-            self.bind(dispatch, bound);
+            self.bind(dispatch);
             self.launch(dispatch.grid);
             self.device.debug.end_label(self.commands);
         }
     }
 
-    fn bind(&self, dispatch: &Dispatch, bound: &mut BoundState) {
+    fn bind(&self, dispatch: &Dispatch) {
         let (raw, commands) = (self.device.raw(), self.commands);
         let layout = self.program.pipelines[dispatch.pass].layout.pipeline.handle();
         let descriptors = self.attachment.descriptors(self.device, &self.program.plan.passes[dispatch.pass].bindings);
@@ -156,13 +147,11 @@ impl<'a> Recorder<'a> {
         first_word.copy_from_slice(&descriptors.first_word);
         first_word.iter_mut().zip(dispatch.region_words).for_each(|(word, region)| *word += region);
         params.copy_from_slice(&dispatch.params);
-        let is_pushed = layout == bound.layout && descriptors.has_ranges_of(&bound.descriptors);
-        (bound.layout, bound.descriptors) = (layout, descriptors);
         // SAFETY: the command buffer is recording, and the checked descriptors match the pipeline's layout.
         unsafe {
             if let Some(set) = self.attachment.set(dispatch.pass) {
                 raw.cmd_bind_descriptor_sets(commands, COMPUTE, layout, 0, &[set], &[]);
-            } else if let Some(extension) = self.device.push_descriptors.as_ref().filter(|_| !is_pushed) {
+            } else if let Some(extension) = &self.device.push_descriptors {
                 descriptors.with_writes(vk::DescriptorSet::null(), |writes| {
                     extension.cmd_push_descriptor_set(commands, COMPUTE, layout, 0, writes);
                 });
