@@ -1,15 +1,12 @@
 //! What a batch records, and what it refuses.
 
 use crate::common::{self, expect_right};
-use crate::fixture::{Data, ONE_PASS, named, test};
+use crate::fixture::{Data, MANY_PASSES, ONE_PASS, named, test};
 use crate::recording::without_allocating;
 use crate::spy::{Call, watch};
 use anyhow::Result;
 use vksort::headless::Context;
 use vksort::{Bound, Destination, Error, Layout, Payload, SortDesc};
-
-/// With scratch and several stages.
-const SPLIT: SortDesc = ONE_PASS.with_capacity(600);
 
 fn bind_all(context: &Context, descs: &[SortDesc]) -> Result<(Vec<Data>, Vec<Bound>)> {
     let data = descs.iter().zip(0..).map(|(&desc, seed)| Data::new(context, desc, seed)).collect::<Result<Vec<_>>>()?;
@@ -42,7 +39,7 @@ fn expect_refusal(context: &Context, sorts: &[(&Bound, u32)], words: &[&str]) {
 #[test]
 fn a_batch_has_the_barriers_of_its_longest_sort_and_binds_a_pipeline_once_a_stage() {
     test(|context| {
-        let (data, bounds) = bind_all(context, &[SPLIT, ONE_PASS].repeat(5))?;
+        let (data, bounds) = bind_all(context, &[MANY_PASSES, ONE_PASS].repeat(5))?;
         let sorts: Vec<_> = bounds.iter().zip(&data).map(|(bound, data)| (bound, data.case.desc.capacity())).collect();
         let tally = |sorts| {
             let (outcome, calls) = run(context, sorts);
@@ -66,7 +63,7 @@ fn a_batch_has_the_barriers_of_its_longest_sort_and_binds_a_pipeline_once_a_stag
 #[test]
 fn a_batch_allocates_nothing() {
     let context = common::shared_context(&[("small_tiles", 1)]);
-    let (data, bounds) = bind_all(context, &[SPLIT, ONE_PASS].repeat(100)).unwrap();
+    let (data, bounds) = bind_all(context, &[MANY_PASSES, ONE_PASS].repeat(100)).unwrap();
     let sorts = bounds.iter().zip(&data).map(|(bound, data)| (bound, data.case.count));
     // SAFETY: the bindings and the data outlive the submission.
     unsafe { context.submit(|commands| without_allocating(|| context.sorter().record_batch(commands, sorts))) }
@@ -77,15 +74,15 @@ fn a_batch_allocates_nothing() {
 #[test]
 fn a_fault_of_any_sort_is_named_before_the_first_command() {
     test(|context| {
-        let (data, bounds) = bind_all(context, &[SPLIT; 3])?;
-        let [first, second, third] = [0, 1, 2].map(|index| (&bounds[index], 600));
-        expect_refusal(context, &[first, second, (third.0, 601)], &["sort 2 of the batch", "601", "capacity is 600"]);
+        let (data, bounds) = bind_all(context, &[MANY_PASSES; 3])?;
+        let [first, second, third] = [0, 1, 2].map(|index| (&bounds[index], 300));
+        expect_refusal(context, &[first, second, (third.0, 301)], &["sort 2 of the batch", "301", "capacity is 300"]);
         expect_refusal(context, &[first, second, first], &["of sort 0 and", "of sort 2 overlap"]);
 
         let buffers = data[2].buffers().with_scratch(data[1].stage.scratch());
         // SAFETY: the ranges lie within the stages' buffers.
-        let sharing = unsafe { context.sorter().prepare(&SPLIT)?.bind(&buffers) }?;
-        expect_refusal(context, &[first, second, (&sharing, 600)], &["the scratch range", "of sort 1", "of sort 2"]);
+        let sharing = unsafe { context.sorter().prepare(&MANY_PASSES)?.bind(&buffers) }?;
+        expect_refusal(context, &[first, second, (&sharing, 300)], &["the scratch range", "of sort 1", "of sort 2"]);
 
         let elsewhere = common::shared_context(&[("small_tiles", 1)]);
         let (_data, foreign) = bind_all(elsewhere, &[ONE_PASS])?;
