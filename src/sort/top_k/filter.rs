@@ -42,6 +42,11 @@ pub(in crate::sort) fn orders_rows_on_chip(builder: &Builder, job: &Job) -> bool
         && builder.profile.max_storage_buffers >= abi::BINDING_COUNT
 }
 
+/// Every round notes its branches in the first word of scratch.
+fn trace_word(builder: &mut Builder) -> Result<Resource> {
+    Ok(Resource::Scratch(Region { offset: 0, ..builder.region(1)? }))
+}
+
 #[derive(Clone, Copy, Default)]
 struct Round {
     pass: usize,
@@ -66,11 +71,7 @@ impl Round {
         let tile = policy.filter;
         if orders_rows_on_chip(builder, job) {
             // Such rows must do without scratch. This round writes none, so the output stands in.
-            let trace = if job.traces {
-                Resource::Scratch(Region { offset: 0, ..builder.region(1)? })
-            } else {
-                job.output.keys
-            };
+            let trace = if job.traces { trace_word(builder)? } else { job.output.keys };
             builder.profile.check_groups(rows)?;
             return Ok((Self::with(builder, job, 1, None, [trace, job.output.keys])?, None));
         }
@@ -83,7 +84,7 @@ impl Round {
         builder.profile.check_groups(groups)?;
         check_limit("top-k entries", u64::from(groups) * u64::from(k), "MAX_CAPACITY", crate::MAX_CAPACITY.into())?;
 
-        let trace = Resource::Scratch(Region { offset: 0, ..builder.region(1)? });
+        let trace = trace_word(builder)?;
         let counts = Resource::Scratch(builder.region(rows.into())?);
         let kept = Some(builder.spare_pair(job, groups * k)?).filter(|_| slices > 1 || k > greatest_ordered_k(&policy));
         let rest = kept.map(|kept| super::remaining_job(job, kept, counts, slices * k));
