@@ -313,6 +313,8 @@ static void time_case(const Case& c) {
     time_whole_buffer<__nv_bfloat16>(c);
   } else if (c.key_type == "u32") {
     time_whole_buffer<u32>(c);
+  } else if (c.key_type == "i32") {
+    time_whole_buffer<int32_t>(c);
   } else if (c.key_type == "f32") {
     time_whole_buffer<float>(c);
   } else if (c.key_type == "u64") {

@@ -106,7 +106,7 @@ impl<'a> Arena<'a> {
         };
         let (input, outputs) = (case.input(), self.desc.output_len() as usize);
         self.keys.resize(self.context, input.words_for(self.desc.capacity() as usize))?;
-        self.keys_out.resize(self.context, if self.is_in_place() { 0 } else { input.words_for(outputs) })?;
+        self.keys_out.resize(self.context, if self.has_keys_out() { input.words_for(outputs) } else { 0 })?;
         let has_values = matches!(case.desc.payload(), Payload::Values32 | Payload::Indices);
         self.values.resize(self.context, if has_values { outputs } else { 0 })?;
         Ok(self.desc)
@@ -148,6 +148,10 @@ impl<'a> Arena<'a> {
         self.desc.destination() == Destination::InPlace
     }
 
+    fn has_keys_out(&self) -> bool {
+        self.desc.destination() == Destination::Output
+    }
+
     /// The buffer of the keys, and the one that they are sorted into.
     pub fn key_buffers(&self) -> [vk::Buffer; 2] {
         [self.keys.handle(), if self.is_in_place() { &self.keys } else { &self.keys_out }.handle()]
@@ -169,7 +173,7 @@ impl<'a> Arena<'a> {
             self.scratch.resize(self.context, scratch_bytes.div_ceil(4) as usize)?;
             buffers = buffers.with_scratch(self.scratch.range());
         }
-        if !self.is_in_place() {
+        if self.has_keys_out() {
             buffers = buffers.with_keys_out(self.keys_out.range());
         }
         if let (Layout::Segments(_), Some(offsets)) = (self.desc.layout(), &self.offsets) {
@@ -211,7 +215,9 @@ impl<'a> Arena<'a> {
         let value_words = if self.is_in_place() { self.values.words.min(self.key_count) } else { self.values.words };
         self.host_keys.reserve(key_words)?;
         self.host_values.reserve(value_words)?;
-        self.transfer(self.key_buffers()[1], self.host_keys.handle(), key_words)?;
+        if key_words > 0 {
+            self.transfer(self.key_buffers()[1], self.host_keys.handle(), key_words)?;
+        }
         if value_words > 0 {
             self.transfer(self.values.handle(), self.host_values.handle(), value_words)?;
         }

@@ -81,8 +81,9 @@ fn applications() -> Vec<Case> {
     use Application::*;
     const K: u32 = 1000;
     const M: u32 = 1000 * K;
-    let workloads: [(_, _, &[u32]); 16] = [
-        ("depths", Depths, &[500 * K, M, 1500 * K, 2 * M, 3 * M, 4 * M, 6 * M, 8 * M]),
+    const DEPTH_COUNTS: &[u32] = &[500 * K, M, 1500 * K, 2 * M, 3 * M, 4 * M, 6 * M, 8 * M];
+    let workloads: [(_, _, &[u32]); 25] = [
+        ("depths", Depths, DEPTH_COUNTS),
         ("half_depths", HalfDepths, &[6 * M]),
         ("quantized_depths", QuantizedDepths, &[6 * M]),
         ("culled_depths", CulledDepths, &[3 * M]),
@@ -98,15 +99,31 @@ fn applications() -> Vec<Case> {
         ("experts", Experts, &[65_536]),
         ("prices", Prices, &[10 * M]),
         ("timestamps", Timestamps, &[8 * M]),
+        ("fine_depths", FineDepths, &[3 * M]),
+        ("draw_order", DrawOrder, &[M, 3 * M, 6 * M]),
+        ("signed_depths", SignedDepths, &[2 * M]),
+        ("fixed_point_depths", FixedPointDepths, &[2 * M]),
+        ("draw_calls", DrawCalls, &[20 * K, 120 * K, M]),
+        ("banded_columns", BandedColumns, &[8 * M]),
+        ("hashed_cells", HashedCells, &[500 * K, 4 * M]),
+        ("pixel_codes", PixelCodes, &[5 * M]),
+        ("scores", Scores, &[M, 8 * M]),
     ];
+    let case = |name: &str, application: Application, keys| {
+        let desc = application.desc(keys);
+        let case = Case::new(format!("app_{name}"), keys, desc.key_type());
+        Case { desc, ..case.of(Distribution::Application(application)) }
+    };
     let mut cases = Vec::new();
     for (name, application, counts) in workloads {
-        cases.extend(counts.iter().map(|&keys| {
-            let desc = application.desc(keys);
-            let case = Case::new(format!("app_{name}"), keys, desc.key_type());
-            Case { desc, ..case.of(Distribution::Application(application)) }
-        }));
+        cases.extend(counts.iter().map(|&keys| case(name, application, keys)));
     }
+    // A renderer culls a third of its splats on the GPU, and the host never learns how many are left.
+    cases.extend(DEPTH_COUNTS.iter().map(|&keys| {
+        let capacity = keys + keys / 2;
+        Case { parameter: capacity, ..case("gpu_count_depths", Depths, keys) }
+            .with_desc(|desc| desc.with_capacity(capacity).with_count_source(CountSource::Gpu))
+    }));
     cases
 }
 

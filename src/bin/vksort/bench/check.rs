@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use std::ops::Range;
 use vksort::oracle::draw::mix;
-use vksort::{KeyType, Layout, Order, Payload, SortDesc};
+use vksort::{Destination, KeyType, Layout, Order, Payload, SortDesc};
 
 /// A run longer than this is checked by several threads.
 const BLOCK: usize = 1 << 14;
@@ -63,17 +63,21 @@ impl Checker<'_> {
     }
 
     fn pairs(&self, input: Range<usize>, output: Range<usize>) -> Result<()> {
-        let entry = |at| (self.rank(self.outcome.keys, at), self.origin(at, input.start));
         let input_entry = |at| (self.rank(self.outcome.input, at), at);
-        sum(output.clone(), |at| {
-            let (key, origin) = entry(at);
+        let entry = |at| {
+            let origin = self.origin(at, input.start);
             ensure!(input.contains(&origin), "value {at} does not come from {input:?}");
-            ensure!(input_entry(origin).0 == key, "key {at} does not belong with its value");
-            ensure!(at == output.start || entry(at - 1) < (key, origin), "entry {at} is out of stable order");
+            Ok(input_entry(origin))
+        };
+        let has_keys = self.desc.destination() != Destination::PayloadOnly;
+        sum(output.clone(), |at| {
+            let (key, origin) = entry(at)?;
+            ensure!(!has_keys || self.rank(self.outcome.keys, at) == key, "key {at} does not belong with its value");
+            ensure!(at == output.start || entry(at - 1)? < (key, origin), "entry {at} is out of stable order");
             Ok(0)
         })?;
         if output.len() < input.len() {
-            let last = entry(output.end - 1);
+            let last = entry(output.end - 1)?;
             let up_to_last = sum(input.clone(), |at| Ok((input_entry(at) <= last).into()))?;
             ensure!(up_to_last == output.len() as u64, "the entries in {output:?} are not the first of {input:?}");
         }
@@ -123,7 +127,7 @@ fn sum(range: Range<usize>, term: impl Fn(usize) -> Result<u64> + Sync) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
-    use vksort::{Destination, KeyWord, Segments};
+    use vksort::{KeyWord, Segments};
 
     const DESC: SortDesc = SortDesc::new(4, KeyType::U32);
     const INPUT: [u32; 4] = [5, 1, 5, 3];
@@ -169,6 +173,15 @@ mod tests {
         let records = DESC.with_capacity(2).with_payload(Payload::Record(KeyWord::First));
         assert!(passes(records, &[7, 0, 6, 1], &[6, 1, 7, 0], &[]));
         assert!(!passes(records, &[7, 0, 6, 1], &[6, 0, 7, 1], &[]));
+    }
+
+    #[test]
+    fn indices_alone_must_give_the_stable_order() {
+        let order = DESC.with_payload(Payload::Indices).with_destination(Destination::PayloadOnly);
+        assert!(passes(order, &INPUT, &[], &[1, 3, 0, 2]));
+        for wrong in [[1, 3, 2, 0], [1, 3, 0, 0], [3, 1, 0, 2], [1, 3, 0, 4]] {
+            assert!(!passes(order, &INPUT, &[], &wrong), "{wrong:?}");
+        }
     }
 
     #[test]

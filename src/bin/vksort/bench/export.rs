@@ -16,7 +16,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 use vksort::oracle::keys::Distribution;
-use vksort::{CountSource, Destination, Layout, Payload};
+use vksort::{Destination, Layout, Payload};
 
 pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
     fs::create_dir_all(folder)?;
@@ -78,7 +78,8 @@ fn peer_layout(case: &Case) -> Option<&'static str> {
         (Method::Block(8), _) => Some("blocks"),
         (Method::Step(Step::Gather), _) => Some("gather"),
         (Method::Execute | Method::Baseline | Method::Block(_) | Method::Rows(_) | Method::Step(_), _) => None,
-        _ if case.input().as_records || desc.count_source() == CountSource::Gpu => None,
+        _ if case.input().as_records => None,
+        // No peer reads a count on the GPU, so it is told the count on the host.
         _ if case.segments.is_some() => Some("segments"),
         (_, Layout::Whole) => Some("whole"),
         _ if desc.destination() == Destination::Output => Some("rows"),
