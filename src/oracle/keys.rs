@@ -2,6 +2,7 @@
 
 use super::applications::Application;
 use super::draw::{self, KeySource, exponential, normal, pick, zipf};
+use super::patterns::Pattern;
 use crate::KeyType;
 use fastrand::Rng;
 use half::{bf16, f16};
@@ -61,6 +62,7 @@ pub enum Distribution {
     TwoClusters,
     /// With another key type than the application's, the same bits, or as many as fit.
     Application(Application),
+    Pattern(Pattern),
 }
 
 const LOW_20_BITS: u64 = (1 << 20) - 1;
@@ -167,6 +169,10 @@ impl Distribution {
             Self::Outlier => Box::new(move |at, rng| if at == len / 3 { ones } else { rng.u64(..=LOW_20_BITS) }),
             Self::TwoClusters => Box::new(|_, rng| rng.u64(..=LOW_20_BITS) | pick(&[0, !LOW_20_BITS], rng)),
             Self::Application(application) => application.source(len, seed),
+            Self::Pattern(pattern) => {
+                let ranks = pattern.ranks(width, seed);
+                Box::new(move |at, rng| key_of_rank(key_type, ranks(at, rng)))
+            }
         }
     }
 }

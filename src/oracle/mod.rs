@@ -8,6 +8,7 @@ pub mod draw;
 pub mod internals;
 pub mod keys;
 pub mod lengths;
+pub mod patterns;
 pub mod random;
 pub mod reference;
 pub mod runs;

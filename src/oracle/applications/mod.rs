@@ -169,4 +169,3 @@ impl Application {
 fn float(value: f32) -> u64 {
     value.to_bits().into()
 }
-

@@ -22,6 +22,8 @@ pub enum Method {
     Rows(super::rows::Way),
     /// A step around a sort. Of the case's description, only the key type and the count's source apply.
     Step(Step),
+    /// The check of a sort on the GPU, without the sort.
+    Validate,
 }
 
 #[derive(Clone)]

@@ -9,7 +9,7 @@
 use super::case::{Case, Method};
 use super::catalog::type_name;
 use super::input::{Input, Keys};
-use super::steps::cases::{Step, permutation};
+use super::steps::cases::{Step, order};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::fmt::Write;
@@ -46,7 +46,7 @@ pub fn write(folder: &Path, cases: &[Case]) -> Result<()> {
 fn peer_input(case: &Case) -> Input {
     match case.method {
         Method::Step(Step::Gather) => {
-            Input { keys: Keys::File(bytemuck::cast_slice(&permutation(case.keys)).into()), ..case.input() }
+            Input { keys: Keys::File(bytemuck::cast_slice(&order(case)).into()), ..case.input() }
         }
         _ => case.input(),
     }
@@ -77,8 +77,7 @@ fn peer_layout(case: &Case) -> Option<&'static str> {
         // The peer tries all its own shapes, so one of ours stands for the others.
         (Method::Block(8), _) => Some("blocks"),
         (Method::Step(Step::Gather), _) => Some("gather"),
-        (Method::Execute | Method::Baseline | Method::Block(_) | Method::Rows(_) | Method::Step(_), _) => None,
-        _ if case.input().as_records => None,
+        _ if case.method != Method::Sort || case.input().as_records => None,
         // No peer reads a count on the GPU, so it is told the count on the host.
         _ if case.segments.is_some() => Some("segments"),
         (_, Layout::Whole) => Some("whole"),

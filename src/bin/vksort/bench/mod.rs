@@ -8,12 +8,14 @@ mod export;
 pub mod input;
 mod mapped;
 mod pacer;
+mod patterns;
 mod report;
 mod row_cases;
 mod rows;
 mod steps;
 pub mod subject;
 pub mod timer;
+mod validation;
 mod yardstick;
 
 use crate::device::{self, DeviceArgs, Variant};
@@ -22,6 +24,7 @@ use arena::Arena;
 use case::{Case, Method};
 use clap::Args;
 use pacer::Pacer;
+use patterns::{Breadth, Ratios};
 use rayon::prelude::*;
 use regex_lite::Regex;
 use report::Report;
@@ -32,7 +35,7 @@ use std::time::Duration;
 use subject::Subject;
 use timer::{Timer, Timing};
 use vksort::headless::Context;
-use vksort::{BitonicSort, Layout, Segments, Sorter};
+use vksort::{BitonicSort, Layout, Segments, Sorter, Validator};
 
 #[derive(Args)]
 pub struct BenchArgs {
@@ -67,6 +70,11 @@ pub struct BenchArgs {
     /// Run the batches, and the sweep over shapes chosen when recording, instead of the usual cases
     #[arg(long, conflicts_with_all = ["data", "sweep", "sweep_counts"])]
     shapes: bool,
+
+    /// Run every kind of sort on patterns of keys instead of the usual cases, and report any that take over three
+    /// times as long as random keys
+    #[arg(long, value_name = "BREADTH", conflicts_with_all = ["data", "sweep", "sweep_counts", "shapes", "export"])]
+    patterns: Option<Breadth>,
 
     /// Add a column with the time of each dispatch, from further runs
     #[arg(long)]
@@ -131,15 +139,34 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
     if !args.times_compiling() {
         compile_ahead(cases, &sorters);
     }
+    if args.patterns.is_some() {
+        // These cases follow each other fast enough to keep the clocks up, and each would wait for the pacer.
+        return pacer.paused(|| measure_cases(context, &Pacer::default(), args, cases, variants, &sorters));
+    }
+    measure_cases(context, pacer, args, cases, variants, &sorters)
+}
+
+fn measure_cases(
+    context: &Context,
+    pacer: &Pacer,
+    args: &BenchArgs,
+    cases: &[Case],
+    variants: &[Variant],
+    sorters: &[Sorter],
+) -> Result<()> {
     let mut bench = Bench { context, pacer, args, arena: Arena::new(context), timer: Timer::new(context)? };
     let rows = cases.len() * variants.len();
-    let report = Report::start(args, context.sorter(), !device.tune.is_empty(), rows)?;
-    let mut failures = 0;
+    let shows_tuning = variants.iter().any(|variant| !variant.label.is_empty());
+    let report = Report::start(args, context.sorter(), shows_tuning, rows)?;
+    let (mut ratios, mut failures) = (Ratios::default(), 0);
     for case in cases {
-        for (variant, sorter) in variants.iter().zip(&sorters) {
+        for (variant, sorter) in variants.iter().zip(sorters) {
             report.announce(case);
             match bench.measure(case, sorter) {
-                Ok(measurement) => report.row(case, &variant.label, &measurement)?,
+                Ok(measurement) => {
+                    let times_random = ratios.add(case, &variant.label, measurement.timing.gpu_microseconds);
+                    report.row(case, &variant.label, &measurement, times_random)?;
+                }
                 Err(error) => {
                     report.failure(case, &variant.label, &error);
                     failures += 1;
@@ -147,38 +174,45 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
             }
         }
     }
+    ratios.summary().iter().try_for_each(|line| report.comment(line))?;
     ensure!(failures == 0, "{failures} of {rows} cases failed. If they are too large for this device, set --max-keys");
     Ok(())
 }
 
 fn select(args: &BenchArgs) -> Result<Vec<Case>> {
-    let mut cases = match (args.sweep, args.sweep_counts) {
-        (true, _) => catalog::length_sweep(),
-        (_, true) => catalog::count_sweep(),
+    let mut cases = match args.patterns {
+        Some(breadth) => patterns::cases(breadth),
+        _ if args.sweep => catalog::length_sweep(),
+        _ if args.sweep_counts => catalog::count_sweep(),
         _ if args.shapes => row_cases::all(args.max_keys.unwrap_or(u32::MAX)),
         _ => [catalog::standard(), steps::cases::all()].concat(),
     };
     if let Some(folder) = &args.data {
         cases.extend(catalog::files(folder)?);
     }
-    let mut seen = HashSet::new();
-    let selected = |case: &Case| {
-        let id = case.to_string();
-        args.filter.as_ref().is_none_or(|filter| filter.is_match(&id)) && seen.insert(id)
-    };
     let max_keys = args.max_keys.unwrap_or(u32::MAX);
-    let cases: Vec<_> = cases.into_iter().map(|case| case.shrunk_to(max_keys)).filter(selected).collect();
+    let mut cases: Vec<_> = cases.into_iter().map(|case| case.shrunk_to(max_keys)).collect();
+    let matches = |case: &Case| args.filter.as_ref().is_none_or(|filter| filter.is_match(&case.to_string()));
+    // A pattern is judged by the random keys of its kind, so those run whatever the filter.
+    let kinds: HashSet<_> = cases.iter().filter(|case| matches(case)).map(patterns::kind_of).collect();
+    let is_yardstick = |case: &Case| patterns::is_random(case) && kinds.contains(&patterns::kind_of(case));
+    let mut seen = HashSet::new();
+    cases.retain(|case| (matches(case) || is_yardstick(case)) && seen.insert(case.to_string()));
     ensure!(!cases.is_empty(), "no case matches the filter: `vksort bench --list` shows them all");
     Ok(cases)
 }
 
 /// Compiles on all cores what the cases would compile one by one. An error shows again when its case runs.
 pub fn compile_ahead(cases: &[Case], sorters: &[Sorter]) {
+    // The patterns of one kind of sort need the same pipelines.
+    let mut kinds = HashSet::new();
+    let cases: Vec<_> = cases.iter().filter(|case| kinds.insert(patterns::kind_of(case))).collect();
     cases.par_iter().with_max_len(1).for_each(|case| {
         let segments = Layout::Segments(Segments::offsets(case.keys.div_ceil(case.parameter.max(1))));
         let desc = if case.segments.is_some() { case.desc.with_layout(segments) } else { case.desc };
         sorters.par_iter().for_each(|sorter| match case.method {
             Method::Sort => _ = sorter.prepare(&desc),
+            Method::Validate => _ = (sorter.prepare(&desc), Validator::new(sorter, &desc)),
             Method::Rows(way) => _ = way.prepare(sorter, &desc),
             Method::Execute => _ = BitonicSort::new(sorter).warm_up(case.parameter, case.group_size()),
             Method::Baseline | Method::Copy | Method::Block(_) | Method::Step(_) => {}
@@ -196,9 +230,14 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn measure(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
-        if let Method::Step(step) = case.method {
-            return self.measure_step(case, step, sorter);
+        match case.method {
+            Method::Step(step) => self.measure_step(case, step, sorter),
+            Method::Validate => self.measure_validation(case, sorter),
+            _ => self.measure_sort(case, sorter),
         }
+    }
+
+    fn measure_sort(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
         let desc = self.arena.load(case)?;
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
         let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.seconds))?;

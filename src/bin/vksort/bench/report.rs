@@ -23,10 +23,10 @@ impl<'a> Report<'a> {
         let bar = ProgressBar::new(rows as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         let report = Self { args, shows_tuning, bar };
         let path = if sorter.subgroup_path().is_native() { "subgroups" } else { "shared memory" };
-        report.print(&format!("# vksort {}, {}, {path}", env!("CARGO_PKG_VERSION"), sorter.capabilities().name()))?;
+        report.comment(&format!("vksort {}, {}, {path}", env!("CARGO_PKG_VERSION"), sorter.capabilities().name()))?;
         let main = ["case", "keys", "parameter", "microseconds", "gkeys_per_s"].map(String::from);
         let costs = ["compile_ms", "record_us", "rebind_us", "scratch_bytes"].map(String::from);
-        report.print_cells(main, costs, "tuning", "phases_us")?;
+        report.print_cells(main, costs, "times_random", "tuning", "phases_us")?;
         Ok(report)
     }
 
@@ -34,7 +34,8 @@ impl<'a> Report<'a> {
         self.bar.set_message(case.to_string());
     }
 
-    pub fn row(&self, case: &Case, tuning: &str, Measurement { timing, phases, costs }: &Measurement) -> Result<()> {
+    pub fn row(&self, case: &Case, tuning: &str, measurement: &Measurement, times_random: Option<f64>) -> Result<()> {
+        let Measurement { timing, phases, costs } = measurement;
         let time = timing.gpu_microseconds;
         let rate = f64::from(case.keys) / time / 1e3;
         let (keys, parameter) = (case.keys.to_string(), case.parameter.to_string());
@@ -52,7 +53,13 @@ impl<'a> Report<'a> {
         let phases: Vec<_> =
             phases.iter().map(|(name, time)| format!("{}={time:.1}", name.replace(' ', "_"))).collect();
         self.bar.inc(1);
-        self.print_cells(main, costs, tuning, &phases.join(" "))
+        let times_random = times_random.map_or(String::new(), |ratio| format!("{ratio:.2}"));
+        self.print_cells(main, costs, &times_random, tuning, &phases.join(" "))
+    }
+
+    /// A line that readers of the table skip.
+    pub fn comment(&self, line: &str) -> Result<()> {
+        self.print(&format!("# {line}"))
     }
 
     pub fn failure(&self, case: &Case, tuning: &str, error: &anyhow::Error) {
@@ -65,13 +72,15 @@ impl<'a> Report<'a> {
         &self,
         [name, main @ ..]: [String; 5],
         costs: [String; 4],
+        times_random: &str,
         tuning: &str,
         phases: &str,
     ) -> Result<()> {
-        let numbers = main.iter().chain(costs.iter().filter(|_| self.args.costs));
+        let numbers = main.iter().chain(costs.iter().filter(|_| self.args.costs)).map(String::as_str);
+        let numbers = numbers.chain(self.args.patterns.map(|_| times_random));
         let texts = [self.shows_tuning.then_some(tuning), self.args.phases.then_some(phases)].into_iter().flatten();
         let line: String = if self.args.csv {
-            let cells = numbers.map(String::as_str).chain(texts).map(|cell| format!(",{cell}"));
+            let cells = numbers.chain(texts).map(|cell| format!(",{cell}"));
             [name].into_iter().chain(cells).collect()
         } else {
             let cells =

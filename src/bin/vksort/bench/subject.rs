@@ -52,7 +52,7 @@ impl<'a> Subject<'a> {
         let path = sorter.subgroup_path();
         let start = Instant::now();
         let subject = match case.method {
-            Method::Sort => return Self::sort(sorter, desc, count, arena),
+            Method::Sort | Method::Validate => return Self::sort(sorter, desc, count, arena),
             Method::Rows(way) => return super::rows::subject(context, sorter, way, desc, arena),
             Method::Step(_) => unreachable!("steps do not use the arena"),
             Method::Copy => yardstick(plain(bench_spirv::copy(), 1, 4))?,

@@ -144,7 +144,7 @@ impl<'a> Timer<'a> {
 
     /// # Safety
     /// `commands` is recording.
-    unsafe fn barrier(&self, commands: vk::CommandBuffer, stages: vk::PipelineStageFlags, access: vk::AccessFlags) {
+    pub unsafe fn barrier(&self, commands: vk::CommandBuffer, stages: vk::PipelineStageFlags, access: vk::AccessFlags) {
         let barrier = [vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access)];
         let none = vk::DependencyFlags::empty();
         // SAFETY: the caller's obligation.

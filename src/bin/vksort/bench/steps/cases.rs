@@ -1,25 +1,27 @@
 //! The cases of the steps around a sort, with their inputs and right results.
 
 use crate::bench::case::{Case, Method};
+use crate::bench::input::{Input, Keys};
 use fastrand::Rng;
 use rayon::prelude::*;
 use vksort::KeyType::{U32, U64};
+use vksort::oracle::keys::Distribution;
 use vksort::{CountSource, Destination, StepDesc};
 
 const ELEMENTS: u32 = 1 << 24;
 const SEED: u64 = 1;
 /// Tiles of 16 pixels on a screen of 1920 by 1080.
-const SCREEN_TILES: u32 = 8160;
-const GRID_CELLS: u32 = 1 << 21;
+pub const SCREEN_TILES: u32 = 8160;
+pub const GRID_CELLS: u32 = 1 << 21;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
-    /// The case's parameter is the number of segments. Keys fall evenly on every `spacing`-th of them.
+    /// The case's parameter is the number of segments. Keys fall on every `spacing`-th of them.
     Offsets {
         spacing: u32,
     },
     PrefixSum(Destination),
-    /// By a random permutation. The parameter is the bytes in a row.
+    /// By the order of the keys. The parameter is the bytes in a row.
     Gather,
     InversePermutation,
 }
@@ -62,20 +64,40 @@ pub struct Problem {
 impl Problem {
     pub fn new(case: &Case, step: Step) -> Self {
         let problem = match step {
-            Step::Offsets { spacing } => offsets(case.keys, case.desc.key_type().bits() / 8, case.parameter, spacing),
-            Step::PrefixSum(destination) => prefix_sum(case.keys, destination),
-            Step::Gather => gather(case.keys, case.parameter),
-            Step::InversePermutation => inverse_permutation(case.keys),
+            Step::Offsets { spacing } => offsets(words(case), case.desc.key_type().bits() / 8, case.parameter, spacing),
+            Step::PrefixSum(destination) => prefix_sum(words(case), destination),
+            Step::Gather => gather(order(case), case.parameter),
+            Step::InversePermutation => inverse_permutation(order(case)),
         };
         Self { desc: problem.desc.with_count_source(case.desc.count_source()), ..problem }
     }
 }
 
-/// A wide key holds its segment above a word of noise.
-fn offsets(keys: u32, key_bytes: u32, segments: u32, spacing: u32) -> Problem {
-    let mut rng = Rng::with_seed(SEED);
+/// The case's keys, in 32 bits.
+fn words(case: &Case) -> Vec<u32> {
+    let mut words = vec![0; case.keys as usize];
+    Input { key_type: U32, ..case.input() }.fill(&mut words);
+    words
+}
+
+/// The permutation that sorts the case's keys.
+pub fn order(case: &Case) -> Vec<u32> {
+    let mut positions: Vec<_> = (0..case.keys).collect();
+    if case.source == Keys::Drawn(Distribution::Uniform) {
+        Rng::with_seed(SEED).shuffle(&mut positions);
+    } else {
+        let words = words(case);
+        positions.par_sort_by_key(|&position| words[position as usize]);
+    }
+    positions
+}
+
+/// The range of the words is divided evenly among the segments. A wide key holds its segment above a word of noise.
+fn offsets(words: Vec<u32>, key_bytes: u32, segments: u32, spacing: u32) -> Problem {
+    let (keys, mut rng) = (words.len() as u32, Rng::with_seed(SEED));
     let mut output = vec![0; segments as usize + 1];
-    let mut input: Vec<_> = (0..keys).map(|_| rng.u32(..segments / spacing) * spacing).collect();
+    let segment_of = |word| ((u64::from(word) * u64::from(segments / spacing)) >> 32) as u32 * spacing;
+    let mut input: Vec<_> = words.into_iter().map(segment_of).collect();
     input.par_sort_unstable();
     input.iter().for_each(|&segment| output[segment as usize + 1] += 1);
     (1..output.len()).for_each(|segment| output[segment] += output[segment - 1]);
@@ -86,9 +108,8 @@ fn offsets(keys: u32, key_bytes: u32, segments: u32, spacing: u32) -> Problem {
     Problem { desc, input, indices: None, output, total: None }
 }
 
-fn prefix_sum(count: u32, destination: Destination) -> Problem {
-    let (mut rng, mut total) = (Rng::with_seed(SEED), 0u32);
-    let input: Vec<_> = (0..count).map(|_| rng.u32(..)).collect();
+fn prefix_sum(input: Vec<u32>, destination: Destination) -> Problem {
+    let (count, mut total) = (input.len() as u32, 0u32);
     let sum_before = |&word| {
         let next = total.wrapping_add(word);
         std::mem::replace(&mut total, next)
@@ -99,22 +120,16 @@ fn prefix_sum(count: u32, destination: Destination) -> Problem {
 }
 
 /// Each word of the input holds its own position.
-fn gather(rows: u32, row_bytes: u32) -> Problem {
-    let (indices, row_words) = (permutation(rows), row_bytes / 4);
+fn gather(indices: Vec<u32>, row_bytes: u32) -> Problem {
+    let (rows, row_words) = (indices.len() as u32, row_bytes / 4);
     let input = (0..rows * row_words).into_par_iter().collect();
     let right_word = |word: u32| indices[(word / row_words) as usize] * row_words + word % row_words;
     let output = (0..rows * row_words).into_par_iter().map(right_word).collect();
     Problem { desc: StepDesc::gather(rows, rows, row_bytes), input, indices: Some(indices), output, total: None }
 }
 
-fn inverse_permutation(count: u32) -> Problem {
-    let (input, mut output) = (permutation(count), vec![0; count as usize]);
+fn inverse_permutation(input: Vec<u32>) -> Problem {
+    let (count, mut output) = (input.len() as u32, vec![0; input.len()]);
     input.iter().zip(0..).for_each(|(&index, position)| output[index as usize] = position);
     Problem { desc: StepDesc::inverse_permutation(count), input, indices: None, output, total: None }
-}
-
-pub fn permutation(len: u32) -> Vec<u32> {
-    let mut numbers: Vec<_> = (0..len).collect();
-    Rng::with_seed(SEED).shuffle(&mut numbers);
-    numbers
 }
