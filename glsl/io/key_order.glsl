@@ -39,13 +39,15 @@ uvec2 totalOrderKey(uvec2 stored) {
     return uvec2(low & push.key.mask_low, encodeWord(key.y) & push.key.mask_high);
 }
 
+// All NaNs get one sort key, which no number has, and so do both zeros. This serves PyTorch's order too.
 uvec2 numpyOrderKey(uvec2 stored) {
-    uvec2 all_ones = uvec2(KEY_BITS, WIDE_KEYS ? VKS_ALL_ONES : 0);
+    uint nan_bits = (push.key.flags & KEY_NAN_FIRST) != 0 ? 0 : KEY_BITS;
+    uvec2 nan_key = uvec2(nan_bits, WIDE_KEYS ? nan_bits : 0);
     uvec2 magnitude = keyPart(stored) & (WIDE_KEYS ? uvec2(VKS_ALL_ONES, 0x7FFFFFFFu) : uvec2(0x7FFFFFFFu, 0));
     uvec2 infinity = WIDE_KEYS ? uvec2(0, 0x7FF00000u) : uvec2(0x7F800000u, 0);
     if (HALF_KEYS != 0 && (push.key.flags & KEY_IS_F16) != 0) infinity.x = 0x7C000000u;
     uvec2 number = totalOrderKey(mix(stored, uvec2(0), bvec2(magnitude == uvec2(0))));
-    return mix(number, all_ones, bvec2(keyLess(infinity, magnitude)));
+    return mix(number, nan_key, bvec2(keyLess(infinity, magnitude)));
 }
 
 bool usesNumpyOrder() { return (push.key.flags & KEY_NUMPY_ORDER) != 0; }

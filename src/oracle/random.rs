@@ -67,7 +67,7 @@ pub fn with_comparison(desc: SortDesc, rng: &mut Rng) -> SortDesc {
     let end = rng.u32(..=desc.key_type().bits());
     match rng.u32(..4) {
         0 => desc.with_bits(rng.u32(..=end)..end),
-        1 => desc.with_float_order(FloatOrder::NumPy),
+        1 => desc.with_float_order(pick(&[FloatOrder::NumPy, FloatOrder::PyTorch], rng)),
         _ => desc,
     }
 }

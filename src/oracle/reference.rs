@@ -105,6 +105,7 @@ pub fn compare(desc: &SortDesc, a: u64, b: u64) -> Ordering {
             Some(ordering) => ordering,
             None => return a.is_nan().cmp(&b.is_nan()),
         },
+        (FloatOrder::PyTorch, Some(a), Some(b)) => a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan())),
         _ if bits == (0..key_type.bits()) => total_order(key_type, a, b),
         _ => {
             let field = |key| (rank(key_type, key) % (1 << bits.end)) >> bits.start;

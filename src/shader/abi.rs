@@ -231,12 +231,14 @@ shared_constants! { constants_glsl;
     /// With `ORDERS_OUTPUT`, a workgroup has this many invocations for each of the k keys at least.
     INVOCATIONS_PER_ORDERED_KEY = 4,
 
-    /// NaN sorts last and -0 equals +0.
+    /// All NaNs are equal and sort last, and -0 equals +0.
     KEY_NUMPY_ORDER = 1,
     /// A record's key is its second word.
     KEY_IN_SECOND_WORD = 2,
     /// IEEE half floats have a shorter exponent than all other floats of one word.
     KEY_IS_F16 = 4,
+    /// With `KEY_NUMPY_ORDER`, NaNs sort first instead. That gives PyTorch's descending order.
+    KEY_NAN_FIRST = 8,
     KEY_DESCENDING = 1 << 31,
 }
 

@@ -195,8 +195,9 @@ impl SortDesc {
         }
     }
 
+    /// Whether all NaNs are equal, and so are both zeros. PyTorch's order differs only in where the NaNs go.
     pub(crate) fn uses_numpy_order(&self) -> bool {
-        self.float_order == FloatOrder::NumPy && self.key_type.is_float()
+        self.float_order != FloatOrder::Total && self.key_type.is_float()
     }
 
     pub(crate) fn compares_all_bits(&self) -> bool {
@@ -218,7 +219,7 @@ impl SortDesc {
             return Err(format!("the bit range {bits:?} does not lie within the key's 0..{width}"));
         }
         if self.uses_numpy_order() && !self.compares_all_bits() {
-            return Err(format!("NumPy's float order needs the whole key, not the bit range {bits:?}"));
+            return Err(format!("{:?}'s float order needs the whole key, not the bit range {bits:?}", self.float_order));
         }
         if matches!(self.payload, Payload::Record(_)) && width != 32 {
             return Err(format!("a record holds a 32-bit key, not {:?}", self.key_type));

@@ -1,7 +1,7 @@
 //! The parameters of the order-preserving key transform.
 
-use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_IS_F16, KEY_NUMPY_ORDER, KeyParams};
-use crate::{KeyType, KeyWord, Order, Payload, SortDesc};
+use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_IS_F16, KEY_NAN_FIRST, KEY_NUMPY_ORDER, KeyParams};
+use crate::{FloatOrder, KeyType, KeyWord, Order, Payload, SortDesc};
 
 const SIGN: u32 = 1 << 31;
 
@@ -20,6 +20,7 @@ pub(crate) fn key_params(desc: &SortDesc) -> KeyParams {
         flags: direction & KEY_DESCENDING
             | flag(key_type == KeyType::F16, KEY_IS_F16)
             | flag(desc.uses_numpy_order(), KEY_NUMPY_ORDER)
+            | direction & flag(desc.float_order() == FloatOrder::PyTorch, KEY_NAN_FIRST)
             | flag(desc.payload() == Payload::Record(KeyWord::Second), KEY_IN_SECOND_WORD),
     }
 }

@@ -60,7 +60,7 @@ pub enum Order {
     Descending,
 }
 
-/// Where NaN and -0 go. Neither order changes a bit of any key.
+/// Where NaN and -0 go. No order changes a bit of any key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FloatOrder {
@@ -69,6 +69,8 @@ pub enum FloatOrder {
     Total,
     /// As NumPy: every NaN last, in both directions, and -0 equal to +0.
     NumPy,
+    /// As PyTorch: every NaN is the largest key, so it comes first in a descending sort, and -0 equals +0.
+    PyTorch,
 }
 
 /// What travels with each key.

@@ -28,6 +28,7 @@ fn contradictory_descriptions() {
         (keys(100).with_bits(0..33), &["0..33", "32"]),
         (keys(100).with_bits(9..8), &["9..8"]),
         (SortDesc::new(100, KeyType::F32).with_float_order(FloatOrder::NumPy).with_bits(1..32), &["numpy", "1..32"]),
+        (SortDesc::new(100, KeyType::F16).with_float_order(FloatOrder::PyTorch).with_bits(0..8), &["pytorch", "0..8"]),
         (wide_pairs(100).with_payload(Payload::Record(KeyWord::First)), &["record", "32-bit"]),
         (SortDesc::new(100, KeyType::F16).with_payload(Payload::Record(KeyWord::First)), &["record", "f16"]),
         (SortDesc::new(100, KeyType::U16).with_bits(0..17), &["0..17", "0..16"]),

@@ -49,6 +49,17 @@ fn check_specials(desc: SortDesc, specials: &[u64]) {
     check_order(desc.with_order(Order::Descending), specials, &[6, 4, 0, 7, 2, 3, 9, 8, 5, 1]);
     check_order(numpy, specials, &[5, 8, 9, 2, 3, 7, 0, 4, 1, 6]);
     check_order(numpy.with_order(Order::Descending), specials, &[4, 0, 7, 2, 3, 9, 8, 5, 1, 6]);
+    let pytorch = desc.with_float_order(FloatOrder::PyTorch);
+    check_order(pytorch, specials, &[5, 8, 9, 2, 3, 7, 0, 4, 1, 6]);
+    check_order(pytorch.with_order(Order::Descending), specials, &[1, 6, 4, 0, 7, 2, 3, 9, 8, 5]);
+}
+
+#[test]
+fn pytorch_takes_every_nan_for_the_largest() {
+    let largest = of(KeyType::F32).with_float_order(FloatOrder::PyTorch).with_order(Order::Descending);
+    let desc = largest.with_payload(Payload::Indices).with_destination(Destination::PayloadOnly).with_top_k(2);
+    // 1, NaN, -NaN and 2.
+    check_result(&with_keys(desc, [0x3F80_0000, 0x7FC0_0000, 0xFFC0_0000, 0x4000_0000]), Role::Indices, &[1, 2]);
 }
 
 #[test]
@@ -78,9 +89,10 @@ fn half_float_specials() {
 
 #[test]
 fn float_specials_through_every_algorithm() {
-    for float_order in [FloatOrder::Total, FloatOrder::NumPy] {
+    let ascending = [FloatOrder::Total, FloatOrder::NumPy].map(|float_order| (float_order, Order::Ascending));
+    for (float_order, order) in ascending.into_iter().chain([(FloatOrder::PyTorch, Order::Descending)]) {
         for payload in [Payload::None, Payload::Values32] {
-            let desc = of(KeyType::F32).with_float_order(float_order).with_payload(payload);
+            let desc = of(KeyType::F32).with_float_order(float_order).with_order(order).with_payload(payload);
             let top = desc.with_destination(Destination::Output).with_top_k(3000);
             for desc in [desc, desc.with_layout(Layout::Chunks(24)), desc.with_layout(Layout::Chunks(2500)), top] {
                 check(&with_keys(desc, F32_SPECIALS.repeat(500)));

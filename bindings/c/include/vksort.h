@@ -347,6 +347,9 @@ typedef struct {
 // Every NaN last, in both directions, and -0 equal to +0.
 #define VKSORT_FLOAT_ORDER_NUMPY 1
 
+// Every NaN is the largest key, so it comes first in a descending sort, and -0 equals +0.
+#define VKSORT_FLOAT_ORDER_PYTORCH 2
+
 #define VKSORT_PAYLOAD_NONE 0
 
 #define VKSORT_PAYLOAD_VALUES_32 1

@@ -33,6 +33,8 @@ pub type VksortFloatOrder = u32;
 pub const VKSORT_FLOAT_ORDER_TOTAL: VksortFloatOrder = 0;
 /// Every NaN last, in both directions, and -0 equal to +0.
 pub const VKSORT_FLOAT_ORDER_NUMPY: VksortFloatOrder = 1;
+/// Every NaN is the largest key, so it comes first in a descending sort, and -0 equals +0.
+pub const VKSORT_FLOAT_ORDER_PYTORCH: VksortFloatOrder = 2;
 
 /// What travels with each key.
 pub type VksortPayload = u32;
@@ -122,7 +124,7 @@ impl VksortSortDesc {
             (VKSORT_KEY_BF16, KeyType::Bf16),
         ];
         let float_orders =
-            [(VKSORT_FLOAT_ORDER_TOTAL, FloatOrder::Total), (VKSORT_FLOAT_ORDER_NUMPY, FloatOrder::NumPy)];
+            [(VKSORT_FLOAT_ORDER_TOTAL, FloatOrder::Total), (VKSORT_FLOAT_ORDER_NUMPY, FloatOrder::NumPy), (VKSORT_FLOAT_ORDER_PYTORCH, FloatOrder::PyTorch)];
         let payloads = [
             (VKSORT_PAYLOAD_NONE, Payload::None),
             (VKSORT_PAYLOAD_VALUES_32, Payload::Values32),
@@ -213,6 +215,14 @@ mod tests {
         use KeyType::*;
         for (number, key_type) in (0..).zip([U32, I32, F32, U64, I64, F64, U16, I16, F16, Bf16]) {
             assert_eq!(convert(|c| c.key_type = number)?.key_type(), key_type);
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn float_orders_keep_their_numbers() -> Result<()> {
+        for (number, float_order) in (0..).zip([FloatOrder::Total, FloatOrder::NumPy, FloatOrder::PyTorch]) {
+            assert_eq!(convert(|c| c.float_order = number)?.float_order(), float_order);
         }
         Ok(())
     }
