@@ -47,16 +47,6 @@ knobs! {
     max_binding_bytes: any(1024..=u32::MAX),
     /// Takes the policy of another family of devices.
     family: any(0..=Family::ALL.len() as u32 - 1),
-    /// 1 takes the policy for tests.
-    small_tiles: any(0..=1),
-    /// 1 takes the generic GPU's policy on a software driver.
-    gpu_tiles: any(0..=1),
-    /// Changes nothing. Programs may still set it.
-    dense_tiles: any(0..=1),
-    /// 1 is `radix_bits=64`.
-    force_radix: any(0..=1),
-    /// 1 emulates the widest subgroups, whose atomics no device serves in order.
-    distrust_atomic_rank: any(0..=1),
     /// 1 picks splitters from two keys, so that buckets overflow.
     sample_poorly: any(0..=1),
     /// Fixes the samples, which otherwise change with each recording.
@@ -86,11 +76,6 @@ impl Tuning {
         Ok(self)
     }
 
-    /// The subgroup width that must be emulated, if any.
-    pub(crate) fn forced_lanes(&self) -> Option<u32> {
-        self.emulated_lanes.or((self.distrust_atomic_rank == Some(1)).then_some(128))
-    }
-
     /// The device's limits as the planners are to see them.
     pub(crate) fn lowered(&self, device: Profile) -> Profile {
         let lower = |limit: u32, knob: Option<u32>| knob.map_or(limit, |value| value.min(limit));
@@ -105,18 +90,11 @@ impl Tuning {
     }
 
     /// The family to start from instead of the device's own policy, if any.
-    pub(crate) fn family(&self, own: Family) -> Option<Family> {
-        match self.family {
-            Some(number) => Some(Family::ALL[number as usize]),
-            None if self.small_tiles == Some(1) => Some(Family::Tiny),
-            None => (self.gpu_tiles == Some(1) && own == Family::Cpu).then_some(Family::Generic),
-        }
+    pub(crate) fn family(&self) -> Option<Family> {
+        self.family.map(|number| Family::ALL[number as usize])
     }
 
-    pub(crate) fn applied_to(&self, mut policy: Policy) -> Policy {
-        if self.force_radix == Some(1) {
-            policy.radix_bits = 64;
-        }
+    pub(crate) fn applied_to(&self, policy: Policy) -> Policy {
         policy.with_fields(&self.fields)
     }
 

@@ -2,7 +2,7 @@
 # What `make test` runs, the longest rows first. Sourced by test.sh.
 
 sorts=(cargo test --locked --test sorts --)
-small=VKSORT_TEST_TUNING=small_tiles=1
+small=VKSORT_TEST_TUNING=family=7
 minimum_limits=max_invocations=128,shared_bytes=16384
 swiftshader=$PWD/.deps/swiftshader/vk_swiftshader_icd.json
 

@@ -21,7 +21,6 @@ pub struct DeviceDesc<'a> {
     pub(crate) allocation_callbacks: Option<vk::AllocationCallbacks<'static>>,
     pub(crate) subgroups: SubgroupChoice,
     pub(crate) probed_width: Option<ProbedWidth>,
-    pub(crate) compute_queue: bool,
     pub(crate) tuning: Tuning,
     pub(crate) profile: Option<TuningProfile>,
     /// `pipelineExecutableInfo` is enabled, and pipelines are to keep their statistics.
@@ -47,7 +46,6 @@ impl<'a> DeviceDesc<'a> {
             allocation_callbacks: None,
             subgroups: SubgroupChoice::Auto,
             probed_width: None,
-            compute_queue: false,
             tuning: Tuning::default(),
             profile: None,
             pipeline_statistics: false,
@@ -81,12 +79,6 @@ impl<'a> DeviceDesc<'a> {
         Self { probed_width: Some(width), ..self }
     }
 
-    /// A hint that the sorts will run on a queue family without graphics. It can change only their speed, and
-    /// no device's policy depends on it at present.
-    pub fn with_compute_queue(self, compute_queue: bool) -> Self {
-        Self { compute_queue, ..self }
-    }
-
     /// Overrides limits and algorithm choices, for tests and measurements.
     pub fn with_tuning(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
@@ -99,8 +91,7 @@ impl<'a> DeviceDesc<'a> {
 
     /// What the policy starts from. A tuning that names a family sets the profile aside.
     pub(crate) fn origin(&self, device: &Capabilities) -> (Family, Option<&TuningProfile>) {
-        let own = Family::of(device);
-        self.tuning.family(own).map_or((own, self.profile.as_ref()), |family| (family, None))
+        self.tuning.family().map_or((Family::of(device), self.profile.as_ref()), |family| (family, None))
     }
 
     /// The policy before it is fitted to the device, which needs the subgroup widths that this one asks for.
@@ -116,7 +107,6 @@ impl fmt::Debug for DeviceDesc<'_> {
             .field("device", &self.device.handle())
             .field("features", &self.features)
             .field("subgroups", &self.subgroups)
-            .field("compute_queue", &self.compute_queue)
             .finish_non_exhaustive()
     }
 }

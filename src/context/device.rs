@@ -61,7 +61,7 @@ impl Device {
         let tuning = &desc.tuning;
         desc.profile.iter().try_for_each(|stored| stored.check_device(&capabilities))?;
         let Policy { lanes, fallback_lanes, .. } = desc.unfitted_policy(&capabilities);
-        let forced = tuning.forced_lanes();
+        let forced = tuning.emulated_lanes;
         let path = choose_path(&capabilities, Widths { preferred: lanes, fallback: fallback_lanes, forced })?;
         let profile = tuning.lowered(profile(&capabilities, &path, forced.is_some()));
         let (family, stored) = desc.origin(&capabilities);

@@ -16,7 +16,6 @@ pub(super) struct OwnedDevice {
     pub info: DeviceInfo,
     pub features: Features,
     pub queue_family: u32,
-    compute_queue: bool,
     profile: Option<TuningProfile>,
     pipeline_statistics: bool,
     pub timestamp_period: Option<f32>,
@@ -63,7 +62,6 @@ impl OwnedDevice {
         // SAFETY: the device has this queue family, and supports the features and extensions.
         let raw = unsafe { create(&instance.raw, physical, queue_family, features, &extensions) }?;
         let timestamp_period = (family.timestamp_valid_bits > 0).then_some(properties.limits.timestamp_period);
-        let compute_queue = !family.queue_flags.contains(vk::QueueFlags::GRAPHICS);
         let profile = options.profile.clone();
         Ok(Self {
             raw,
@@ -71,7 +69,6 @@ impl OwnedDevice {
             info,
             features,
             queue_family,
-            compute_queue,
             profile,
             pipeline_statistics,
             timestamp_period,
@@ -86,7 +83,7 @@ impl OwnedDevice {
             owner: Some(self.clone()),
             profile: self.profile.clone(),
             pipeline_statistics: self.pipeline_statistics,
-            ..desc.with_features(self.features).with_compute_queue(self.compute_queue)
+            ..desc.with_features(self.features)
         }
     }
 }

@@ -55,7 +55,7 @@ fn it_tells_the_policy_and_whether_that_was_measured() {
 /// Software drivers lack the extension.
 #[test]
 fn pipelines_have_statistics_or_the_error_names_the_extension() {
-    let output = Folder::with(&[]).command("probe --json --pipelines --tune small_tiles=1").output().unwrap();
+    let output = Folder::with(&[]).command("probe --json --pipelines --tune family=7").output().unwrap();
     let found: Value = serde_json::from_slice(&output.stdout).unwrap();
     if output.status.success() {
         assert!(!found["pipelines"][0]["statistics"].as_object().unwrap().is_empty(), "{found}");
@@ -74,7 +74,7 @@ fn no_driver() {
 
 #[test]
 fn the_self_test_passes() {
-    let self_test = json("--self-test --tune small_tiles=1")["self_test"].clone();
+    let self_test = json("--self-test --tune family=7")["self_test"].clone();
     assert_eq!((&self_test["passed"], &self_test["sorts"]), (&true.into(), &6.into()));
 }
 
@@ -85,7 +85,7 @@ fn a_failed_self_test_says_what_to_do() {
     Folder::with(&[]).refuses("probe --self-test --tune max_storage_buffers=4", &words);
 }
 
-const SMALL_SOAK: &str = "--self-test --max-keys 8 --tune small_tiles=1";
+const SMALL_SOAK: &str = "--self-test --max-keys 8 --tune family=7";
 
 #[test]
 fn a_soak_under_load_counts_its_sorts_and_samples_memory() {
@@ -107,7 +107,7 @@ fn a_soak_out_of_time_still_sorts_once() {
 #[test]
 fn a_failed_case_can_be_replayed() {
     let folder = Folder::with(&[]);
-    let device = "--tune small_tiles=1,max_storage_buffers=4";
+    let device = "--tune family=7,max_storage_buffers=4";
     let soak = format!("probe --self-test --max-keys 8 --sorts 4 --seed 7 --threads 1 {device}");
     let log = text(&folder.refuses(&soak, &["SortDesc", "Please report"]).stderr);
     let (case, rest) = log.split_once("error: ").unwrap().1.split_once("To replay it").unwrap();

@@ -108,7 +108,7 @@ fn standard_error_that_takes_nothing_changes_no_status() {
         ("sort absent.npy -o out.npy", 1),
         ("sort --no-such-option", 2),
         ("sort keys.npy -o out.npy --validate", 0),
-        ("probe --self-test --sorts 1 --seed 7 --max-keys 8 --tune small_tiles=1", 0),
+        ("probe --self-test --sorts 1 --seed 7 --max-keys 8 --tune family=7", 0),
     ] {
         for stream in [closed, full] {
             let output = folder.command(arguments).stderr(stream()).output().unwrap();

@@ -3,7 +3,7 @@
 use crate::folder::{Folder, text};
 use crate::profiles::probe_with;
 
-const ONE_WORKLOAD: &str = "tune --filter ^experts/ --tune small_tiles=1";
+const ONE_WORKLOAD: &str = "tune --filter ^experts/ --tune family=7";
 
 #[test]
 fn with_no_time_it_stores_the_policy_that_it_started_from() {

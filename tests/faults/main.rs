@@ -20,7 +20,7 @@ const RESULTS: [vk::Result; 3] =
     [vk::Result::ERROR_OUT_OF_HOST_MEMORY, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, vk::Result::ERROR_DEVICE_LOST];
 
 fn options() -> ContextOptions {
-    spy::spied(settings::options(&[("small_tiles", 1)]))
+    spy::spied(settings::options(&[("family", 7)]))
 }
 
 /// Runs `work` with its first call failing, then its second, and so on until it succeeds.
@@ -136,7 +136,7 @@ fn a_headless_sort_leaves_the_slices_as_they_were() {
 
 #[test]
 fn a_fault_in_a_later_piece_leaves_the_earlier_ones_as_they_were() {
-    let tight = spy::spied(settings::options(&[("small_tiles", 1), ("max_binding_bytes", 1024)]));
+    let tight = spy::spied(settings::options(&[("family", 7), ("max_binding_bytes", 1024)]));
     let context = Context::with_options(&tight.with_bare_device(true)).unwrap();
     let desc = SortDesc::new(300, KeyType::U32).with_layout(Layout::Chunks(2));
     let sort = || {

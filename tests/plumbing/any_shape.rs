@@ -26,7 +26,7 @@ fn data_and_counts(context: &Context) -> [(Data, Count); 6] {
 /// The spy allocates, so this has a context without it.
 #[test]
 fn any_shape_records_from_descriptor_sets_without_allocating_alone_and_in_a_batch() -> Result<()> {
-    let context = common::shared_context(&[("small_tiles", 1)]);
+    let context = common::shared_context(&[("family", 7)]);
     let mut features = context.features();
     features.push_descriptors = false;
     // SAFETY: the description claims no more than the device has enabled. No work is pending at a rebind, and the
@@ -62,7 +62,7 @@ fn any_shape_records_from_descriptor_sets_without_allocating_alone_and_in_a_batc
 
 #[test]
 fn pushed_descriptors_serve_another_shape_at_each_call_without_allocating() -> Result<()> {
-    let context = common::shared_context(&[("small_tiles", 1)]);
+    let context = common::shared_context(&[("family", 7)]);
     let (prepared, sorts) = (context.sorter().prepare_shapes(&rows(1000, 200, 8))?, data_and_counts(context));
     let record = |commands| {
         sorts[..2].iter().try_for_each(|(data, count)| {

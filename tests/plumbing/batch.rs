@@ -62,7 +62,7 @@ fn a_batch_has_the_barriers_of_its_longest_sort_and_binds_a_pipeline_once_a_stag
 /// The spy allocates, so this has a context without it.
 #[test]
 fn a_batch_allocates_nothing() {
-    let context = common::shared_context(&[("small_tiles", 1)]);
+    let context = common::shared_context(&[("family", 7)]);
     let (data, bounds) = bind_all(context, &[MANY_PASSES, ONE_PASS].repeat(100)).unwrap();
     let sorts = bounds.iter().zip(&data).map(|(bound, data)| (bound, data.case.count));
     // SAFETY: the bindings and the data outlive the submission.
@@ -84,7 +84,7 @@ fn a_fault_of_any_sort_is_named_before_the_first_command() {
         let sharing = unsafe { context.sorter().prepare(&MANY_PASSES)?.bind(&buffers) }?;
         expect_refusal(context, &[first, second, (&sharing, 300)], &["the scratch range", "of sort 1", "of sort 2"]);
 
-        let elsewhere = common::shared_context(&[("small_tiles", 1)]);
+        let elsewhere = common::shared_context(&[("family", 7)]);
         let (_data, foreign) = bind_all(elsewhere, &[ONE_PASS])?;
         expect_refusal(context, &[first, (&foreign[0], 8)], &["sort 1 of the batch", "another device"]);
         Ok(())

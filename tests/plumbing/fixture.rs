@@ -15,7 +15,7 @@ pub const ONE_PASS: SortDesc = SortDesc::new(8, KeyType::U32);
 pub const MANY_PASSES: SortDesc = SortDesc::new(300, KeyType::U32).with_layout(Layout::Segments(Segments::offsets(4)));
 
 pub fn options() -> ContextOptions {
-    spy::spied(settings::options(&[("small_tiles", 1)]))
+    spy::spied(settings::options(&[("family", 7)]))
 }
 
 pub static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::with_options(&options()).unwrap());
@@ -32,7 +32,7 @@ pub fn test(body: impl FnOnce(&Context) -> Result<()>) {
 /// As for `Sorter::new`.
 pub unsafe fn new_sorter(device: DeviceDesc) -> vksort::Result<Sorter> {
     let mut tuning = Tuning::default();
-    tuning.set("small_tiles", 1)?;
+    tuning.set("family", 7)?;
     // SAFETY: the caller's obligations are the same.
     unsafe { Sorter::new(&device.with_tuning(tuning)) }
 }

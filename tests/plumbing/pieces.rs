@@ -14,7 +14,7 @@ const DESC: SortDesc = SortDesc::new(KEYS as u32, KeyType::U32).with_payload(Pay
 const UNTOUCHED: u32 = 0xDEAD_BEEF;
 
 static TIGHT: LazyLock<Context> = LazyLock::new(|| {
-    Context::with_options(&settings::options(&[("small_tiles", 1), ("max_binding_bytes", BINDING_BYTES)])).unwrap()
+    Context::with_options(&settings::options(&[("family", 7), ("max_binding_bytes", BINDING_BYTES)])).unwrap()
 });
 
 #[track_caller]

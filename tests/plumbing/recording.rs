@@ -39,7 +39,7 @@ pub fn without_allocating<T>(work: impl FnOnce() -> T) -> T {
 /// The spy allocates, so this has a context without it.
 #[test]
 fn record_and_rebind_allocate_nothing() -> anyhow::Result<()> {
-    let context = common::context_with(&[("small_tiles", 1)]);
+    let context = common::context_with(&[("family", 7)]);
     for push_descriptors in [false, true] {
         let mut features = context.features();
         features.push_descriptors = push_descriptors;

@@ -89,7 +89,7 @@ fn counts_on_the_gpu_cut_rows_of_half_floats() {
 /// On these tiles, an exact sort takes a second level beyond 1,536 keys.
 #[test]
 fn rows_a_little_too_long_for_short_buckets_take_one_level() {
-    let context = shared_context(&[("small_tiles", 1)]);
+    let context = shared_context(&[("family", 7)]);
     let most = pairs(1 << 16).with_layout(Layout::Chunks(2048));
     let phases = context.sorter().prepare_shapes(&most).unwrap().phases(Count::rows(20, 2048));
     assert_eq!(phases.iter().filter(|&&phase| phase == "split").count(), 1, "{phases:?}");

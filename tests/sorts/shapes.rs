@@ -5,7 +5,7 @@ use crate::common::oracle::keys::Distribution;
 use crate::common::oracle::runs::pack_ranges;
 use vksort::{KeyType, Layout, Payload, Segments, SortDesc};
 
-/// Past what a software driver sorts on chip, and with `small_tiles`, several levels of splitting.
+/// Past what a software driver sorts on chip, and on the tiny tiles of `family=7`, several levels of splitting.
 pub const LONG: u32 = 20_000;
 
 pub fn keys(capacity: u32) -> SortDesc {

@@ -33,7 +33,7 @@ fn sort_with_exact_usage(context: &Context, case: &Case) -> Result<Usage> {
 #[test]
 fn indirect_usage_is_asked_for_only_where_the_gpu_sizes_a_dispatch() {
     // Even the smallest grid is indirect here, if any is.
-    let context = shared_context(&[("small_tiles", 1), ("idle_groups", 0), ("unsized_groups", 0)]);
+    let context = shared_context(&[("family", 7), ("idle_groups", 0), ("unsized_groups", 0)]);
     let is_software = context.sorter().capabilities().device_type() == vk::PhysicalDeviceType::CPU;
     let (desc, long) = (pairs(2000), pairs(LONG));
     let counted = desc.with_count_source(CountSource::Gpu);

@@ -113,9 +113,6 @@ typedef struct {
     uint32_t value;
 } VksortTuning;
 
-// A mask of `VKSORT_HINT_*`. Hints change only the speed.
-typedef uint64_t VksortHints;
-
 // A device that vksort borrows, and how it was created.
 typedef struct {
     uint32_t struct_size;
@@ -137,8 +134,6 @@ typedef struct {
     const VksortTuning *tunings;
     // Optional. Not externally synchronized, if several threads prepare sorts.
     VkPipelineCache pipeline_cache;
-    // Those that this version does not know are ignored.
-    VksortHints hints;
     // Optional, and copied: the contents of a file from `vksort tune`. Give the width probe the same.
     // A damaged one is `VKSORT_ERROR_INVALID_ARGUMENT`, and one for another device `VKSORT_ERROR_UNSUPPORTED`.
     const void *profile;
@@ -416,9 +411,6 @@ typedef struct {
 
 // Shared memory.
 #define VKSORT_SUBGROUPS_SHARED_MEMORY 2
-
-// The sorts will run on a queue family without graphics.
-#define VKSORT_HINT_COMPUTE_QUEUE (1 << 0)
 
 // The call did what was asked.
 #define VKSORT_SUCCESS 0

@@ -34,11 +34,6 @@ pub const VKSORT_SUBGROUPS_NATIVE: VksortSubgroups = 1;
 /// Shared memory.
 pub const VKSORT_SUBGROUPS_SHARED_MEMORY: VksortSubgroups = 2;
 
-/// A mask of `VKSORT_HINT_*`. Hints change only the speed.
-pub type VksortHints = u64;
-/// The sorts will run on a queue family without graphics.
-pub const VKSORT_HINT_COMPUTE_QUEUE: VksortHints = 1 << 0;
-
 /// One override for tests and measurements. The names are not a stable interface.
 #[repr(C)]
 pub struct VksortTuning {
@@ -68,8 +63,6 @@ pub struct VksortDeviceDesc {
     pub tunings: *const VksortTuning,
     /// Optional. Not externally synchronized, if several threads prepare sorts.
     pub pipeline_cache: VkPipelineCache,
-    /// Those that this version does not know are ignored.
-    pub hints: VksortHints,
     /// Optional, and copied: the contents of a file from `vksort tune`. Give the width probe the same.
     /// A damaged one is `VKSORT_ERROR_INVALID_ARGUMENT`, and one for another device `VKSORT_ERROR_UNSUPPORTED`.
     pub profile: *const c_void,
@@ -129,7 +122,6 @@ pub unsafe fn with_device<T>(desc: *const VksortDeviceDesc, body: impl FnOnce(&D
         let mut rust = DeviceDesc::new(&instance, desc.physical_device, &device, desc.api_version)
             .with_features(features_of(desc.features)?)
             .with_pipeline_cache(desc.pipeline_cache)
-            .with_compute_queue(desc.hints & VKSORT_HINT_COMPUTE_QUEUE != 0)
             .with_tuning(read_tunings(desc.tunings)?)
             .with_subgroups(choose("subgroups", desc.subgroups, &subgroups)?);
         if let Some(callbacks) = desc.allocation_callbacks.as_ref() {

@@ -529,8 +529,6 @@ int main() {
     // The engine enables the extensions, but none of their features.
     auto device = describe(engine);
     device.features = advice.features & VKSORT_FEATURE_PUSH_DESCRIPTORS;
-    // No hint changes a result, and one from a later version is no error.
-    device.hints = VKSORT_HINT_COMPUTE_QUEUE | VksortHints{1} << 63;
     VksortSorter *sorter;
     OK(vksort_sorter_create(&device, &sorter));
 
