@@ -71,7 +71,8 @@ impl<T: Pod> Buffer<T> {
     /// If `elements` does not lie within the buffer, as slicing does.
     pub fn slice(&self, elements: Range<usize>) -> BufferRange {
         assert!(elements.start <= elements.end && elements.end <= self.len, "{elements:?} is not in 0..{}", self.len);
-        BufferRange::new(self.handle(), Self::bytes(elements.start), Self::bytes(elements.len()))
+        let range = BufferRange::new(self.handle(), Self::bytes(elements.start), Self::bytes(elements.len()));
+        BufferRange { is_in_whole_words: true, ..range }
     }
 
     /// Copies `data` to the elements from `first` on, and waits for it.

@@ -7,18 +7,21 @@ use ash::vk;
 /// Some bytes of a buffer that has storage-buffer usage.
 ///
 /// The offset needs only the alignment of an element, 2, 4 or 8 bytes, not the device's.
-/// 16-bit keys are reached by whole words, so the size of their buffer must be a multiple of 4.
+/// Kernels reach 2-byte elements by whole words, so their range must include the rest of its last word: three `u16`
+/// keys at offset 0 take 8 bytes. The two spare bytes keep their value, and may belong to another range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferRange {
     pub(crate) buffer: vk::Buffer,
     pub(crate) offset: u64,
     pub(crate) size: u64,
+    /// The buffer is known to end with a whole word, wherever this range ends.
+    pub(crate) is_in_whole_words: bool,
 }
 
 impl BufferRange {
     /// `size` bytes from byte `offset`. `vk::WHOLE_SIZE` is refused when binding, since it cannot be checked.
     pub const fn new(buffer: vk::Buffer, offset: u64, size: u64) -> Self {
-        Self { buffer, offset, size }
+        Self { buffer, offset, size, is_in_whole_words: false }
     }
 
     /// Where the range starts, in bytes.

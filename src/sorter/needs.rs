@@ -71,7 +71,7 @@ impl Needs {
         self.add_elements(role, elements, element_words * 4, written);
     }
 
-    fn add_elements(&mut self, role: Role, elements: u64, element_bytes: u32, written: bool) {
+    pub fn add_elements(&mut self, role: Role, elements: u64, element_bytes: u32, written: bool) {
         let element_bytes = u64::from(element_bytes);
         self.0[role as usize] = Some(Need { bytes: elements.saturating_mul(element_bytes), element_bytes, written });
     }
@@ -189,7 +189,7 @@ pub(crate) fn overlap(one: impl fmt::Display, other: impl fmt::Display) -> Resul
 }
 
 fn check_range(name: &str, need: Need, range: BufferRange) -> Result<()> {
-    let BufferRange { buffer, offset, size } = range;
+    let BufferRange { buffer, offset, size, is_in_whole_words } = range;
     if buffer == vk::Buffer::null() {
         return invalid(format!("the {name} range has a null buffer"));
     }
@@ -203,6 +203,14 @@ fn check_range(name: &str, need: Need, range: BufferRange) -> Result<()> {
         return invalid(format!(
             "the {name} range starts at byte {offset}, not aligned to {} bytes",
             need.element_bytes
+        ));
+    }
+    // The binding ends with a whole word, and only the range can show that the buffer holds that word.
+    let with_last_word = (offset % 4 + need.bytes).next_multiple_of(4) - offset % 4;
+    if size < with_last_word && !is_in_whole_words {
+        return invalid(format!(
+            "the {name} range ends inside a 32-bit word, and 2-byte elements are reached by whole words: \
+             it has {size} bytes and needs {with_last_word}"
         ));
     }
     Ok(())

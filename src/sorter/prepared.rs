@@ -66,7 +66,6 @@ impl Prepared {
     ///
     /// # Safety
     /// - Every range lies within a live buffer of the sorter's device, with memory bound and storage usage.
-    /// - The size of a buffer of 16-bit keys is a multiple of 4.
     /// - The scratch buffer has [`ScratchRequirements::usage`].
     /// - A written range shares no memory with a range in another buffer. That overlap cannot be checked.
     pub unsafe fn bind(&self, buffers: &Buffers) -> Result<Bound> {

@@ -100,3 +100,21 @@ fn ranges_may_share_a_word_but_not_a_key() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+/// A buffer of 6 bytes would get a descriptor of 8.
+#[test]
+fn a_range_must_hold_its_last_word() {
+    let buffer = context().upload(&[3u16, 1, 2, 0]).unwrap();
+    let prepared = context().sorter().prepare(&SortDesc::new(3, KeyType::U16)).unwrap();
+    // SAFETY: the ranges lie within the buffer, which outlives the submissions.
+    let sort = |offset, size| unsafe {
+        let bound = prepared.bind(&Buffers::new(BufferRange::new(buffer.handle(), offset, size)))?;
+        context().submit(|commands| bound.record(commands, 3))?;
+        buffer.read()
+    };
+    let error = sort(0, 6).unwrap_err().to_string();
+    assert!(error.contains("ends inside a 32-bit word") && error.contains("has 6 bytes and needs 8"), "{error}");
+    assert_eq!(sort(0, 8).unwrap(), [1, 2, 3, 0]);
+    assert_eq!(sort(2, 6).unwrap(), [1, 0, 2, 3]);
+    expect_right(context(), Ok(()));
+}

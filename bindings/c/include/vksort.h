@@ -325,7 +325,7 @@ typedef struct {
 
 #define VKSORT_KEY_F64 5
 
-// 16-bit keys lie two bytes apart, in a buffer whose size is a multiple of 4.
+// 16-bit keys lie two bytes apart. Their range includes the rest of its last 32-bit word, which keeps its value.
 #define VKSORT_KEY_U16 6
 
 #define VKSORT_KEY_I16 7

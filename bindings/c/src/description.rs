@@ -19,7 +19,7 @@ pub const VKSORT_KEY_F32: VksortKeyType = 2;
 pub const VKSORT_KEY_U64: VksortKeyType = 3;
 pub const VKSORT_KEY_I64: VksortKeyType = 4;
 pub const VKSORT_KEY_F64: VksortKeyType = 5;
-/// 16-bit keys lie two bytes apart, in a buffer whose size is a multiple of 4.
+/// 16-bit keys lie two bytes apart. Their range includes the rest of its last 32-bit word, which keeps its value.
 pub const VKSORT_KEY_U16: VksortKeyType = 6;
 pub const VKSORT_KEY_I16: VksortKeyType = 7;
 /// IEEE half floats.
