@@ -35,5 +35,8 @@ void storeOutput(uint index, uint width, uvec4 words) {
 uint loadInput(uint index) { return loadInput(index, 1).x; }
 void storeOutput(uint index, uint word) { storeOutput(index, 1, uvec4(word)); }
 uint loadIndex(uint row) { return index_words[push.first_word[BINDING_STEP_INDICES] + row]; }
-void storeTotal(uint total) { total_words[push.first_word[BINDING_STEP_TOTAL]] = total; }
+
+// Any workgroup may find that a sum overflows, so the total is the greatest that any of them gives.
+void clearTotal() { atomicAnd(total_words[push.first_word[BINDING_STEP_TOTAL]], 0u); }
+void raiseTotal(uint total) { atomicMax(total_words[push.first_word[BINDING_STEP_TOTAL]], total); }
 #endif

@@ -23,14 +23,16 @@ impl Context {
         Ok(offsets)
     }
 
-    /// For each word the sum of those before it, and then the sum of all. Sums wrap at 2^32.
+    /// For each word the sum of those before it, and then the sum of all. A sum past `u32::MAX` is an error.
     pub fn prefix_sum(&self, words: &[u32]) -> Result<(Vec<u32>, u32)> {
+        let sum = words.iter().map(|&word| u64::from(word)).sum();
+        check_limit("the sum of the words", sum, "the largest u32", u32::MAX.into())?;
         let (desc, total) = (StepDesc::prefix_sum(count_of(words)?), self.buffer(1)?);
         let sums = self.run_step(&desc, words, words.len(), |buffers| buffers.with_total(total.range()))?;
         Ok((sums, total.read()?[0]))
     }
 
-    /// The rows at `indices`. The size of a row is a multiple of 4 bytes.
+    /// The rows at `indices`. The size of a row is a multiple of 2 bytes.
     pub fn gather<T: Pod>(&self, rows: &[T], indices: &[u32]) -> Result<Vec<T>> {
         let desc = StepDesc::gather(count_of(indices)?, count_of(rows)?, bytes_of_one::<T>());
         check_indices(indices, rows.len())?;

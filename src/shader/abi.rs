@@ -467,7 +467,12 @@ shared_structs! { step_structs_glsl;
 
     GatherParams {
         input_rows,
-        row_words,
+        row_bytes,
+    }
+
+    InverseParams {
+        /// Words of the output. An index that is not below this is skipped.
+        places,
     }
 }
 

@@ -48,6 +48,7 @@ modules! {
     StepSumReduce: "step/sum_reduce.comp" [] subgroups true,
     StepSumScan: "step/sum_scan.comp" [] subgroups true,
     StepGather: "step/gather.comp" [] subgroups false,
+    StepGatherHalves: "step/gather_halves.comp" [] subgroups false,
     StepInvert: "step/invert.comp" [] subgroups false,
     WidthProbe: "probe/width.comp" [] subgroups true,
     Clear: "common/clear.comp" [] subgroups false,

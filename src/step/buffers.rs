@@ -9,7 +9,8 @@ use crate::{BufferRange, Buffers};
 /// The ranges of one step: exactly those that its [`StepDesc`](crate::StepDesc) calls for.
 ///
 /// A range may be longer than the capacity needs; the rest is neither read nor written. One that would hold
-/// nothing may be left out. Offsets are multiples of 4 bytes, or of 8 for keys of that size.
+/// nothing may be left out. Offsets are multiples of 4 bytes, of 8 for keys of that size, or of 2 for rows that are no
+/// multiple of 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct StepBuffers(Buffers);

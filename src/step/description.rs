@@ -50,21 +50,24 @@ impl StepDesc {
     }
 
     /// Writes for each of at most `capacity` words the sum of those before it, and the sum of all to the
-    /// [total](crate::StepBuffers::with_total). Sums wrap at 2^32.
+    /// [total](crate::StepBuffers::with_total).
+    ///
+    /// The total stops at `u32::MAX`, so that it never passes for a small count. The other sums wrap at 2^32.
     pub const fn prefix_sum(capacity: u32) -> Self {
         Self::new(Kind::PrefixSum, capacity)
     }
 
     /// Copies input row `indices[i]` to output row `i`, for at most `capacity` indices.
     ///
-    /// `row_bytes` is a multiple of 4. An index that is not below `input_rows` leaves its output row untouched.
+    /// `row_bytes` is a multiple of 2. An index that is not below `input_rows` leaves its output row untouched.
     pub const fn gather(capacity: u32, input_rows: u32, row_bytes: u32) -> Self {
         Self::new(Kind::Gather { input_rows, row_bytes }, capacity)
     }
 
     /// Writes `i` to `output[input[i]]`, for at most `capacity` words.
     ///
-    /// A word that is not below the count is skipped. Where one repeats, any of its positions may be written.
+    /// The words may be a culled list, which names only some of the `capacity` places. The others stay untouched.
+    /// A word that is not below the capacity is skipped. Where one repeats, any of its positions may be written.
     pub const fn inverse_permutation(capacity: u32) -> Self {
         Self::new(Kind::InversePermutation, capacity)
     }
@@ -97,8 +100,8 @@ impl StepDesc {
                 invalid("of the steps, only a prefix sum can run in place")
             }
             (_, Kind::Offsets { key_bytes, bits, segments }) => check_offsets(key_bytes, bits.0..bits.1, segments),
-            (_, Kind::Gather { row_bytes, .. }) if row_bytes == 0 || row_bytes % 4 != 0 => {
-                invalid(format!("the size of a row must be a positive multiple of 4 bytes, not {row_bytes}"))
+            (_, Kind::Gather { row_bytes, .. }) if row_bytes == 0 || row_bytes % 2 != 0 => {
+                invalid(format!("the size of a row must be a positive multiple of 2 bytes, not {row_bytes}"))
             }
             _ => Ok(()),
         }
@@ -108,22 +111,25 @@ impl StepDesc {
     pub(super) fn needs(&self) -> Needs {
         let capacity = u64::from(self.capacity);
         let mut needs = Needs::default();
-        let (inputs, input_words, outputs) = match self.kind {
-            Kind::Offsets { key_bytes, segments, .. } => (capacity, key_bytes / 4, u64::from(segments) + 1),
+        // Each is a number of elements, and the bytes of one.
+        let words = (capacity, 4);
+        let (input, output) = match self.kind {
+            Kind::Offsets { key_bytes, segments, .. } => ((capacity, key_bytes), (u64::from(segments) + 1, 4)),
             Kind::PrefixSum => {
                 needs.add(Role::Total, 1, 1, true);
-                (capacity, 1, capacity)
+                (words, words)
             }
             Kind::Gather { input_rows, row_bytes } => {
                 needs.add(Role::Indices, capacity, 1, false);
-                let row_words = u64::from(row_bytes / 4);
-                (u64::from(input_rows) * row_words, 1, capacity * row_words)
+                let element_bytes = if row_bytes % 4 == 0 { 4 } else { 2 };
+                let rows = |rows: u64| (rows * u64::from(row_bytes / element_bytes), element_bytes);
+                (rows(input_rows.into()), rows(capacity))
             }
-            Kind::InversePermutation => (capacity, 1, capacity),
+            Kind::InversePermutation => (words, words),
         };
-        needs.add(Role::Input, inputs, input_words, self.is_in_place());
+        needs.add_elements(Role::Input, input.0, input.1, self.is_in_place());
         if !self.is_in_place() {
-            needs.add(Role::Output, outputs, 1, true);
+            needs.add_elements(Role::Output, output.0, output.1, true);
         }
         if self.count_source == CountSource::Gpu {
             needs.add(Role::Count, 1, 1, false);

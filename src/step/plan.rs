@@ -110,13 +110,14 @@ impl Step {
                 let settled = (BINDING_SETTLED, if reduces { work } else { input });
                 let total = (BINDING_STEP_TOTAL, Resource::Total);
                 let scan = pass(c"sum scan", Module::StepSumScan, &[output, total, settled]);
-                let reduce = reduces.then(|| pass(c"sum reduce", Module::StepSumReduce, &[(BINDING_WORK, work)]));
+                let reduce = reduces.then(|| pass(c"sum reduce", Module::StepSumReduce, &[(BINDING_WORK, work), total]));
                 [scan].into_iter().chain(reduce).collect()
             }
             _ if desc.capacity() == 0 => Vec::new(),
             Kind::Gather { input_rows: 0, .. } => Vec::new(),
-            Kind::Gather { .. } => {
-                vec![pass(c"gather", Module::StepGather, &[output, (BINDING_STEP_INDICES, Resource::Indices)])]
+            Kind::Gather { row_bytes, .. } => {
+                let module = if row_bytes % 4 == 0 { Module::StepGather } else { Module::StepGatherHalves };
+                vec![pass(c"gather", module, &[output, (BINDING_STEP_INDICES, Resource::Indices)])]
             }
             Kind::InversePermutation => vec![pass(c"inverse permutation", Module::StepInvert, &[output])],
         }
@@ -150,8 +151,8 @@ impl Step {
             Kind::PrefixSum => self.sum_tiles(count),
             Kind::Gather { row_bytes, .. } => {
                 // Ranges that are not aligned to such pieces take smaller ones, in more turns.
-                let piece_bytes = 1 << row_bytes.trailing_zeros().min(4);
-                let pieces = u64::from(count) * u64::from(row_bytes / piece_bytes);
+                let piece_bytes = 1 << row_bytes.trailing_zeros().clamp(2, 4);
+                let pieces = (u64::from(count) * u64::from(row_bytes)).div_ceil(piece_bytes);
                 pieces.div_ceil(self.tile.slots().into()).try_into().unwrap_or(u32::MAX)
             }
             Kind::InversePermutation => count.div_ceil(self.tile.slots()),
@@ -185,9 +186,10 @@ impl Schedule for Step {
                 dispatch(0, groups, &OffsetParams { segments, group_segments, shift, mask }.words());
             }
             Kind::Gather { input_rows, row_bytes } => {
-                dispatch(0, groups, &GatherParams { input_rows, row_words: row_bytes / 4 }.words());
+                dispatch(0, groups, &GatherParams { input_rows, row_bytes }.words());
             }
-            Kind::PrefixSum | Kind::InversePermutation => dispatch(0, groups, &[]),
+            Kind::InversePermutation => dispatch(0, groups, &InverseParams { places: self.desc.capacity() }.words()),
+            Kind::PrefixSum => dispatch(0, groups, &[]),
         }
     }
 }

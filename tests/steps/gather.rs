@@ -1,8 +1,9 @@
 //! The gather of rows, and the inverse permutation.
 
+use crate::common::{context, expect_right};
 use crate::stage::{Counted, Trial, UNTOUCHED, random_words};
 use fastrand::Rng;
-use vksort::{StepBuffers, StepDesc};
+use vksort::{CountSource, StepBuffers, StepDesc};
 
 fn check_gather(indices: &[u32], input_rows: u32, row_words: u32, counted: Counted, skews: [usize; 2]) {
     let input = random_words(input_rows * row_words, 1 << 32, 1);
@@ -19,9 +20,37 @@ fn check_gather(indices: &[u32], input_rows: u32, row_words: u32, counted: Count
         .check();
 }
 
+/// The input and the output lie in one buffer with nothing between them, and a guard of `lead` halves before.
+fn check_gather_of_halves(indices: &[u32], input_rows: usize, row_halves: usize, stored_count: u32, lead: usize) {
+    let (capacity, output_at) = (indices.len() as u32, lead + input_rows * row_halves);
+    let end = output_at + indices.len() * row_halves;
+    let before: Vec<_> = random_words(end as u32 + 1, 1 << 16, 5).into_iter().map(|half| half as u16).collect();
+    let mut right = before.clone();
+    for (row, &index) in indices[..stored_count.min(capacity) as usize].iter().enumerate() {
+        if (index as usize) < input_rows {
+            let from = lead + index as usize * row_halves;
+            right.copy_within(from..from + row_halves, output_at + row * row_halves);
+        }
+    }
+    let desc = StepDesc::gather(capacity, input_rows as u32, 2 * row_halves as u32).with_count_source(CountSource::Gpu);
+    let halves = context().upload(&before).unwrap();
+    let [indices, count] = [indices, &[stored_count]].map(|words| context().upload(words).unwrap());
+    let buffers = StepBuffers::new(halves.slice(lead..output_at))
+        .with_output(halves.slice(output_at..end))
+        .with_indices(indices.range())
+        .with_count(count.range());
+    // SAFETY: the ranges are of this device, and outlive the submission, which is waited for.
+    unsafe {
+        let bound = context().sorter().prepare_step(&desc).unwrap().bind(&buffers).unwrap();
+        context().submit(|commands| bound.record(commands, capacity)).unwrap();
+    }
+    assert!(halves.read().unwrap() == right, "{desc:?} is wrong for a count of {stored_count} and a lead of {lead}");
+    expect_right(context(), Ok(()));
+}
+
 fn check_inverse(indices: &[u32], counted: Counted) {
     let (count, mut right) = (counted.effective(), vec![UNTOUCHED; indices.len()]);
-    for (&index, position) in indices[..count].iter().zip(0..).filter(|&(&index, _)| (index as usize) < count) {
+    for (&index, position) in indices[..count].iter().zip(0..).filter(|&(&index, _)| (index as usize) < indices.len()) {
         right[index as usize] = position;
     }
     Trial::new(StepDesc::inverse_permutation(indices.len() as u32), counted, indices, 3).with_output(1, right).check();
@@ -42,6 +71,26 @@ fn rows_of_many_sizes_at_every_alignment() {
         }
     }
     check_gather(&[2, 0, 2], 3, 10_000, Counted::Host(3), [0, 0]);
+}
+
+/// One index in eight is out of range, so some words keep one of their halves. 2,048 halves fill a tile.
+#[test]
+fn rows_of_halves_at_every_alignment() {
+    for (input_rows, row_halves) in [(70, 1), (71, 1), (71, 3), (70, 59)] {
+        for (stored_count, lead) in [(0, 1), (1, 0), (1, 1), (2048, 0), (2048, 1), (u32::MAX, 2), (u32::MAX, 3)] {
+            check_gather_of_halves(&random_words(2501, 80, 6), input_rows, row_halves, stored_count, lead);
+        }
+    }
+    check_gather_of_halves(&[1, 1 << 31, u32::MAX, 0], 2, 1, 4, 0);
+}
+
+#[test]
+fn the_inverse_of_a_culled_list() {
+    let right = [UNTOUCHED, 1, UNTOUCHED, UNTOUCHED, UNTOUCHED, 2, UNTOUCHED, 0];
+    for counted in [Counted::Host(3), Counted::Gpu { stored: 3, bound: 8 }, Counted::Gpu { stored: 9, bound: 3 }] {
+        let ids = [7, 1, 5, 0, 0, 0, 0, 0];
+        Trial::new(StepDesc::inverse_permutation(8), counted, &ids, 0).with_output(0, right.into()).check();
+    }
 }
 
 #[test]

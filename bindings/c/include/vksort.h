@@ -268,7 +268,7 @@ typedef struct {
     uint32_t segments;
     // For a gather.
     uint32_t input_rows;
-    // For a gather: a multiple of 4.
+    // For a gather: a multiple of 2.
     uint32_t row_bytes;
 } VksortStepDesc;
 
@@ -440,13 +440,13 @@ typedef struct {
 // Word `s` is the number of keys in segments below `s`.
 #define VKSORT_STEP_OFFSETS 1
 
-// For each `uint32_t` the sum of those before it, and in `total` the sum of all. Sums wrap.
+// For each `uint32_t` the sum of those before it, and in `total` the sum of all, which stops at `UINT32_MAX`.
 #define VKSORT_STEP_PREFIX_SUM 2
 
 // `output[i] = input[indices[i]]`, for rows. An index that is not below `input_rows` is skipped.
 #define VKSORT_STEP_GATHER 3
 
-// `output[input[i]] = i`. An index that is not below the count is skipped.
+// `output[input[i]] = i`. The input may be a culled list. An index that is not below the capacity is skipped.
 #define VKSORT_STEP_INVERSE_PERMUTATION 4
 
 #ifdef __cplusplus

@@ -16,11 +16,11 @@ pub type VksortStep = u32;
 /// From sorted keys, the `segments + 1` offsets that `VKSORT_LAYOUT_SEGMENT_OFFSETS` takes.
 /// Word `s` is the number of keys in segments below `s`.
 pub const VKSORT_STEP_OFFSETS: VksortStep = 1;
-/// For each `uint32_t` the sum of those before it, and in `total` the sum of all. Sums wrap.
+/// For each `uint32_t` the sum of those before it, and in `total` the sum of all, which stops at `UINT32_MAX`.
 pub const VKSORT_STEP_PREFIX_SUM: VksortStep = 2;
 /// `output[i] = input[indices[i]]`, for rows. An index that is not below `input_rows` is skipped.
 pub const VKSORT_STEP_GATHER: VksortStep = 3;
-/// `output[input[i]] = i`. An index that is not below the count is skipped.
+/// `output[input[i]] = i`. The input may be a culled list. An index that is not below the capacity is skipped.
 pub const VKSORT_STEP_INVERSE_PERMUTATION: VksortStep = 4;
 
 /// Describes a step. Setting a field that the step does not use is an error.
@@ -44,7 +44,7 @@ pub struct VksortStepDesc {
     pub segments: u32,
     /// For a gather.
     pub input_rows: u32,
-    /// For a gather: a multiple of 4.
+    /// For a gather: a multiple of 2.
     pub row_bytes: u32,
 }
 growable!(VksortStepDesc ends with row_bytes: u32);

@@ -4,7 +4,7 @@
 #include "io/step_words.glsl"
 
 void gatherInPieces(GatherParams gather, uint width) {
-    uint row_pieces = gather.row_words / width;
+    uint row_pieces = gather.row_bytes / (4 * width);
     uint pieces = keyCount() * row_pieces;
     for (uint tile = workgroupIndex(); tile < vksDivideUp(pieces, VKS_TILE); tile += workgroupCount()) {
         uint first = tile * VKS_TILE + gl_LocalInvocationIndex;
@@ -33,7 +33,7 @@ void gatherInPieces(GatherParams gather, uint width) {
 }
 
 bool allowsWidth(GatherParams gather, uint width) {
-    return gather.row_words % width == 0 && inputIsAligned(width) && outputIsAligned(width);
+    return gather.row_bytes % (4 * width) == 0 && inputIsAligned(width) && outputIsAligned(width);
 }
 
 void main() {

@@ -5,6 +5,7 @@
 
 void main() {
     uint count = keyCount();
+    uint places = PUSHED(InverseParams).places;
     for (uint tile = workgroupIndex(); tile < vksDivideUp(count, VKS_TILE); tile += workgroupCount()) {
         uint first = tile * VKS_TILE + gl_LocalInvocationIndex;
         uint indices[VKS_ITEMS];
@@ -12,12 +13,12 @@ void main() {
         uint highest = 0;
         VKS_FOR_ITEMS(i) highest = max(highest, indices[i]);
         // Without a path that stores them all, compilers move each load into the branch of its store.
-        if (highest < count && tile < count / VKS_TILE) {
+        if (highest < places && tile < count / VKS_TILE) {
             VKS_FOR_ITEMS(i) storeOutput(indices[i], first + i * VKS_GROUP_SIZE);
         } else {
             VKS_FOR_ITEMS(i) {
                 uint position = first + i * VKS_GROUP_SIZE;
-                if (position < count && indices[i] < count) storeOutput(indices[i], position);
+                if (position < count && indices[i] < places) storeOutput(indices[i], position);
             }
         }
     }

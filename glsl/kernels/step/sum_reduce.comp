@@ -1,5 +1,5 @@
 #version 450
-// Adds up the tiles of one strip.
+// Adds up the tiles of one strip. The first strip also clears the total, which sum_scan.comp raises.
 #include "sum_tiles.glsl"
 
 VKS_SHARED_MEMORY(2 * VKS_SCAN_WORDS)
@@ -8,6 +8,7 @@ void main() {
     Strips strips = divideIntoStrips(keyCount());
     uint strip = workgroupIndex();
     if (strip >= strips.count) return;
+    if (strip == 0 && vksInvocation() == 0) clearTotal();
     uint first = strip * strips.tiles_per_strip;
     uint end = min(first + strips.tiles_per_strip, strips.tiles);
     uint total = 0;

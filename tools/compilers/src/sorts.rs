@@ -52,6 +52,7 @@ fn steps() -> Shapes {
         ("wide-offsets", StepDesc::offsets(KEYS, 8, 32..42, 1000)),
         ("sum", StepDesc::prefix_sum(KEYS)),
         ("gather", StepDesc::gather(KEYS, KEYS, 4)),
+        ("half-gather", StepDesc::gather(KEYS, KEYS, 2)),
         ("inverse", StepDesc::inverse_permutation(KEYS)),
     ];
     steps.map(|(name, desc)| (name, Subject::Step(desc))).into()

@@ -115,6 +115,7 @@ fn prefix_sum(input: Vec<u32>, destination: Destination) -> Problem {
         std::mem::replace(&mut total, next)
     };
     let output = input.iter().map(sum_before).collect();
+    let total = input.iter().fold(0u32, |sum, &word| sum.saturating_add(word));
     let desc = StepDesc::prefix_sum(count).with_destination(destination);
     Problem { desc, input, indices: None, output, total: Some(total) }
 }
