@@ -60,5 +60,5 @@ cd app
 sed -i 's/, features = \["headless"\]//' Cargo.toml
 cargo build --package vksort
 diff <(cargo tree --package vksort --edges normal,build --prefix none | cut -d' ' -f1 | sort -u) \
-    <(printf '%s\n' adler2 anyhow ash bytemuck miniz_oxide vksort)
+    <(printf '%s\n' adler2 anyhow ash bytemuck glob miniz_oxide twox-hash vksort)
 echo "The package and the git URL both work."

@@ -3,8 +3,10 @@
 use crate::modules::Source;
 use anyhow::{Context, Result, anyhow};
 use shaderc::{CompileOptions, Compiler, ShaderKind};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{env, fs, iter, panic, path::Path, thread};
+use std::{env, fs, iter, panic, process, thread};
+use twox_hash::XxHash64;
 
 const EXAMPLE_SHADERS: &str = "examples/shaders";
 
@@ -26,19 +28,31 @@ fn compile_variants(variants: impl Iterator<Item = (&'static Source, bool)>, out
         let name = source.file_name(native);
         let defines = source.defines.iter().copied().chain(native.then_some("VKS_NATIVE_SUBGROUPS"));
         let path = format!("glsl/kernels/{}", source.path);
-        let (text, options) = (read(&path)?, options(defines)?);
-        // Optimising takes seconds, and an edit seldom changes every module.
-        let expanded = compiler.preprocess(&text, &path, "main", Some(&options)).context(name.clone())?.as_text();
-        let code: String = expanded.lines().filter(|line| !line.starts_with("#line")).collect();
-        let (stamp, stamp_path) = (code + include_str!("compile.rs"), out_dir.join(&name).with_extension("stamp"));
-        if read(&stamp_path).is_ok_and(|earlier| earlier == stamp) {
-            continue;
-        }
-        let spirv = compile(&compiler, &path, &options).context(name.clone())?;
+        let spirv = compile_once(&compiler, &path, &options(defines)?, out_dir).context(name.clone())?;
         write_words(&out_dir.join(name), &with_aliased_elements(&spirv))?;
-        fs::write(stamp_path, stamp)?;
     }
     Ok(())
+}
+
+/// Optimising a module takes seconds, and an edit seldom changes them all. So each is kept under the hash of its
+/// expanded text. Cargo gives each set of features its own `out_dir`, and `VKSORT_SHADER_CACHE` lets them share a folder.
+fn compile_once(compiler: &Compiler, path: &str, options: &CompileOptions<'_>, out_dir: &Path) -> Result<Vec<u32>> {
+    let expanded = compiler.preprocess(&read(path)?, path, "main", Some(options))?.as_text();
+    let code = expanded.lines().filter(|line| !line.starts_with("#line") && !line.trim().is_empty());
+    // This file holds the compiler's options.
+    let inputs: Vec<_> = code.chain(include_str!("compile.rs").lines()).collect();
+    let cache = env::var_os("VKSORT_SHADER_CACHE").map_or(out_dir.join("cache"), PathBuf::from);
+    let kept = cache.join(format!("{:016x}", XxHash64::oneshot(0, inputs.join("\n").as_bytes())));
+    if let Ok(bytes) = fs::read(&kept) {
+        return Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect());
+    }
+    let spirv = compile(compiler, path, options)?;
+    // Another build may look for the same module, and must find all of it or nothing.
+    let partial = kept.with_extension(format!("{}-{:?}", process::id(), thread::current().id()));
+    fs::create_dir_all(&cache).with_context(|| format!("creating {}", cache.display()))?;
+    write_words(&partial, &spirv)?;
+    fs::rename(partial, kept)?;
+    Ok(spirv)
 }
 
 fn read(path: impl AsRef<Path>) -> Result<String> {
@@ -81,7 +95,7 @@ pub fn examples(out_dir: &Path) -> Result<()> {
     for entry in fs::read_dir(EXAMPLE_SHADERS)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if name.ends_with(".comp") || name.ends_with(".vert") || name.ends_with(".frag") {
-            let spirv = compile(&compiler, &format!("{EXAMPLE_SHADERS}/{name}"), &options([])?)?;
+            let spirv = compile_once(&compiler, &format!("{EXAMPLE_SHADERS}/{name}"), &options([])?, out_dir)?;
             write_words(&out_dir.join(name + ".spv"), &spirv)?;
         }
     }

@@ -4,8 +4,10 @@
 //! the version of one.
 
 use anyhow::{Context, Result, ensure};
+use glob::glob;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use twox_hash::XxHash64;
 
 pub const FOLDER: &str = "glsl/spirv";
 const FINGERPRINT: &str = "glsl/spirv/fingerprint";
@@ -24,8 +26,8 @@ pub fn check() -> Result<()> {
 #[cfg(feature = "compile-shaders")]
 pub fn renew(compiled: &Path) -> Result<()> {
     fs::create_dir_all(FOLDER)?;
-    for file in files_with_extension(Path::new(FOLDER), &["spv"])? {
-        fs::remove_file(file)?;
+    for file in glob(&format!("{FOLDER}/*.spv"))? {
+        fs::remove_file(file?)?;
     }
     copy_modules(compiled, Path::new(FOLDER))?;
     Ok(fs::write(FINGERPRINT, fingerprint()? + "\n")?)
@@ -41,9 +43,10 @@ pub fn copy_modules(from: &Path, to: &Path) -> Result<()> {
 }
 
 fn fingerprint() -> Result<String> {
-    let mut hash = Fnv::new();
-    hash.add(crate::abi::glsl().as_bytes());
-    let mut texts = files_with_extension(Path::new("glsl"), &["comp", "glsl"])?;
+    let mut hash = 0;
+    let mut add = |bytes: &[u8]| hash = XxHash64::oneshot(hash, bytes);
+    add(crate::abi::glsl().as_bytes());
+    let mut texts = glob("glsl/**/*.comp")?.chain(glob("glsl/**/*.glsl")?).collect::<Result<Vec<_>, _>>()?;
     texts.retain(|path| !path.starts_with("glsl/tests"));
     // It holds the compiler's options.
     texts.push("src/shader/build/compile.rs".into());
@@ -51,46 +54,16 @@ fn fingerprint() -> Result<String> {
         let mut text = read(&path)?;
         // Git may convert line endings.
         text.retain(|&byte| byte != b'\r');
-        hash.add(&text);
+        add(&text);
     }
     for (source, native) in crate::variants() {
         let name = source.file_name(native);
-        hash.add([&name, source.path, &source.defines.join(" ")].join("\n").as_bytes());
-        hash.add(&read(&Path::new(FOLDER).join(name))?);
+        add([&name, source.path, &source.defines.join(" ")].join("\n").as_bytes());
+        add(&read(&Path::new(FOLDER).join(name))?);
     }
-    Ok(format!("{:016x}", hash.0))
+    Ok(format!("{hash:016x}"))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("reading {}", path.display()))
-}
-
-/// The matching files anywhere below `folder`, in sorted order.
-fn files_with_extension(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(files_with_extension(&path, extensions)?);
-        } else if extensions.iter().any(|&extension| path.extension() == Some(extension.as_ref())) {
-            files.push(path);
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// 64-bit FNV-1a. The standard library's hasher may change between releases.
-struct Fnv(u64);
-
-impl Fnv {
-    fn new() -> Self {
-        Self(0xcbf2_9ce4_8422_2325)
-    }
-
-    fn add(&mut self, bytes: &[u8]) {
-        for &byte in (bytes.len() as u64).to_le_bytes().iter().chain(bytes) {
-            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        }
-    }
 }
