@@ -219,7 +219,10 @@ impl SortDesc {
             return Err(format!("the bit range {bits:?} does not lie within the key's 0..{width}"));
         }
         if self.uses_numpy_order() && !self.compares_all_bits() {
-            return Err(format!("{:?}'s float order needs the whole key, not the bit range {bits:?}", self.float_order));
+            return Err(format!(
+                "{:?}'s float order needs the whole key, not the bit range {bits:?}",
+                self.float_order
+            ));
         }
         if matches!(self.payload, Payload::Record(_)) && width != 32 {
             return Err(format!("a record holds a 32-bit key, not {:?}", self.key_type));

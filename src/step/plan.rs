@@ -110,7 +110,8 @@ impl Step {
                 let settled = (BINDING_SETTLED, if reduces { work } else { input });
                 let total = (BINDING_STEP_TOTAL, Resource::Total);
                 let scan = pass(c"sum scan", Module::StepSumScan, &[output, total, settled]);
-                let reduce = reduces.then(|| pass(c"sum reduce", Module::StepSumReduce, &[(BINDING_WORK, work), total]));
+                let reduce =
+                    reduces.then(|| pass(c"sum reduce", Module::StepSumReduce, &[(BINDING_WORK, work), total]));
                 [scan].into_iter().chain(reduce).collect()
             }
             _ if desc.capacity() == 0 => Vec::new(),

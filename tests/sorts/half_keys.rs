@@ -93,7 +93,9 @@ fn ranges_may_share_a_word_but_not_a_key() {
     expect_right(context(), Ok(()));
 
     let size = 2 * LENGTH as u64;
-    for (offset, size, cause) in [(size - 2, size, "overlap"), (size + 1, size, "2 bytes"), (size, size - 2, "short")] {
+    for (offset, size, cause) in
+        [(size - 2, size + 2, "overlap"), (size + 1, size, "2 bytes"), (size, size - 2, "short")]
+    {
         let buffers = Buffers::new(part(0)).with_keys_out(BufferRange::new(buffer.handle(), offset, size));
         // SAFETY: the ranges lie within the buffer.
         let error = unsafe { prepared.bind(&buffers) }.unwrap_err().to_string();

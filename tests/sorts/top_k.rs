@@ -62,7 +62,7 @@ fn key_types_orders_and_bit_ranges() {
             let desc = top(SortDesc::new(5000, key_type), 200).with_order(order).with_payload(Payload::Indices);
             let ranges = [0..0, 0..3, 9..key_type.bits() - 1].map(|bits| desc.with_bits(bits));
             let floats = [FloatOrder::Total, FloatOrder::NumPy, FloatOrder::PyTorch];
-for desc in ranges.into_iter().chain(floats.map(|order| desc.with_float_order(order))) {
+            for desc in ranges.into_iter().chain(floats.map(|order| desc.with_float_order(order))) {
                 check(&Case::new(desc, Distribution::Specials, 1));
                 check(&Case::new(desc.with_destination(Destination::PayloadOnly), Distribution::NearZero, 2));
             }

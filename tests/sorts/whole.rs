@@ -49,8 +49,9 @@ fn key_types_and_orders() {
             for order in [Order::Ascending, Order::Descending] {
                 let desc = SortDesc::new(length, key_type).with_order(order).with_payload(Payload::Values32);
                 let top = key_type.bits();
-                let [numpy, pytorch] = [FloatOrder::NumPy, FloatOrder::PyTorch].map(|order| desc.with_float_order(order));
-for desc in [desc, numpy, pytorch, desc.with_bits(top - 11..top)] {
+                let [numpy, pytorch] =
+                    [FloatOrder::NumPy, FloatOrder::PyTorch].map(|order| desc.with_float_order(order));
+                for desc in [desc, numpy, pytorch, desc.with_bits(top - 11..top)] {
                     check(&Case::new(desc, Distribution::Specials, 1));
                     check(&Case::new(desc, Distribution::NearZero, 2));
                 }

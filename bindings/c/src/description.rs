@@ -123,8 +123,11 @@ impl VksortSortDesc {
             (VKSORT_KEY_F16, KeyType::F16),
             (VKSORT_KEY_BF16, KeyType::Bf16),
         ];
-        let float_orders =
-            [(VKSORT_FLOAT_ORDER_TOTAL, FloatOrder::Total), (VKSORT_FLOAT_ORDER_NUMPY, FloatOrder::NumPy), (VKSORT_FLOAT_ORDER_PYTORCH, FloatOrder::PyTorch)];
+        let float_orders = [
+            (VKSORT_FLOAT_ORDER_TOTAL, FloatOrder::Total),
+            (VKSORT_FLOAT_ORDER_NUMPY, FloatOrder::NumPy),
+            (VKSORT_FLOAT_ORDER_PYTORCH, FloatOrder::PyTorch),
+        ];
         let payloads = [
             (VKSORT_PAYLOAD_NONE, Payload::None),
             (VKSORT_PAYLOAD_VALUES_32, Payload::Values32),
