@@ -25,6 +25,6 @@ dist:
 spirv:
 	VKSORT_RENEW_SPIRV=1 cargo check --locked --lib
 
-# Renews the listings of the public API after an addition.
+# Renews the listings of the public API after a change.
 api:
 	tools/check-api.sh --renew

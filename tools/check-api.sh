@@ -16,7 +16,7 @@ rust_api() {
 }
 
 c_header() {
-    cargo run --locked --quiet --package vksort-listings -- c bindings/c
+    cargo run --locked --quiet --package vksort-listings -- c capi
 }
 
 # The usage, flags, defaults and allowed values of one command, without the prose.
@@ -37,7 +37,7 @@ cli_flags() {
 rust=$(rust_api)
 header=$(c_header)
 flags=$(cli_flags)
-declare -A current=([tools/listings/rust.txt]=$rust [bindings/c/include/vksort.h]=$header [tools/listings/cli.txt]=$flags)
+declare -A current=([tools/listings/rust.txt]=$rust [capi/include/vksort.h]=$header [tools/listings/cli.txt]=$flags)
 status=0
 for file in "${!current[@]}"; do
     if [[ ${1:-} == --renew ]]; then
@@ -48,7 +48,7 @@ for file in "${!current[@]}"; do
     fi
 done
 if ((status)); then
-    echo "The public API changed. What disappeared or changed (-) breaks users: restore it." >&2
-    echo "For additions (+), run 'make api' and commit the result." >&2
+    echo "The public API changed. Run 'make api' to record that, and commit the result." >&2
+    echo "Where a program would notice (-), give the upgrade step in CHANGELOG.md." >&2
 fi
 exit "$status"

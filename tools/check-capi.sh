@@ -18,17 +18,16 @@ vksort_symbols() {
 }
 
 cargo test --locked --quiet --package vksort-capi
-# capi/ forwards to bindings/c, so a build through it checks both.
 build library capi -DCMAKE_INSTALL_LIBDIR=lib "${cargo_options[@]}"
 cmake --install "$work/build/library" --prefix "$work/installed" >/dev/null
 # The installed tree must work from any place, and without the checkout.
 prefix=$work/moved
 mv "$work/installed" "$prefix"
-cp -r bindings/c/example bindings/c/tests "$work"
+cp -r capi/example capi/tests "$work"
 cd "$work"
 
-for project in "$root/capi/example" tests; do
-    build "${project##*/}" "$project" -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
+for project in example tests; do
+    build "$project" "$project" -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
 done
 "$root/tools/with-validation.sh" build/example/sort
 "$root/tools/with-validation.sh" build/tests/api
@@ -38,12 +37,11 @@ version=$(pkg-config --modversion vksort)
 read -ra flags <<<"$(pkg-config --cflags --libs vksort)"
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror tests/version.c "${flags[@]}" -o version
 LD_LIBRARY_PATH=$prefix/lib ./version "$version"
-cc -fsyntax-only -Wall -Werror -I"$root/capi/include" tests/version.c
 
 exported=$(vksort_symbols --defined-only "$prefix/lib/libvksort_c.so")
-diff -U0 --label exported --label "called by bindings/c/tests" - <(vksort_symbols -u build/tests/api version) <<<"$exported"
+diff -U0 --label exported --label "called by capi/tests" - <(vksort_symbols -u build/tests/api version) <<<"$exported"
 
-build subdirectory "$root/bindings/c/tests/subdirectory" "${cargo_options[@]}"
+build subdirectory "$root/capi/tests/subdirectory" "${cargo_options[@]}"
 build/subdirectory/version_static "$version"
 build/subdirectory/version_shared "$version"
 

@@ -31,7 +31,7 @@ without_rust cmake --build build
 
 # One stripped program with every function of the static library, and one that leaves them to the shared library.
 mapfile -t every_function < <(nm --dynamic --defined-only vksort/lib/libvksort_c.so | sed -n 's/.* vksort_/-uvksort_/p')
-compile=(without_rust cc -s -Ivksort/include "$root/bindings/c/tests/version.c")
+compile=(without_rust cc -s -Ivksort/include "$root/capi/tests/version.c")
 "${compile[@]}" "${every_function[@]}" vksort/lib/libvksort_c.a -lpthread -lm -ldl -o with
 "${compile[@]}" vksort/lib/libvksort_c.so -o without
 added_bytes=$(($(stat -c %s with) - $(stat -c %s without)))

@@ -7,7 +7,7 @@ name=vksort-$(cargo pkgid | sed 's/.*[#@]//')-$(rustc --print host-tuple)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cmake -S bindings/c -B "$work/build" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib \
+cmake -S capi -B "$work/build" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib \
     -DVKSORT_CARGO_TARGET_DIR="$target" >/dev/null
 cmake --build "$work/build" >&2
 cmake --install "$work/build" --prefix "$work/$name" >/dev/null

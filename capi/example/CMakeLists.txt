@@ -1,6 +1,9 @@
-# Forwards to bindings/c/example, and puts the program at the top of the build folder.
 cmake_minimum_required(VERSION 3.20)
 project(vksort_example CXX)
 
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-add_subdirectory(../../bindings/c/example example)
+find_package(Vulkan REQUIRED)
+find_package(vksort REQUIRED)
+
+add_executable(sort sort.cpp)
+target_compile_features(sort PRIVATE cxx_std_17)
+target_link_libraries(sort PRIVATE vksort::static Vulkan::Vulkan)

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(vksort_subdirectory C)
 
-add_subdirectory(../../../../capi vksort)
+add_subdirectory(../.. vksort)
 file(CREATE_LINK "${vksort_GLSL_DIR}" "${PROJECT_BINARY_DIR}/glsl" SYMBOLIC)
 foreach(kind static shared)
   add_executable(version_${kind} ../version.c)
