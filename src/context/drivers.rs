@@ -25,8 +25,9 @@ fn moltenvk_version(version: u32) -> String {
     format!("{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
 }
 
-/// MoltenVK accepts a request for full subgroups, but Metal still picks the width. For Apple's own GPUs, which run 32
-/// lanes, the least width that MoltenVK reports is only its guess.
+/// MoltenVK accepts a request for full subgroups, but Metal still picks the width. The range of widths that MoltenVK
+/// reports is a constant for each vendor: from release 1.4.2 it is 32 to 32 even on AMD GPUs that only run 64 lanes.
+/// Apple's own GPUs always run 32.
 pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
     device.driver_id == DriverId::MOLTENVK && device.vendor_id() != APPLE_VENDOR_ID
 }

@@ -141,10 +141,10 @@ impl SubgroupPath {
             (None, _) if is_cpu(device) && lanes > WIDEST_CPU_LANES => {
                 Err(format!("a CPU driver reports {lanes} lanes, and no width probe confirms it"))
             }
+            // Neither the range that such a driver reports nor the probe's width says what another kernel will get.
+            _ if picks_width_for_each_kernel(device) => Err("MoltenVK cannot fix the width on this GPU".into()),
             _ if self.pinned => Ok(format!("the width is pinned to {lanes}")),
             (_, Some(range)) if range == (lanes, lanes) => Ok(format!("the width can only be {lanes}")),
-            // Such a driver picks a width for each kernel, so the probe's says nothing about the others.
-            _ if picks_width_for_each_kernel(device) => Err("MoltenVK cannot fix the width on this GPU".into()),
             (_, Some((least, most))) if !self.full => {
                 Err(format!("the width varies from {least} to {most} lanes, and is not pinned{}", self.remedy(device)))
             }
@@ -226,8 +226,19 @@ mod tests {
         assert_eq!(lanes(vk::DriverId::INTEL_OPEN_SOURCE_MESA, intel, Some((8, 32))), Some(32));
         assert_eq!(lanes(moltenvk, intel, Some((8, 32))), None);
         assert_eq!(lanes(moltenvk, intel, None), None);
-        assert_eq!(lanes(moltenvk, intel, Some((32, 32))), Some(32));
         assert_eq!(lanes(moltenvk, apple, Some((4, 32))), Some(32));
+    }
+
+    #[test]
+    fn moltenvks_range_of_one_width_is_believed_only_on_apples_gpus() {
+        let (amd, intel, apple) = (0x1002, 0x8086, 0x106B);
+        for (vendor_id, width, native) in [(amd, 32, None), (amd, 64, None), (intel, 32, None), (apple, 32, Some(32))] {
+            let mut device = Capabilities::imagined(width, Some((width, width)));
+            (device.driver_id, device.vendor_id) = (vk::DriverId::MOLTENVK, vendor_id);
+            for probed in [None, Some((width, true))] {
+                assert_eq!(native_lanes(&device, Features::default(), probed), native);
+            }
+        }
     }
 
     #[test]

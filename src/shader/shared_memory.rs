@@ -18,3 +18,5 @@ pub(crate) fn shared_bytes(module: Module, native: bool, constants: &Constants) 
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod undefined;

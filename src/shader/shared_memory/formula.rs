@@ -8,22 +8,22 @@ const TYPE_BOOL: u32 = 20;
 const TYPE_INT: u32 = 21;
 const TYPE_FLOAT: u32 = 22;
 const TYPE_VECTOR: u32 = 23;
-const TYPE_ARRAY: u32 = 28;
+pub const TYPE_ARRAY: u32 = 28;
 const TYPE_STRUCT: u32 = 30;
 const TYPE_POINTER: u32 = 32;
-const CONSTANT_TRUE: u32 = 41;
-const CONSTANT_FALSE: u32 = 42;
-const CONSTANT: u32 = 43;
+pub const CONSTANT_TRUE: u32 = 41;
+pub const CONSTANT_FALSE: u32 = 42;
+pub const CONSTANT: u32 = 43;
 const SPEC_CONSTANT_TRUE: u32 = 48;
 const SPEC_CONSTANT_FALSE: u32 = 49;
-const SPEC_CONSTANT: u32 = 50;
-const SPEC_CONSTANT_COMPOSITE: u32 = 51;
-const SPEC_CONSTANT_OP: u32 = 52;
+pub const SPEC_CONSTANT: u32 = 50;
+pub const SPEC_CONSTANT_COMPOSITE: u32 = 51;
+pub const SPEC_CONSTANT_OP: u32 = 52;
 const FUNCTION: u32 = 54;
 const VARIABLE: u32 = 59;
-const DECORATE: u32 = 71;
-const COMPOSITE_EXTRACT: u32 = 81;
-const DECORATION_SPEC_ID: u32 = 1;
+pub const DECORATE: u32 = 71;
+pub const COMPOSITE_EXTRACT: u32 = 81;
+pub const DECORATION_SPEC_ID: u32 = 1;
 const STORAGE_WORKGROUP: u32 = 4;
 
 /// The values of all steps lie on the stack, since shapes are planned without allocating.
@@ -167,7 +167,7 @@ fn lay_out(members: &[usize], values: &[Value]) -> Value {
 }
 
 /// The opcode and the operands of each instruction before the first function.
-fn declarations(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+pub fn declarations(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
     let mut rest = &module[HEADER_WORDS..];
     std::iter::from_fn(move || {
         let first = *rest.first().filter(|&first| first & 0xFFFF != FUNCTION)?;
@@ -176,7 +176,7 @@ fn declarations(module: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 }
 
 /// Where SPIR-V leaves a result undefined it is 0, because a selection may still discard it.
-fn operation(opcode: u32) -> Option<Operation> {
+pub fn operation(opcode: u32) -> Option<Operation> {
     Some(match opcode {
         126 => |[a, ..]| a.wrapping_neg(),
         128 => |[a, b, _]| a.wrapping_add(b),

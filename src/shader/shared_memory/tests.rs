@@ -1,10 +1,11 @@
+use super::undefined::check_constants;
 use super::{Formula, SOURCES};
 use crate::shader::PLACES;
 use std::fs;
 use std::process::Command;
 
 /// A module with the specialization constants `%a` and `%b`, and these declarations after them.
-fn formula(declarations: &str) -> Result<Formula, String> {
+fn module(declarations: &str) -> Vec<u8> {
     let text = format!(
         "OpDecorate %a SpecId 0
          OpDecorate %b SpecId 1
@@ -20,7 +21,11 @@ fn formula(declarations: &str) -> Result<Formula, String> {
     fs::write(folder.path().join("text"), text).unwrap();
     let status = Command::new("spirv-as").args(["text", "-o", "module"]).current_dir(&folder).status();
     assert!(status.expect("`make setup` installs spirv-as").success());
-    Formula::parse(&fs::read(folder.path().join("module")).unwrap())
+    fs::read(folder.path().join("module")).unwrap()
+}
+
+fn formula(declarations: &str) -> Result<Formula, String> {
+    Formula::parse(&module(declarations))
 }
 
 fn variable(name: &str, storage: &str, declaration: &str) -> String {
@@ -140,4 +145,33 @@ fn what_is_not_handled_matters_only_in_shared_memory() {
     };
     assert!(matrix("Workgroup").is_err());
     assert_eq!(matrix("Private").unwrap().bytes(&[]), 0);
+}
+
+#[test]
+fn every_module_is_defined_at_its_default_constants() {
+    let variants = SOURCES.iter().zip(&PLACES).flat_map(|module| [(module, false), (module, true)]);
+    let faults = variants.filter_map(|((source, place), native)| {
+        Some(format!("{}: {}", source.file_name(native), check_constants(place.spirv(native), &[]).err()?))
+    });
+    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn undefined_constants_are_found() {
+    let check = |length: &str, constants: &[u32]| {
+        let declarations = format!(
+            "%ratio = OpSpecConstantOp %uint UDiv %a %b
+             %length = OpSpecConstantOp %uint {length}
+             %array = OpTypeArray %uint %length"
+        );
+        check_constants(&module(&declarations), constants)
+    };
+    for (length, cause) in [
+        ("UDiv %b %ratio", "divides 7 by zero"),
+        ("IMul %b %ratio", "a length of 0"),
+        ("ISub %ratio %1", "a length of 4294967295"),
+    ] {
+        assert!(check(length, &[]).unwrap_err().contains(cause), "{length}");
+        assert_eq!(check(length, &[14, 7]), Ok(()));
+    }
 }

@@ -84,6 +84,14 @@ pub static DRIVERS: [Driver; 9] = [
 ];
 
 impl Driver {
+    /// For one pipeline. Debian's own Mesa is years old, and its slow compiler should not decide a family's tiles.
+    pub fn max_cpu_seconds(&self) -> f64 {
+        match self.mesa {
+            Mesa::Newest => 3.0,
+            Mesa::System => 10.0,
+        }
+    }
+
     /// Runs `program` with this driver as its only one.
     pub fn command(&self, program: &Path) -> Command {
         let Vendor { driver, shim, gpu_variable, .. } = self.vendor;

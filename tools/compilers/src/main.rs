@@ -12,6 +12,8 @@ mod report;
 mod shipped;
 mod sorts;
 mod supervisor;
+#[path = "../../../src/shader/shared_memory/undefined.rs"]
+mod undefined;
 mod worker;
 
 use anyhow::{Result, ensure};

@@ -4,6 +4,7 @@ use crate::drivers::{unpacked, with_unpacked_libraries};
 use crate::options::Options;
 use crate::report::Report;
 use crate::shipped::{Shipped, Variant};
+use crate::undefined::check_constants;
 use anyhow::{Context, Result};
 use regex_lite::Regex;
 use std::collections::HashSet;
@@ -14,7 +15,7 @@ const METAL_VERSION: &str = "20300";
 pub fn translate(shipped: &Shipped, options: &Options) -> Result<Report> {
     let variants: Vec<_> = shipped.0.iter().filter(|variant| options.wants_pipeline(&variant.module)).collect();
     let mut faults = Vec::new();
-    for Variant { path, .. } in &variants {
+    for Variant { path, spirv, .. } in &variants {
         let mut command = with_unpacked_libraries(&unpacked().join("usr/bin/spirv-cross"), None);
         let output = command.args(["--msl", "--msl-version", METAL_VERSION]).arg(path).output();
         let output = output.context("starting spirv-cross")?;
@@ -23,6 +24,8 @@ pub fn translate(shipped: &Shipped, options: &Options) -> Result<Report> {
                 .map(|line| format!("it writes through a const pointer: {line}")),
             false => Some(format!("SPIRV-Cross failed: {}", String::from_utf8_lossy(&output.stderr).trim())),
         };
+        let fault =
+            fault.or(check_constants(spirv, &[]).err().map(|fault| format!("at its default constants, {fault}")));
         faults.extend(fault.map(|fault| format!("{}: {fault}", path.file_name().unwrap_or_default().display())));
     }
     Ok(Report { summary: format!("{:3} modules translated", variants.len()), faults, ..Report::default() })

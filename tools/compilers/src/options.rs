@@ -41,6 +41,9 @@ pub struct Options {
     /// Runs as the worker for one driver, from this pipeline on
     #[arg(long, hide = true)]
     pub work_from: Option<usize>,
+    /// The worker's budget for one pipeline
+    #[arg(long, hide = true, default_value_t)]
+    pub max_cpu_seconds: f64,
 }
 
 fn compiler_names() -> PossibleValuesParser {

@@ -4,7 +4,6 @@ use crate::drivers::{Driver, Vendor};
 use crate::supervisor::Outcome;
 use crate::worker::{Measurement, Pipeline};
 
-pub const MAX_CPU_SECONDS: f64 = 3.0;
 /// Drivers may report shared memory in whole blocks of this size.
 const SHARED_BLOCK_BYTES: u32 = 1024;
 
@@ -37,7 +36,10 @@ impl Report {
             let figures = measurement.as_ref().map_err(String::clone);
             let figures = figures.and_then(|measurement| Figures::new(&driver.vendor, pipeline, measurement));
             let (faults, cells) = match &figures {
-                Ok(figures) => (figures.faults(pipeline.spill_budget, pipeline.shared_limit), figures.cells()),
+                Ok(figures) => (
+                    figures.faults(pipeline.spill_budget, pipeline.shared_limit, driver.max_cpu_seconds()),
+                    figures.cells(),
+                ),
                 Err(fault) => (vec![fault.clone()], Default::default()),
             };
             let verdict = if faults.is_empty() { "" } else { "  FAILED" };
@@ -96,7 +98,7 @@ impl Figures {
         [registers.to_string(), spills.to_string(), private, shared_bytes.to_string(), format!("{cpu_seconds:.2}")]
     }
 
-    fn faults(&self, spill_budget: u64, shared_limit: u32) -> Vec<String> {
+    fn faults(&self, spill_budget: u64, shared_limit: u32, max_cpu_seconds: f64) -> Vec<String> {
         let &Self { spills, shared_bytes, cpu_seconds, .. } = self;
         // A driver may take less, since it drops the arrays that a pipeline does not use.
         let reported = self.reported_shared_bytes.unwrap_or(0);
@@ -105,7 +107,7 @@ impl Figures {
             (spills > spill_budget, format!("{spills} spills, and the budget is {spill_budget}")),
             (shared_bytes > shared_limit, format!("{shared_bytes} shared bytes, and the limit is {shared_limit}")),
             (is_underestimated, format!("the planner counts {shared_bytes} shared bytes, and the driver {reported}")),
-            (cpu_seconds > MAX_CPU_SECONDS, format!("{cpu_seconds:.1} CPU s, and the budget is {MAX_CPU_SECONDS}")),
+            (cpu_seconds > max_cpu_seconds, format!("{cpu_seconds:.1} CPU s, and the budget is {max_cpu_seconds}")),
         ];
         checks.into_iter().filter_map(|(failed, fault)| failed.then_some(fault)).collect()
     }
@@ -116,7 +118,7 @@ fn each_budget_holds_at_its_limit_and_fails_past_it() {
     let faults = |(spills, shared_bytes, reported, cpu_seconds)| {
         let reported_shared_bytes = Some(reported);
         let figures = Figures { spills, shared_bytes, reported_shared_bytes, cpu_seconds, ..Figures::default() };
-        figures.faults(64, 32768).len()
+        figures.faults(64, 32768, 3.0).len()
     };
     assert_eq!([(64, 32768, 32768, 3.0), (0, 100, 1024, 0.0)].map(faults), [0; 2]);
     assert_eq!([(65, 0, 0, 0.0), (0, 32772, 0, 0.0), (0, 100, 1028, 0.0), (0, 0, 0, 3.1)].map(faults), [1; 4]);

@@ -9,7 +9,7 @@ pub struct Variant {
     /// The same for the native variant and the other.
     pub module: String,
     pub path: PathBuf,
-    spirv: Vec<u8>,
+    pub spirv: Vec<u8>,
 }
 
 pub struct Shipped(pub Vec<Variant>);

@@ -17,6 +17,7 @@ pub fn run(driver: &Driver) -> Result<Outcome> {
     loop {
         let mut worker = driver.command(&env::current_exe()?);
         worker.args(env::args_os().skip(1)).arg(format!("--work-from={}", pipelines.len()));
+        worker.arg(format!("--max-cpu-seconds={}", driver.max_cpu_seconds()));
         let output = worker.output().with_context(|| format!("starting {worker:?}"))?;
 
         // Each worker prepares all sorts again, so only the pipelines carry over.

@@ -5,9 +5,9 @@ use crate::formula::Formula;
 use crate::header;
 use crate::intercept::{self, Recipe, Request};
 use crate::options::{FeatureSet, Options};
-use crate::report::MAX_CPU_SECONDS;
 use crate::shipped::Shipped;
 use crate::sorts::Subject;
+use crate::undefined::check_constants;
 use anyhow::{Error, Result};
 use ash::vk::{self, Handle};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -88,7 +88,7 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
                         shared_bytes: shared_bytes(&request.recipe)?,
                         shared_limit: sorter.capabilities().shared_bytes(),
                     }))?;
-                    let measurement = measure_least(&device, new_device, &request);
+                    let measurement = measure_least(&device, new_device, &request, options.max_cpu_seconds);
                     emit(&Event::Finished(measurement.map_err(|error| format!("{error:#}"))))?;
                 }
             }
@@ -149,10 +149,16 @@ fn shared_bytes(recipe: &Recipe) -> Result<u32> {
 
 /// A busy machine adds up to 60% to a compile's CPU time, so one that is over budget gets more tries.
 /// Each is on a new device, since a device remembers what it has compiled.
-fn measure_least(device: &Device, new_device: impl Fn() -> Result<Device>, request: &Request) -> Result<Measurement> {
+fn measure_least(
+    device: &Device,
+    new_device: impl Fn() -> Result<Device>,
+    request: &Request,
+    max_cpu_seconds: f64,
+) -> Result<Measurement> {
+    check_constants(&request.recipe.spirv, &request.recipe.constants).map_err(Error::msg)?;
     let mut least = measure(device, request)?;
     for _ in 1..MOST_TRIES {
-        if least.cpu_seconds <= MAX_CPU_SECONDS {
+        if least.cpu_seconds <= max_cpu_seconds {
             break;
         }
         least.cpu_seconds = least.cpu_seconds.min(measure(&new_device()?, request)?.cpu_seconds);
