@@ -1,7 +1,8 @@
 /* vksort: stable GPU sorting through Vulkan. MIT OR Apache-2.0.
  * Made by cbindgen from capi/src; `make api` renews it.
  *
- * - Zero every struct, then set `struct_size` to its sizeof. Zero is each field's default.
+ * - Zero every struct, then set `struct_size` to its sizeof. A field left at zero has its natural default,
+ *   or is refused. Only a number of keys that the host gives can be a plain 0.
  * - Pointers and Vulkan handles must be valid, and of one device. A NULL that is needed gives an error.
  * - A function that fails has recorded nothing, sets the object that it would create to NULL,
  *   and leaves its cause in `vksort_error_message`.
@@ -16,17 +17,17 @@
 #include <stdint.h>
 #include <vulkan/vulkan_core.h>
 
-// The group size that Falcor uses when none is given.
+// The group size that Falcor uses when none is given. A `group_size` of 0 stands for it.
 #define VKSORT_BITONIC_DEFAULT_GROUP_SIZE 256
+
+// As a `segment_count`: the sort's `segment_capacity`. It suits a sort without segments too.
+#define VKSORT_ALL_SEGMENTS UINT32_MAX
 
 // The most keys, or segments, in one sort. Device limits may be lower.
 #define VKSORT_MAX_CAPACITY (1 << 30)
 
 // The number of `uint32_t` words that a width probe writes.
 #define VKSORT_PROBE_WORDS 2
-
-// As a `segment_count`: the sort's `segment_capacity`. It suits a sort without segments too. 0 sorts no segment.
-#define VKSORT_ALL_SEGMENTS UINT32_MAX
 
 // The number of `uint32_t` words of a report, at the start of a validator's scratch range.
 #define VKSORT_REPORT_WORDS 32
@@ -73,6 +74,7 @@ typedef struct VksortValidator VksortValidator;
 typedef int32_t VksortResult;
 
 // The rows of one recording of a sort from `vksort_prepare_shapes`.
+// Only an empty sort has a size of 0, and then both `rows` and `row_length` are 0.
 typedef struct {
     uint32_t struct_size;
     uint32_t rows;
@@ -170,7 +172,7 @@ typedef uint32_t VksortLayout;
 // Setting a field that the other choices do not use is an error.
 typedef struct {
     uint32_t struct_size;
-    // The most keys that a recording may sort.
+    // The most keys that a recording may sort. With `gpu_count` it cannot be 0.
     uint32_t capacity;
     VksortKeyType key_type;
     VkBool32 descending;
@@ -181,17 +183,19 @@ typedef struct {
     VkBool32 gpu_count;
     VksortLayout layout;
     uint32_t chunk_length;
-    // The most segments that a recording may sort.
+    // The most segments that a recording may sort. A segment layout needs it.
     uint32_t segment_capacity;
+    // 0 stands for 1.
     uint32_t segment_stride;
     // As `gpu_count`, for the `segment_count` range.
     VkBool32 gpu_segment_count;
     // Whether only the bits from `begin_bit` to before `end_bit` of the order-preserving key are compared.
+    // An `end_bit` of 0 stands for the key's width, but one of the two must be set.
     VkBool32 has_bit_range;
     uint32_t begin_bit;
     uint32_t end_bit;
     // Whether only the first `top_k` entries of the buffer, or of each chunk or segment, are written.
-    // Not in place. Chunk or segment `i` lands at `i * top_k`.
+    // Not in place, and not 0. Chunk or segment `i` lands at `i * top_k`.
     VkBool32 has_top_k;
     uint32_t top_k;
 } VksortSortDesc;
@@ -252,7 +256,7 @@ typedef uint32_t VksortStep;
 typedef struct {
     uint32_t struct_size;
     VksortStep step;
-    // The most keys, words or indices that a recording may have.
+    // The most keys, words or indices that a recording may have. With `gpu_count` it cannot be 0.
     uint32_t capacity;
     // Whether the `count` range holds their number. The recorded count is then its upper bound.
     VkBool32 gpu_count;
@@ -261,12 +265,13 @@ typedef struct {
     // For offsets: 4, or 8 for 64-bit keys and records.
     uint32_t key_bytes;
     // For offsets: a key's segment is the number in its bits from `begin_bit` to before `end_bit`, at most 32.
-    // A record's second word is bits 32 to 63.
+    // A record's second word is bits 32 to 63. An `end_bit` of 0 stands for the key's width, but one of the two
+    // must be set.
     uint32_t begin_bit;
     uint32_t end_bit;
-    // For offsets. Keys of later segments follow the last offset.
+    // For offsets: at least 1. Keys of later segments follow the last offset.
     uint32_t segments;
-    // For a gather.
+    // For a gather: at least 1, unless the capacity is 0.
     uint32_t input_rows;
     // For a gather: a multiple of 2.
     uint32_t row_bytes;
@@ -575,7 +580,8 @@ void vksort_prepared_destroy(VksortPrepared *prepared);
 // Checks the ranges and makes descriptors for them.
 //
 // # Safety
-// Each range lies within a buffer that has memory bound. A written one shares no memory with another buffer's.
+// Each range lies within a buffer that has memory bound and storage usage, and scratch the usage that it asks for.
+// A written range shares no memory with another buffer's.
 VksortResult vksort_bind(const VksortPrepared *prepared, const VksortBuffers *buffers, VksortBound **bound);
 
 // Swaps the ranges. After an error the old ones are still bound.
@@ -587,7 +593,8 @@ VksortResult vksort_rebind(VksortBound *bound, const VksortBuffers *buffers);
 void vksort_bound_destroy(VksortBound *bound);
 
 // Records a sort of `key_count` keys in `segment_count` segments, which may be `VKSORT_ALL_SEGMENTS`.
-// Other layouts take that constant or 0.
+// Other layouts take that constant or 0. Where a count is on the GPU, this one is its upper bound, and 0 stands for
+// the capacity. Otherwise 0 keys are an empty sort, and keys in 0 segments are an error.
 // It replaces the bound compute pipeline, compute descriptor sets and push constants.
 //
 // # Safety
@@ -675,7 +682,8 @@ VksortResult vksort_step_rebind(VksortBoundStep *bound, const VksortStepBuffers 
 
 void vksort_bound_step_destroy(VksortBoundStep *bound);
 
-// Records the step for `count` keys, words or indices.
+// Records the step for `count` keys, words or indices. With `gpu_count` it is their upper bound, and 0 stands for
+// the capacity.
 //
 // # Safety
 // As for `vksort_record`.

@@ -1,10 +1,11 @@
 //! Many sorts that share their barriers.
 
+use crate::counts::{VKSORT_ALL_SEGMENTS, count_of};
 use crate::device::non_null;
 use crate::pointers::{Growable, growable, required};
 use crate::result::{VksortResult, guard, invalid};
 use crate::shapes::{VksortShape, read_shape};
-use crate::sort::{VKSORT_ALL_SEGMENTS, VksortBound, count_of};
+use crate::sort::VksortBound;
 use crate::sorter::VksortSorter;
 use crate::vulkan::VkCommandBuffer;
 use vksort::{Bound, Count, Result};
@@ -34,7 +35,7 @@ unsafe fn read_entry<'a>(entries: *const VksortBatchEntry, index: u32) -> Result
         }
         let VksortBound { bound, desc } = required(entry.bound.as_ref(), "bound")?;
         match (entry.shape.is_null(), entry.key_count, entry.segment_count) {
-            (true, keys, segments) => Ok((bound, count_of(desc, keys, segments))),
+            (true, keys, segments) => Ok((bound, count_of(desc, keys, segments)?)),
             (false, 0, 0 | VKSORT_ALL_SEGMENTS) => Ok((bound, read_shape(entry.shape)?)),
             (false, ..) => Err(invalid("a shape was given, and also a key_count or a segment_count")),
         }

@@ -9,10 +9,14 @@ use crate::vulkan::VkCommandBuffer;
 use std::mem::MaybeUninit;
 use vksort::{BitonicData, BitonicSort};
 
-/// The group size that Falcor uses when none is given.
+/// The group size that Falcor uses when none is given. A `group_size` of 0 stands for it.
 pub const VKSORT_BITONIC_DEFAULT_GROUP_SIZE: u32 = 256;
 /// cbindgen:ignore
 const _: () = assert!(VKSORT_BITONIC_DEFAULT_GROUP_SIZE == BitonicSort::DEFAULT_GROUP_SIZE);
+
+fn or_default(group_size: u32) -> u32 {
+    if group_size == 0 { VKSORT_BITONIC_DEFAULT_GROUP_SIZE } else { group_size }
+}
 
 /// A range of u32 keys, bound once for every chunk and group size.
 pub struct VksortBitonicData {
@@ -49,7 +53,7 @@ pub extern "C" fn vksort_bitonic_warm_up(
     chunk_size: u32,
     group_size: u32,
 ) -> VksortResult {
-    guard(|| BitonicSort::new(&required(sorter, "sorter")?.sorter).warm_up(chunk_size, group_size))
+    guard(|| BitonicSort::new(&required(sorter, "sorter")?.sorter).warm_up(chunk_size, or_default(group_size)))
 }
 
 /// Records an ascending sort of each chunk among the first `total_size` keys, in place.
@@ -68,6 +72,6 @@ pub unsafe extern "C" fn vksort_bitonic_execute(
     guard(|| {
         let VksortBitonicData { sort, data } = required(data, "data")?;
         // SAFETY: by the caller's obligations.
-        unsafe { sort.execute(non_null(commands, "commands")?, data, total_size, chunk_size, group_size) }
+        unsafe { sort.execute(non_null(commands, "commands")?, data, total_size, chunk_size, or_default(group_size)) }
     })
 }

@@ -3,6 +3,7 @@
 use crate::pointers::{Growable, growable};
 use crate::result::{choose, invalid};
 use crate::vulkan::VkBool32;
+use std::ops::Range;
 use vksort::{CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Result};
 use vksort::{Segments, SortDesc};
 
@@ -74,7 +75,7 @@ pub const VKSORT_DESTINATION_PAYLOAD_ONLY: VksortDestination = 2;
 #[repr(C)]
 pub struct VksortSortDesc {
     pub struct_size: u32,
-    /// The most keys that a recording may sort.
+    /// The most keys that a recording may sort. With `gpu_count` it cannot be 0.
     pub capacity: u32,
     pub key_type: VksortKeyType,
     pub descending: VkBool32,
@@ -85,17 +86,19 @@ pub struct VksortSortDesc {
     pub gpu_count: VkBool32,
     pub layout: VksortLayout,
     pub chunk_length: u32,
-    /// The most segments that a recording may sort.
+    /// The most segments that a recording may sort. A segment layout needs it.
     pub segment_capacity: u32,
+    /// 0 stands for 1.
     pub segment_stride: u32,
     /// As `gpu_count`, for the `segment_count` range.
     pub gpu_segment_count: VkBool32,
     /// Whether only the bits from `begin_bit` to before `end_bit` of the order-preserving key are compared.
+    /// An `end_bit` of 0 stands for the key's width, but one of the two must be set.
     pub has_bit_range: VkBool32,
     pub begin_bit: u32,
     pub end_bit: u32,
     /// Whether only the first `top_k` entries of the buffer, or of each chunk or segment, are written.
-    /// Not in place. Chunk or segment `i` lands at `i * top_k`.
+    /// Not in place, and not 0. Chunk or segment `i` lands at `i * top_k`.
     pub has_top_k: VkBool32,
     pub top_k: u32,
 }
@@ -111,6 +114,7 @@ pub unsafe fn read_description(desc: *const VksortSortDesc) -> Result<SortDesc> 
 impl VksortSortDesc {
     fn to_rust(&self) -> Result<SortDesc> {
         self.check_unused()?;
+        self.check_missing()?;
         let key_types = [
             (VKSORT_KEY_U32, KeyType::U32),
             (VKSORT_KEY_I32, KeyType::I32),
@@ -149,7 +153,7 @@ impl VksortSortDesc {
             .with_count_source(source(self.gpu_count))
             .with_layout(self.layout()?);
         if self.has_bit_range != 0 {
-            desc = desc.with_bits(self.begin_bit..self.end_bit);
+            desc = desc.with_bits(bit_range(self.begin_bit, self.end_bit, desc.key_type().bits())?);
         }
         Ok(if self.has_top_k != 0 { desc.with_top_k(self.top_k) } else { desc })
     }
@@ -161,7 +165,10 @@ impl VksortSortDesc {
             (VKSORT_LAYOUT_CHUNKS, Layout::Chunks(self.chunk_length)),
             (VKSORT_LAYOUT_COUNTED_CHUNKS, Layout::CountedChunks(self.chunk_length)),
             (VKSORT_LAYOUT_SEGMENT_OFFSETS, segments(Segments::offsets(self.segment_capacity))),
-            (VKSORT_LAYOUT_SEGMENT_RANGES, segments(Segments::ranges(self.segment_capacity, self.segment_stride))),
+            (
+                VKSORT_LAYOUT_SEGMENT_RANGES,
+                segments(Segments::ranges(self.segment_capacity, self.segment_stride.max(1))),
+            ),
         ];
         choose("layout", self.layout, &layouts)
     }
@@ -183,6 +190,34 @@ impl VksortSortDesc {
             Some((field, _, _, switch)) => Err(invalid(format!("{field} is set, but it needs {switch}"))),
             None => Ok(()),
         }
+    }
+
+    /// A forgotten size would otherwise give a sort that succeeds and does nothing.
+    fn check_missing(&self) -> Result<()> {
+        let has_keys = self.capacity > 0;
+        let has_segments = matches!(self.layout, VKSORT_LAYOUT_SEGMENT_OFFSETS | VKSORT_LAYOUT_SEGMENT_RANGES);
+        require_set([
+            ("capacity", self.capacity, self.gpu_count != 0, "gpu_count"),
+            ("segment_capacity", self.segment_capacity, has_segments && has_keys, "a segment layout"),
+            ("top_k", self.top_k, self.has_top_k != 0 && has_keys, "has_top_k"),
+        ])
+    }
+}
+
+/// Each entry is a field's name, its value, whether it must be set, and what needs it.
+pub fn require_set<const N: usize>(fields: [(&str, u32, bool, &str); N]) -> Result<()> {
+    match fields.into_iter().find(|&(_, value, is_needed, _)| value == 0 && is_needed) {
+        Some((field, _, _, user)) => Err(invalid(format!("{field} is 0, but {user} needs it"))),
+        None => Ok(()),
+    }
+}
+
+/// Two zeros could mean the whole key or none of it, so they are refused.
+pub fn bit_range(begin_bit: u32, end_bit: u32, key_bits: u32) -> Result<Range<u32>> {
+    match (begin_bit, end_bit) {
+        (0, 0) => Err(invalid(format!("begin_bit and end_bit are both 0: the whole key has an end_bit of {key_bits}"))),
+        (_, 0) => Ok(begin_bit..key_bits),
+        _ => Ok(begin_bit..end_bit),
     }
 }
 
@@ -206,10 +241,12 @@ mod tests {
     }
 
     #[test]
-    fn a_bit_range_and_a_top_k_of_zero_differ_from_none() -> Result<()> {
-        assert_eq!(convert(|c| c.has_bit_range = 1)?.bits(), 0..0);
+    fn an_end_bit_and_a_stride_of_zero_have_defaults() -> Result<()> {
         assert_eq!(convert(|c| (c.has_bit_range, c.begin_bit, c.end_bit) = (1, 3, 9))?.bits(), 3..9);
-        assert_eq!(convert(|c| c.has_top_k = 1)?.top_k(), Some(0));
+        assert_eq!(convert(|c| (c.has_bit_range, c.begin_bit, c.end_bit) = (1, 3, 3))?.bits(), 3..3);
+        assert_eq!(convert(|c| (c.has_bit_range, c.begin_bit, c.key_type) = (1, 3, VKSORT_KEY_U64))?.bits(), 3..64);
+        let ranges = convert(|c| (c.layout, c.segment_capacity) = (VKSORT_LAYOUT_SEGMENT_RANGES, 5))?;
+        assert_eq!(ranges.layout(), Layout::Segments(Segments::ranges(5, 1)));
         Ok(())
     }
 

@@ -131,6 +131,9 @@ pub unsafe fn with_device<T>(desc: *const VksortDeviceDesc, body: impl FnOnce(&D
             rust = rust.with_probed_width(WidthProbe::read(*words));
         }
         if !desc.profile.is_null() {
+            if desc.profile_size == 0 {
+                return Err(invalid("profile_size is 0, but a profile needs it"));
+            }
             rust =
                 rust.with_profile(TuningProfile::parse(slice::from_raw_parts(desc.profile.cast(), desc.profile_size))?);
         } else if desc.profile_size > 0 {
@@ -144,6 +147,9 @@ impl VksortDeviceDesc {
     /// # Safety
     /// The loader and the instance are null or valid.
     unsafe fn load_instance(&self) -> Result<ash::Instance> {
+        if self.api_version == 0 {
+            return Err(invalid("api_version is 0: set it to the apiVersion that the instance was created with"));
+        }
         let get_instance_proc_addr = required(self.get_instance_proc_addr, "get_instance_proc_addr")?;
         let instance = non_null(self.instance, "instance")?;
         non_null(self.physical_device, "physical_device")?;

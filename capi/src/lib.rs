@@ -6,6 +6,7 @@
 mod batch;
 mod bitonic;
 mod buffers;
+mod counts;
 mod description;
 mod device;
 mod pointers;

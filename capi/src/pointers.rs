@@ -35,6 +35,9 @@ pub fn destroy<T>(object: Option<Box<T>>) {
 /// It is `repr(C)`, starts with `struct_size: u32`, and every bit pattern is a valid value.
 pub unsafe trait Growable: Sized {
     const NAME: &str;
+    /// The size in the first release that had it. A struct that grows must state this.
+    /// Anything less is a mistake, such as the size of a pointer, which would leave most fields at zero.
+    const FIRST_SIZE: usize = size_of::<Self>();
 
     /// Fields that the caller's version lacks read as zero, and those that only it has must be zero.
     ///
@@ -75,7 +78,7 @@ pub unsafe trait Growable: Sized {
 unsafe fn caller_size<T: Growable>(pointer: *const T) -> Result<usize> {
     // SAFETY: by the caller's obligation.
     let size = *required(unsafe { pointer.cast::<u32>().as_ref() }, T::NAME)? as usize;
-    if size <= size_of::<u32>() || size > LARGEST_STRUCT || !size.is_multiple_of(align_of::<T>()) {
+    if size < T::FIRST_SIZE || size > LARGEST_STRUCT || !size.is_multiple_of(align_of::<T>()) {
         return Err(invalid(format!("struct_size is {size}: set it to sizeof({})", T::NAME)));
     }
     Ok(size)
@@ -104,7 +107,11 @@ mod tests {
         old: u32,
         new: u32,
     }
-    growable!(Sample ends with new: u32);
+    // SAFETY: it holds only numbers.
+    unsafe impl Growable for Sample {
+        const NAME: &str = "Sample";
+        const FIRST_SIZE: usize = 8;
+    }
 
     fn read(words: [u32; 4]) -> Result<[u32; 2]> {
         // SAFETY: each size used here is within the array, or refused.

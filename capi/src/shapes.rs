@@ -1,7 +1,7 @@
 //! Sorts whose shape is chosen when recording, and what is left to compile.
 
 use crate::buffers::{VksortBuffers, read_buffers};
-use crate::description::{VksortSortDesc, read_description};
+use crate::description::{VksortSortDesc, read_description, require_set};
 use crate::device::non_null;
 use crate::pointers::{Growable, create, growable, required};
 use crate::result::{VksortResult, guard, invalid};
@@ -12,6 +12,7 @@ use std::mem::MaybeUninit;
 use vksort::{Count, Result};
 
 /// The rows of one recording of a sort from `vksort_prepare_shapes`.
+/// Only an empty sort has a size of 0, and then both `rows` and `row_length` are 0.
 #[repr(C)]
 pub struct VksortShape {
     pub struct_size: u32,
@@ -28,6 +29,11 @@ growable!(VksortShape ends with top_k: u32);
 pub unsafe fn read_shape(shape: *const VksortShape) -> Result<Count> {
     // SAFETY: by the caller's obligation.
     let VksortShape { rows, row_length, has_top_k, top_k, .. } = unsafe { VksortShape::read(shape) }?;
+    require_set([
+        ("rows", rows, row_length > 0, "a shape with a row_length"),
+        ("row_length", row_length, rows > 0, "a shape with rows"),
+        ("top_k", top_k, has_top_k != 0 && rows > 0, "has_top_k"),
+    ])?;
     match (has_top_k, top_k) {
         (0, 0) => Ok(Count::rows(rows, row_length)),
         (0, _) => Err(invalid("top_k is set, but it needs has_top_k")),

@@ -1,6 +1,7 @@
 //! Ask, prepare, bind, record.
 
 use crate::buffers::{VksortBuffers, read_buffers};
+use crate::counts::count_of;
 use crate::description::{VksortSortDesc, read_description};
 use crate::device::non_null;
 use crate::pointers::{Growable, create, destroy, growable, required};
@@ -10,7 +11,7 @@ use crate::vulkan::*;
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
-use vksort::{Bound, Count, Layout, Prepared, ScratchRequirements, SortDesc};
+use vksort::{Bound, Prepared, ScratchRequirements, SortDesc};
 
 /// A sort whose pipelines are compiled, for any count up to its capacity.
 pub struct VksortPrepared {
@@ -48,15 +49,6 @@ impl From<ScratchRequirements> for VksortScratch {
     fn from(needs: ScratchRequirements) -> Self {
         Self { struct_size: 0, usage: needs.usage(), size: needs.size(), alignment: needs.alignment() }
     }
-}
-
-/// As a `segment_count`: the sort's `segment_capacity`. It suits a sort without segments too. 0 sorts no segment.
-pub const VKSORT_ALL_SEGMENTS: u32 = u32::MAX;
-
-/// Without a segment layout, 0 segments means that none were given.
-pub fn count_of(desc: &SortDesc, keys: u32, segments: u32) -> Count {
-    let is_given = segments != VKSORT_ALL_SEGMENTS && (segments > 0 || matches!(desc.layout(), Layout::Segments(_)));
-    if is_given { Count::new(keys).with_segments(segments) } else { Count::new(keys) }
 }
 
 /// The stages of everything that vksort records, for your barriers before and after it.
@@ -112,7 +104,8 @@ pub extern "C" fn vksort_prepared_destroy(prepared: Option<Box<VksortPrepared>>)
 /// Checks the ranges and makes descriptors for them.
 ///
 /// # Safety
-/// Each range lies within a buffer that has memory bound. A written one shares no memory with another buffer's.
+/// Each range lies within a buffer that has memory bound and storage usage, and scratch the usage that it asks for.
+/// A written range shares no memory with another buffer's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vksort_bind(
     prepared: Option<&VksortPrepared>,
@@ -142,7 +135,8 @@ pub extern "C" fn vksort_bound_destroy(bound: Option<Box<VksortBound>>) {
 }
 
 /// Records a sort of `key_count` keys in `segment_count` segments, which may be `VKSORT_ALL_SEGMENTS`.
-/// Other layouts take that constant or 0.
+/// Other layouts take that constant or 0. Where a count is on the GPU, this one is its upper bound, and 0 stands for
+/// the capacity. Otherwise 0 keys are an empty sort, and keys in 0 segments are an error.
 /// It replaces the bound compute pipeline, compute descriptor sets and push constants.
 ///
 /// # Safety
@@ -158,7 +152,7 @@ pub unsafe extern "C" fn vksort_record(
     guard(|| {
         let VksortBound { bound, desc } = required(bound, "bound")?;
         // SAFETY: by the caller's obligations.
-        unsafe { bound.record(non_null(commands, "commands")?, count_of(desc, key_count, segment_count)) }
+        unsafe { bound.record(non_null(commands, "commands")?, count_of(desc, key_count, segment_count)?) }
     })
 }
 
@@ -176,7 +170,7 @@ pub unsafe extern "C" fn vksort_record_with(
 ) -> VksortResult {
     guard(|| {
         let prepared = &required(prepared, "prepared")?.prepared;
-        let count = count_of(prepared.desc(), key_count, segment_count);
+        let count = count_of(prepared.desc(), key_count, segment_count)?;
         // SAFETY: by the caller's obligations.
         unsafe { prepared.record_with(non_null(commands, "commands")?, &read_buffers(buffers)?, count) }
     })
@@ -198,7 +192,7 @@ pub unsafe extern "C" fn vksort_record_timed(
 ) -> VksortResult {
     guard(|| {
         let (VksortBound { bound, desc }, written) = (required(bound, "bound")?, required(written, "written")?);
-        let (commands, count) = (non_null(commands, "commands")?, count_of(desc, key_count, segment_count));
+        let (commands, count) = (non_null(commands, "commands")?, count_of(desc, key_count, segment_count)?);
         // SAFETY: by the caller's obligations.
         written.write(unsafe { bound.record_timed(commands, count, pool, first_query) }?);
         Ok(())
@@ -222,7 +216,7 @@ pub extern "C" fn vksort_phase_name(
 ) -> VksortResult {
     guard(|| {
         let (VksortPrepared { prepared, names }, name) = (required(prepared, "prepared")?, required(name, "name")?);
-        let phases = prepared.phases(count_of(prepared.desc(), key_count, segment_count));
+        let phases = prepared.phases(count_of(prepared.desc(), key_count, segment_count)?);
         let missing = || invalid(format!("phase is {phase}, but these counts record {} phases", phases.len()));
         let wanted = c_string(phases.get(phase as usize).ok_or_else(missing)?);
         let mut names = names.lock().unwrap_or_else(PoisonError::into_inner);

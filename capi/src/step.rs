@@ -1,7 +1,8 @@
 //! The steps around a sort.
 
 use crate::buffers::VksortRange;
-use crate::description::source;
+use crate::counts::or_capacity;
+use crate::description::{bit_range, require_set, source};
 use crate::device::non_null;
 use crate::pointers::{Growable, create, destroy, growable, required};
 use crate::result::{VksortResult, choose, guard, invalid};
@@ -9,7 +10,7 @@ use crate::sort::VksortScratch;
 use crate::sorter::VksortSorter;
 use crate::vulkan::{VkBool32, VkCommandBuffer};
 use std::mem::MaybeUninit;
-use vksort::{BoundStep, Destination, PreparedStep, Result, StepBuffers, StepDesc};
+use vksort::{BoundStep, CountSource, Destination, PreparedStep, Result, StepBuffers, StepDesc};
 
 /// A step around a sort. There is no default.
 pub type VksortStep = u32;
@@ -28,7 +29,7 @@ pub const VKSORT_STEP_INVERSE_PERMUTATION: VksortStep = 4;
 pub struct VksortStepDesc {
     pub struct_size: u32,
     pub step: VksortStep,
-    /// The most keys, words or indices that a recording may have.
+    /// The most keys, words or indices that a recording may have. With `gpu_count` it cannot be 0.
     pub capacity: u32,
     /// Whether the `count` range holds their number. The recorded count is then its upper bound.
     pub gpu_count: VkBool32,
@@ -37,12 +38,13 @@ pub struct VksortStepDesc {
     /// For offsets: 4, or 8 for 64-bit keys and records.
     pub key_bytes: u32,
     /// For offsets: a key's segment is the number in its bits from `begin_bit` to before `end_bit`, at most 32.
-    /// A record's second word is bits 32 to 63.
+    /// A record's second word is bits 32 to 63. An `end_bit` of 0 stands for the key's width, but one of the two
+    /// must be set.
     pub begin_bit: u32,
     pub end_bit: u32,
-    /// For offsets. Keys of later segments follow the last offset.
+    /// For offsets: at least 1. Keys of later segments follow the last offset.
     pub segments: u32,
-    /// For a gather.
+    /// For a gather: at least 1, unless the capacity is 0.
     pub input_rows: u32,
     /// For a gather: a multiple of 2.
     pub row_bytes: u32,
@@ -67,22 +69,49 @@ pub struct VksortStepBuffers {
 growable!(VksortStepBuffers ends with scratch: VksortRange);
 
 /// A step whose pipelines are compiled, for any count up to its capacity.
-pub struct VksortPreparedStep(PreparedStep);
+pub struct VksortPreparedStep {
+    prepared: PreparedStep,
+    counts: Counts,
+}
 
 /// A prepared step with its ranges. It owns the descriptors, and keeps the pipelines alive.
-pub struct VksortBoundStep(BoundStep);
+pub struct VksortBoundStep {
+    bound: BoundStep,
+    counts: Counts,
+}
+
+/// What a step's description says about the counts of its recordings.
+#[derive(Clone, Copy)]
+struct Counts {
+    source: CountSource,
+    capacity: u32,
+}
+
+impl Counts {
+    fn of(self, recorded: u32) -> u32 {
+        or_capacity(recorded, self.source, self.capacity)
+    }
+}
 
 impl VksortStepDesc {
     fn to_rust(&self) -> Result<StepDesc> {
         let Self { capacity, key_bytes, begin_bit, end_bit, segments, input_rows, row_bytes, .. } = *self;
+        let is_offsets = self.step == VKSORT_STEP_OFFSETS;
+        require_set([
+            ("capacity", capacity, self.gpu_count != 0, "gpu_count"),
+            ("key_bytes", key_bytes, is_offsets, "VKSORT_STEP_OFFSETS"),
+            ("segments", segments, is_offsets, "VKSORT_STEP_OFFSETS"),
+            ("input_rows", input_rows, self.step == VKSORT_STEP_GATHER && capacity > 0, "VKSORT_STEP_GATHER"),
+        ])?;
+        let bits = if is_offsets { bit_range(begin_bit, end_bit, key_bytes.saturating_mul(8))? } else { 0..0 };
         let steps = [
-            (VKSORT_STEP_OFFSETS, StepDesc::offsets(capacity, key_bytes, begin_bit..end_bit, segments)),
+            (VKSORT_STEP_OFFSETS, StepDesc::offsets(capacity, key_bytes, bits, segments)),
             (VKSORT_STEP_PREFIX_SUM, StepDesc::prefix_sum(capacity)),
             (VKSORT_STEP_GATHER, StepDesc::gather(capacity, input_rows, row_bytes)),
             (VKSORT_STEP_INVERSE_PERMUTATION, StepDesc::inverse_permutation(capacity)),
         ];
         let desc = choose("step", self.step, &steps)?.with_count_source(source(self.gpu_count));
-        if self.step != VKSORT_STEP_OFFSETS && key_bytes | begin_bit | end_bit | segments != 0 {
+        if !is_offsets && key_bytes | begin_bit | end_bit | segments != 0 {
             return Err(invalid("key_bytes, a bit or segments is set, but it needs VKSORT_STEP_OFFSETS"));
         }
         if self.step != VKSORT_STEP_GATHER && input_rows | row_bytes != 0 {
@@ -124,8 +153,9 @@ pub unsafe extern "C" fn vksort_step_prepare(
 ) -> VksortResult {
     create(prepared, || {
         // SAFETY: by the caller's obligation.
-        let desc = unsafe { VksortStepDesc::read(desc) }?.to_rust()?;
-        required(sorter, "sorter")?.sorter.prepare_step(&desc).map(VksortPreparedStep)
+        let desc = unsafe { VksortStepDesc::read(desc) }?;
+        let prepared = required(sorter, "sorter")?.sorter.prepare_step(&desc.to_rust()?)?;
+        Ok(VksortPreparedStep { prepared, counts: Counts { source: source(desc.gpu_count), capacity: desc.capacity } })
     })
 }
 
@@ -144,7 +174,7 @@ pub unsafe extern "C" fn vksort_step_scratch(
     scratch: *mut VksortScratch,
 ) -> VksortResult {
     // SAFETY: by the caller's obligation.
-    guard(|| unsafe { VksortScratch::from(required(prepared, "prepared")?.0.scratch()).write(scratch) })
+    guard(|| unsafe { VksortScratch::from(required(prepared, "prepared")?.prepared.scratch()).write(scratch) })
 }
 
 /// Checks the ranges and makes descriptors for them.
@@ -157,8 +187,11 @@ pub unsafe extern "C" fn vksort_step_bind(
     buffers: *const VksortStepBuffers,
     bound: Option<&mut MaybeUninit<*mut VksortBoundStep>>,
 ) -> VksortResult {
-    // SAFETY: by the caller's obligations.
-    create(bound, || unsafe { required(prepared, "prepared")?.0.bind(&read_buffers(buffers)?) }.map(VksortBoundStep))
+    create(bound, || {
+        let VksortPreparedStep { prepared, counts } = required(prepared, "prepared")?;
+        // SAFETY: by the caller's obligations.
+        Ok(VksortBoundStep { bound: unsafe { prepared.bind(&read_buffers(buffers)?) }?, counts: *counts })
+    })
 }
 
 /// Swaps the ranges. After an error the old ones are still bound.
@@ -171,7 +204,7 @@ pub unsafe extern "C" fn vksort_step_rebind(
     buffers: *const VksortStepBuffers,
 ) -> VksortResult {
     // SAFETY: by the caller's obligations.
-    guard(|| unsafe { required(bound, "bound")?.0.rebind(&read_buffers(buffers)?) })
+    guard(|| unsafe { required(bound, "bound")?.bound.rebind(&read_buffers(buffers)?) })
 }
 
 #[unsafe(no_mangle)]
@@ -179,7 +212,8 @@ pub extern "C" fn vksort_bound_step_destroy(bound: Option<Box<VksortBoundStep>>)
     destroy(bound);
 }
 
-/// Records the step for `count` keys, words or indices.
+/// Records the step for `count` keys, words or indices. With `gpu_count` it is their upper bound, and 0 stands for
+/// the capacity.
 ///
 /// # Safety
 /// As for `vksort_record`.
@@ -190,7 +224,10 @@ pub unsafe extern "C" fn vksort_step_record(
     count: u32,
 ) -> VksortResult {
     // SAFETY: by the caller's obligations.
-    guard(|| unsafe { required(bound, "bound")?.0.record(non_null(commands, "commands")?, count) })
+    guard(|| unsafe {
+        let VksortBoundStep { bound, counts } = required(bound, "bound")?;
+        bound.record(non_null(commands, "commands")?, counts.of(count))
+    })
 }
 
 /// Binds and records at once, for buffers that change each frame. Needs `VKSORT_FEATURE_PUSH_DESCRIPTORS`.
@@ -206,6 +243,7 @@ pub unsafe extern "C" fn vksort_step_record_with(
 ) -> VksortResult {
     // SAFETY: by the caller's obligations.
     guard(|| unsafe {
-        required(prepared, "prepared")?.0.record_with(non_null(commands, "commands")?, &read_buffers(buffers)?, count)
+        let VksortPreparedStep { prepared, counts } = required(prepared, "prepared")?;
+        prepared.record_with(non_null(commands, "commands")?, &read_buffers(buffers)?, counts.of(count))
     })
 }

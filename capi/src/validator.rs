@@ -1,11 +1,12 @@
 //! The check of a sort's result on the GPU.
 
 use crate::buffers::{VksortBuffers, VksortRange, read_buffers};
+use crate::counts::count_of;
 use crate::description::{VksortSortDesc, read_description};
 use crate::device::non_null;
 use crate::pointers::{Growable, create, destroy, growable, required};
 use crate::result::{VksortResult, guard};
-use crate::sort::{VksortScratch, count_of};
+use crate::sort::VksortScratch;
 use crate::sorter::VksortSorter;
 use crate::vulkan::{VkBool32, VkCommandBuffer};
 use std::ffi::c_char;
@@ -156,7 +157,7 @@ fn record(
     guard(|| {
         let VksortBoundValidator { bound, desc } = required(bound, "bound")?;
         non_null(commands, "commands")?;
-        half(bound, count_of(desc, keys, segments))
+        half(bound, count_of(desc, keys, segments)?)
     })
 }
 

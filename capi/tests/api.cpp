@@ -123,7 +123,6 @@ static void segments_and_counted_chunks(Engine &engine, const VksortSorter *sort
     offsets.segment_offsets = Data(engine, {0, 3, 3, 7});
     REQUIRE(sorts_to(offsets, 3, {1, 3, 9, 0, 2, 8, 9}));
     REQUIRE(sorts_to(offsets, VKSORT_ALL_SEGMENTS, {1, 3, 9, 0, 2, 8, 9}));
-    REQUIRE(sorts_to(offsets, 0, {9, 3, 1, 9, 2, 0, 8}));
     REQUIRE(sorts_to(offsets, 1, {1, 3, 9, 9, 2, 0, 8}));
 
     desc.layout = VKSORT_LAYOUT_SEGMENT_RANGES;
@@ -149,7 +148,7 @@ static void top_k_of_segments_of_half_floats(Engine &engine, const VksortSorter 
     // -1 alone, and then 1, -2, 3 and 2.
     buffers.keys = Data(engine, {0x3C00BC00, 0x4200C000, 0x4000});
     buffers.segment_offsets = Data(engine, {0, 1, 5});
-    buffers.keys_out = {best.buffer.handle, 2, 8};
+    buffers.keys_out = {best.buffer.handle, 2, 10};
     Sort(engine, sorter, desc, buffers).once(engine, 5, 2);
     REQUIRE(best.holds({0xBC007777, 0x42007777, 0x77774000}));
 }
@@ -250,6 +249,12 @@ static void shapes(Engine &engine, const VksortSorter *sorter) {
         least.has_top_k = VK_FALSE;
         FAILS(vksort_record_shape(bound, commands, &least), INVALID_ARGUMENT, "has_top_k");
         least.has_top_k = VK_TRUE;
+        auto no_rows = rows_of(0, 3), no_length = rows_of(2, 0), no_k = least, empty = rows_of(0, 0);
+        no_k.top_k = 0;
+        FAILS(vksort_record_shape(bound, commands, &no_rows), INVALID_ARGUMENT, "rows is 0");
+        FAILS(vksort_record_shape(bound, commands, &no_length), INVALID_ARGUMENT, "row_length is 0");
+        FAILS(vksort_record_shape(bound, commands, &no_k), INVALID_ARGUMENT, "top_k is 0");
+        OK(vksort_record_shape(bound, commands, &empty));
         OK(vksort_record_shape(bound, commands, &whole_rows));
         OK(vksort_record_shape_with(prepared, commands, &buffers, &least));
         OK(vksort_record_batch(sorter, commands, &entry, 1));
@@ -290,7 +295,7 @@ static void bitonic(Engine &engine, const VksortSorter *sorter) {
     OK(vksort_bitonic_warm_up(sorter, 4, VKSORT_BITONIC_DEFAULT_GROUP_SIZE));
     run(engine, [&](VkCommandBuffer commands) {
         FAILS(vksort_bitonic_execute(data, commands, 6, 3, 256), INVALID_ARGUMENT, "power of two");
-        OK(vksort_bitonic_execute(data, commands, 6, 4, VKSORT_BITONIC_DEFAULT_GROUP_SIZE));
+        OK(vksort_bitonic_execute(data, commands, 6, 4, 0));
     });
     REQUIRE(keys.holds({1, 2, 3, 4, 8, 9, 0}));
     vksort_bitonic_data_destroy(data);
@@ -412,6 +417,71 @@ static void changing_and_wrong_steps(Engine &engine, const VksortSorter *sorter)
     vksort_prepared_step_destroy(prepared);
 }
 
+static void zeros_in_descriptions(const VksortSorter *sorter) {
+    const auto sort = [&](const std::function<void(VksortSortDesc &)> &set) {
+        auto desc = plain_sort(8);
+        auto needs = sized<VksortScratch>();
+        set(desc);
+        return vksort_scratch(sorter, &desc, &needs);
+    };
+    FAILS(sort([](auto &d) { d.struct_size = sizeof &d; }), INVALID_ARGUMENT, "sizeof(VksortSortDesc)");
+    FAILS(sort([](auto &d) { d.capacity = 0, d.gpu_count = VK_TRUE; }), INVALID_ARGUMENT, "capacity is 0");
+    FAILS(sort([](auto &d) { d.layout = VKSORT_LAYOUT_CHUNKS; }), INVALID_ARGUMENT, "chunk length");
+    FAILS(sort([](auto &d) { d.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS; }), INVALID_ARGUMENT, "segment_capacity is 0");
+    FAILS(sort([](auto &d) { d.layout = VKSORT_LAYOUT_SEGMENT_RANGES; }), INVALID_ARGUMENT, "segment_capacity is 0");
+    FAILS(sort([](auto &d) { d.has_bit_range = VK_TRUE; }), INVALID_ARGUMENT, "both 0");
+    FAILS(sort([](auto &d) { d.has_top_k = VK_TRUE; }), INVALID_ARGUMENT, "top_k is 0");
+    OK(sort([](auto &d) { d.capacity = 0, d.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS; }));
+
+    const auto step = [&](VksortStep kind, const std::function<void(VksortStepDesc &)> &set) {
+        auto desc = plain_step(kind, 8);
+        VksortPreparedStep *prepared;
+        set(desc);
+        return vksort_step_prepare(sorter, &desc, &prepared);
+    };
+    const VksortStep offsets = VKSORT_STEP_OFFSETS, gather = VKSORT_STEP_GATHER, sum = VKSORT_STEP_PREFIX_SUM;
+    FAILS(step(sum, [](auto &d) { d.capacity = 0, d.gpu_count = VK_TRUE; }), INVALID_ARGUMENT, "capacity is 0");
+    FAILS(step(offsets, [](auto &d) { d.segments = d.end_bit = 4; }), INVALID_ARGUMENT, "key_bytes is 0");
+    FAILS(step(offsets, [](auto &d) { d.key_bytes = d.end_bit = 4; }), INVALID_ARGUMENT, "segments is 0");
+    FAILS(step(offsets, [](auto &d) { d.key_bytes = d.segments = 4; }), INVALID_ARGUMENT, "both 0");
+    FAILS(step(gather, [](auto &d) { d.row_bytes = 4; }), INVALID_ARGUMENT, "input_rows is 0");
+    FAILS(step(gather, [](auto &d) { d.input_rows = 4; }), INVALID_ARGUMENT, "size of a row");
+}
+
+static void zeros_in_recordings(Engine &engine, const VksortSorter *sorter) {
+    auto desc = plain_sort(5);
+    desc.gpu_count = VK_TRUE;
+    desc.layout = VKSORT_LAYOUT_SEGMENT_OFFSETS;
+    desc.segment_capacity = 2;
+    const Data keys(engine, {5, 4, 3, 2, 1}), count(engine, {4}), inverse(engine, Words(5, 9));
+    auto buffers = only_keys(keys);
+    buffers.count = count;
+    buffers.segment_offsets = Data(engine, {0, 2, 5});
+    const Sort host_segments(engine, sorter, desc, buffers);
+    desc.gpu_segment_count = VK_TRUE;
+    buffers.segment_count = Data(engine, {2});
+    const Sort gpu_segments(engine, sorter, desc, buffers);
+    auto entry = sized<VksortBatchEntry>();
+    run(engine, [&](VkCommandBuffer commands) {
+        FAILS(vksort_record(host_segments.bound, commands, 5, 0), INVALID_ARGUMENT, "segment_count is 0");
+        entry.bound = host_segments.bound;
+        FAILS(vksort_record_batch(sorter, commands, &entry, 1), INVALID_ARGUMENT, "segment_count is 0");
+        entry.bound = gpu_segments.bound;
+        OK(vksort_record_batch(sorter, commands, &entry, 1));
+    });
+    REQUIRE(keys.holds({4, 5, 2, 3, 1}));
+
+    auto invert = plain_step(VKSORT_STEP_INVERSE_PERMUTATION, 5);
+    invert.gpu_count = VK_TRUE;
+    auto ranges = from_to(Data(engine, {4, 0, 1, 3, 2}), inverse);
+    ranges.count = count;
+    VksortPreparedStep *prepared;
+    OK(vksort_step_prepare(sorter, &invert, &prepared));
+    run(engine, [&](VkCommandBuffer commands) { OK(vksort_step_record_with(prepared, commands, &ranges, 0)); });
+    vksort_prepared_step_destroy(prepared);
+    REQUIRE(inverse.holds({1, 2, 9, 3, 0}));
+}
+
 static VksortSorterInfo path_of(const VksortDeviceDesc &device) {
     VksortSorter *sorter;
     auto info = sized<VksortSorterInfo>();
@@ -463,9 +533,9 @@ static void profiles(Engine &engine) {
     FAILS(vksort_sorter_create(&device, &sorter), UNSUPPORTED, "another device");
     device.profile = nullptr;
     FAILS(vksort_sorter_create(&device, &sorter), INVALID_ARGUMENT, "profile is NULL");
-    // A program from before there were profiles.
-    device.struct_size = offsetof(VksortDeviceDesc, profile);
-    REQUIRE(path_of(device).lanes != 16);
+    device.profile = right.data();
+    device.profile_size = 0;
+    FAILS(vksort_sorter_create(&device, &sorter), INVALID_ARGUMENT, "profile_size is 0");
 }
 
 static void refusing_allocation_callbacks(Engine &engine) {
@@ -491,6 +561,7 @@ static void wrong_devices(Engine &engine, VksortSorter *not_null) {
         return result;
     };
     FAILS(create([](auto &d) { d.struct_size = 0; }), INVALID_ARGUMENT, "sizeof(VksortDeviceDesc)");
+    FAILS(create([](auto &d) { d.api_version = 0; }), INVALID_ARGUMENT, "api_version is 0");
     FAILS(create([](auto &d) { d.get_instance_proc_addr = nullptr; }), INVALID_ARGUMENT, "get_instance_proc_addr");
     FAILS(create([](auto &d) { d.device = VK_NULL_HANDLE; }), INVALID_ARGUMENT, "device is VK_NULL_HANDLE");
     FAILS(create([](auto &d) { d.features = 1u << 31; }), INVALID_ARGUMENT, "features");
@@ -543,6 +614,8 @@ int main() {
     validation(engine, sorter);
     steps(engine, sorter);
     changing_and_wrong_steps(engine, sorter);
+    zeros_in_descriptions(sorter);
+    zeros_in_recordings(engine, sorter);
     subgroup_paths(engine);
     profiles(engine);
     refusing_allocation_callbacks(engine);
