@@ -25,6 +25,8 @@ pub(crate) struct Profile {
     pub shuffles: bool,
     /// The largest one-dimensional workgroup, with the cap from a pinned subgroup size applied.
     pub max_invocations: u32,
+    /// What errors call the limit that sets `max_invocations`.
+    pub invocation_limit: &'static str,
     pub shared_bytes: u32,
     /// The smallest of the three group count limits.
     pub max_groups: u32,

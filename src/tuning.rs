@@ -81,6 +81,10 @@ impl Tuning {
         let lower = |limit: u32, knob: Option<u32>| knob.map_or(limit, |value| value.min(limit));
         Profile {
             max_invocations: 1 << lower(device.max_invocations, self.max_invocations).ilog2(),
+            invocation_limit: match self.max_invocations {
+                Some(lowered) if lowered < device.max_invocations => "the tuning max_invocations",
+                _ => device.invocation_limit,
+            },
             shared_bytes: lower(device.shared_bytes, self.shared_bytes),
             max_groups: lower(device.max_groups, self.max_groups),
             max_storage_buffers: lower(device.max_storage_buffers, self.max_storage_buffers),

@@ -129,6 +129,11 @@ fn profile(device: &Capabilities, path: &SubgroupPath, emulates_shuffles: bool) 
         native_subgroups: path.is_native(),
         shuffles: path.is_native() || emulates_shuffles,
         max_invocations: device.max_invocations().min(pinned_invocations).max(1),
+        invocation_limit: match device.max_invocations() {
+            most if pinned_invocations < most => "maxComputeWorkgroupSubgroups times the subgroup size",
+            most if most.is_power_of_two() => "maxComputeWorkGroupInvocations",
+            _ => "the largest power of two within maxComputeWorkGroupInvocations",
+        },
         shared_bytes: device.shared_bytes(),
         max_groups: device.max_groups(),
         max_storage_buffers: device.max_storage_buffers(),

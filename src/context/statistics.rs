@@ -25,7 +25,19 @@ pub unsafe fn pipeline_statistics(
                 _ => return None,
             }
         };
-        Some((statistic.name_as_c_str().ok()?.to_string_lossy().into_owned(), count))
+        let name = statistic.name_as_c_str().ok()?.to_string_lossy();
+        Some((name.to_string(), meant_bits(&name, count)))
     };
     Ok(statistics.iter().filter_map(count).collect())
+}
+
+/// NVIDIA's driver leaves garbage in the high half of its "Local Memory Size". Only a hash needs more than 32 bits.
+fn meant_bits(name: &str, count: u64) -> u64 {
+    if name.to_lowercase().contains("hash") { count } else { count & u64::from(u32::MAX) }
+}
+
+#[test]
+fn only_the_low_half_of_a_size_counts() {
+    assert_eq!([68_719_476_736, 68_719_476_760].map(|count| meant_bits("Local Memory Size", count)), [0, 24]);
+    assert_eq!(meant_bits("Driver pipeline hash", 1 << 40), 1 << 40);
 }

@@ -88,13 +88,13 @@ impl Policy {
             |what, value: u32, limit_name, limit: u32| check_limit(what, value.into(), limit_name, limit.into());
         let (largest, most_invocations) = (self.largest, device.max_invocations);
         for (name, &mut tile) in self.tiles() {
-            at_most(name, tile.group, "maxComputeWorkGroupInvocations", most_invocations)?;
+            at_most(name, tile.group, device.invocation_limit, most_invocations)?;
             at_most("lanes of a subgroup", device.lanes, name, tile.group)?;
             at_most(name, tile.slots(), "the limit on a tile's slots", MOST_SLOTS)?;
             let bytes = Self::shared_bytes(name, tile, largest, device);
             at_most(name, bytes, "maxComputeSharedMemorySize", device.shared_bytes)?;
         }
-        at_most("min_group", self.min_group, "maxComputeWorkGroupInvocations", most_invocations)?;
+        at_most("min_group", self.min_group, device.invocation_limit, most_invocations)?;
         at_most("lanes of a subgroup", device.lanes, "min_group", self.min_group)?;
         for (name, tile) in [("lone", self.lone), ("finish", self.finish)] {
             at_most(name, tile.slots(), "the size of the largest tile", largest.slots())?;

@@ -1,6 +1,7 @@
 //! A policy that was measured on one device, and stored.
 #![forbid(unsafe_code)]
 
+mod retired;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -27,7 +28,7 @@ pub struct TuningProfile {
     device: Identity,
     /// Only fields of the policy, each within its range.
     fields: BTreeMap<&'static str, u32>,
-    /// The names that are no such field.
+    /// The retired fields that it holds.
     pub(crate) ignored: Vec<String>,
 }
 
@@ -56,10 +57,10 @@ impl fmt::Display for Identity {
 }
 
 impl TuningProfile {
-    /// Reads the contents of a profile's file.
+    /// Reads the contents of a profile's file, which is UTF-8 text.
     ///
-    /// A damaged one is [`Error::InvalidArgument`], and one of a newer format is [`Error::Unsupported`]. One that does
-    /// not suit the device is `Unsupported` too, when the [`Sorter`](crate::Sorter) is made.
+    /// Damage or an unknown field is [`Error::InvalidArgument`], and a newer format is [`Error::Unsupported`]. A
+    /// profile that does not suit the device is `Unsupported` too, when the [`Sorter`](crate::Sorter) is made.
     pub fn parse(contents: &[u8]) -> Result<Self> {
         text::parse(contents)
     }

@@ -1,10 +1,12 @@
+use super::retired::RETIRED_FIELDS;
 use super::{Identity, TuningProfile};
 use crate::plan::Profile;
 use crate::policy::{FIELDS, Family};
 use crate::{Capabilities, Error};
 
-/// Stored data. Never change the file: every release must open it.
+/// Stored data. Never change these files: every release must open them.
 const VERSION_1: &str = include_str!("../../tests/fixtures/version_1.profile");
+const VERSION_1_H100: &str = include_str!("../../tests/fixtures/version_1_h100.profile");
 const SHORT: &str = "vksort profile 1\ndevice = A GPU\nvendor_id = 0x10de\ndevice_id = 7\nfill = 50\nend\n";
 
 const DEVICE: Profile = Profile {
@@ -12,6 +14,7 @@ const DEVICE: Profile = Profile {
     native_subgroups: true,
     shuffles: true,
     max_invocations: 1024,
+    invocation_limit: "maxComputeWorkGroupInvocations",
     shared_bytes: 48 << 10,
     max_groups: 65535,
     max_storage_buffers: 8,
@@ -37,6 +40,17 @@ fn a_profile_of_version_1_opens_over_any_row() {
     }
 }
 
+/// This fails if a field was deleted and not added to `RETIRED_FIELDS`, or no longer takes a value that it once did.
+#[test]
+fn every_field_of_a_stored_profile_is_read_or_retired() {
+    for (text, count) in [(VERSION_1, 52), (VERSION_1_H100, 57)] {
+        let profile = parse(text);
+        assert_eq!(profile.fields.len() + profile.ignored.len(), count);
+        profile.policy(Family::Nvidia.row(), &DEVICE).unwrap();
+    }
+    assert!(FIELDS.iter().all(|field| !RETIRED_FIELDS.contains(&field.name)));
+}
+
 #[test]
 fn every_field_comes_back_as_it_was_written() {
     let device = Capabilities::imagined(32, None);
@@ -51,14 +65,10 @@ fn every_field_comes_back_as_it_was_written() {
 
 #[test]
 fn a_file_as_editors_save_it_is_the_same_profile() {
-    let crlf = SHORT.replace('\n', "\r\n");
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{crlf}").encode_utf16().flat_map(bytes).collect();
-    let files: [Vec<u8>; 11] = [
-        crlf.clone().into(),
+    let files: [Vec<u8>; 9] = [
+        SHORT.replace('\n', "\r\n").into(),
         SHORT.replace('\n', "\r").into(),
         format!("\u{FEFF}{SHORT}").into(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
         SHORT.trim_end().into(),
         format!("{SHORT}\0").into(),
         format!("# Mine\n\n{}\n# end", SHORT.replace('\n', " # why = 3\n\n\t")).into(),
@@ -72,10 +82,9 @@ fn a_file_as_editors_save_it_is_the_same_profile() {
 }
 
 #[test]
-fn other_names_are_ignored_and_so_are_the_settings_for_tests() {
-    let profile = parse(&with_lines("fill = 50\ngone.items = many\nsample_poorly = 1\nfamily = 7\nemulated_lanes = 4"));
-    assert_eq!(profile.fields, parse(SHORT).fields);
-    assert_eq!(profile.ignored, ["emulated_lanes", "family", "gone.items", "sample_poorly"]);
+fn retired_fields_have_no_effect() {
+    let profile = parse(&with_lines("fill = 50\nsparse_keys = 7"));
+    assert_eq!((profile.fields, profile.ignored), (parse(SHORT).fields, vec!["sparse_keys".into()]));
 }
 
 #[test]
@@ -88,12 +97,14 @@ fn a_file_that_is_cut_anywhere_is_refused() {
 
 #[test]
 fn damage_is_named_with_its_line() {
-    let unmarked_utf16 = SHORT.chars().flat_map(|letter| [letter, '\0']).collect();
+    let utf16 = SHORT.chars().flat_map(|letter| [letter, '\0']).collect();
     for (text, words) in [
         (String::new(), "empty"),
         ("{\"fill\": 50}".into(), "not a profile"),
         (SHORT.replace("profile 1", "profile 0"), "not a profile"),
-        (unmarked_utf16, "UTF-16 with a byte order mark"),
+        (utf16, "save it as UTF-8"),
+        (with_lines("fil = 70"), "line 5 of the profile: no field is called fil."),
+        (with_lines("sample_poorly = 1\nfamily = 7"), "line 5 of the profile: no field is called sample_poorly."),
         (SHORT.repeat(2), "line 7 of the profile: there is more after `end`"),
         (SHORT.replace("vendor_id", "vendor"), "no line `vendor_id"),
         (with_lines("fill 50"), "line 5 of the profile: it is not NAME = VALUE"),

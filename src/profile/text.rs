@@ -1,12 +1,13 @@
 //! The text of a profile: a line with the version, lines of `name = value`, and `end`.
 
+use super::retired::RETIRED_FIELDS;
 use super::{Identity, TuningProfile};
 use crate::error::{Error, Result, invalid};
 use crate::policy::FIELDS;
 use std::collections::BTreeMap;
 
 const HEADING: &str = "vksort profile";
-/// It rises only if older releases would misread a profile. New fields do not need that.
+/// It rises only if older releases would misread a profile. They refuse a new field by its name.
 const VERSION: u32 = 1;
 /// Without a last line, a file that was cut short would pass for one with fewer fields.
 const END: &str = "end";
@@ -53,24 +54,22 @@ pub(super) fn parse(contents: &[u8]) -> Result<TuningProfile> {
             fields.insert(field.name, value.or_else(|cause| damaged(entry.line, &cause))?);
         }
     }
+    let unknown = entries.0.iter().filter(|(name, _)| !RETIRED_FIELDS.contains(&name.as_str()));
+    if let Some((name, entry)) = unknown.min_by_key(|(_, entry)| entry.line) {
+        let names = FIELDS.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
+        let cause = format!("no field is called {name}. Correct it, or update vksort if a newer one wrote it");
+        return damaged(entry.line, &format!("{cause}. The fields are: {names}"));
+    }
     Ok(TuningProfile { device, fields, ignored: entries.0.into_keys().collect() })
 }
 
-/// Takes what editors and shells save: UTF-8, or UTF-16 with its byte order mark, and any system's line ends.
+/// Takes UTF-8 with any system's line ends. Other bytes do no harm in a comment, and anywhere else they are an error.
 fn decode(contents: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match contents {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Bytes of another encoding do no harm in a comment, and anywhere else they are an error.
-        _ => String::from_utf8_lossy(contents).into_owned(),
-    };
-    // C callers may count the end of their string.
+    let text = String::from_utf8_lossy(contents);
+    // Editors may add a byte order mark, and C callers may count the end of their string.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\0');
     if text.contains('\0') {
-        return invalid("the profile holds NUL bytes: it must be UTF-8 text, or UTF-16 with a byte order mark");
+        return invalid("the profile holds NUL bytes, as UTF-16 does: save it as UTF-8");
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

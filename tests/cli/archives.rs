@@ -17,7 +17,7 @@ fn archive(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 fn folder() -> Folder {
-    let [keys, ids, offsets] = [&[3, 1, 2][..], &[30, 10, 20], &[0, 2]].map(|data| u32s(data).to_bytes(1));
+    let [keys, ids, offsets] = [&[3, 1, 2][..], &[30, 10, 20], &[0, 2, 3]].map(|data| u32s(data).to_bytes(1));
     let folder = Folder::with(&[]);
     folder.write("one.npz", &archive(CompressionMethod::Stored, &[("arr_0.npy", &keys)]));
     let members = [("keys.npy", &keys[..]), ("a:b.npy", &ids), ("offsets.npy", &offsets)];
@@ -58,9 +58,21 @@ fn an_unclear_choice_lists_the_arrays() {
 fn an_archive_is_never_an_output() {
     let folder = folder();
     std::fs::hard_link(folder.path("many.npz"), folder.path("alias")).unwrap();
-    for output in ["many.npz", "many.npz:keys", "alias", "new.npz"] {
-        folder.refuses(&format!("sort many.npz:keys -o {output}"), &[&format!("cannot write {output}"), ".npy"]);
+    folder.write("k.npy", &u32s(&[2, 1]).to_bytes(1));
+    for output in ["many.npz", "many.npz:keys", "alias", "alias:a", "new.npz", "new.NPZ:a"] {
+        for arguments in ["sort many.npz:keys -o", "sort k.npy -o", "sort k.npy --indices", "tune -o"] {
+            folder.refuses(&format!("{arguments} {output}"), &[&format!("cannot write {output}"), "archive"]);
+        }
     }
+    #[cfg(target_os = "linux")]
+    folder.refuses_command(&mut folder.script("vksort sort k.npy -o - 1<>alias"), &["standard output", "archive"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_archive_on_a_pipe_meets_a_limit() {
+    let folder = folder();
+    folder.refuses_command(&mut folder.script("vksort sort <(cat one.npz /dev/zero) -o out.npy"), &["limit", "1 GiB"]);
 }
 
 #[test]

@@ -48,9 +48,10 @@ fn damaged_headers() {
     for text in texts.into_iter().chain(["{}".into(), "-".repeat(9000), "\u{e9}".into()]) {
         refuses_file(&[header(1, &text), vec![0; 4]].concat(), &["damaged"]);
     }
-    for nested in ["(".repeat(9000), "{".repeat(6) + &"1,".repeat(4900)] {
-        refuses_file(&header(1, &nested), &["too many brackets"]);
+    for nested in ["(".repeat(9000), "[".repeat(150) + &"1,".repeat(4900)] {
+        refuses_file(&header(1, &nested), &["damaged"]);
     }
+    refuses_file(&header(3, &" ".repeat(10_000)), &["limit is 10000"]);
     refuses_file(&u32s(&[1]).to_bytes(9), &["version"]);
     for fields in ["[1]", "[('a',)]", "[('a', '<u4', -1)]", "[('a', 4)]"] {
         refuses_file(&Npy::new(fields, &[0u32]).to_bytes(1), &["damaged"]);
@@ -62,6 +63,7 @@ fn arrays_that_cannot_be_sorted() {
     refuses_file(&Npy::new("<c8", &[0u64]).to_bytes(1), &["complex64", "astype"]);
     refuses_file(&Npy::new("<f16", &[0u128]).to_bytes(1), &["float128", "astype"]);
     refuses_file(&Npy::new("<U1", &[0u32]).to_bytes(1), &["<U1", "astype"]);
+    refuses_file(&Npy::new("<V1", &[0u8]).to_bytes(1), &["raw bytes", "ml_dtypes"]);
     refuses_file(&Npy::new("[('a', '<u4')]", &[0u32]).to_bytes(1), &["structured", "--values"]);
     refuses_file(&Npy::new("[('a', '|O')]", &[0u64]).to_bytes(1), &["Python objects"]);
     refuses_file(&Npy::new("|O", &[0u64]).to_bytes(1), &["Python objects"]);
@@ -134,6 +136,25 @@ fn bad_offsets() {
 }
 
 #[test]
+fn offsets_of_another_convention_are_refused_with_the_likely_cause() {
+    let folder = Folder::with(&[("keys.npy", &u32s(&[5, 4, 3, 2, 1, 0]))]);
+    for (offsets, words) in [
+        (&[3, 6][..], &["from 3 to 6", "ends, put a 0 in front", "--allow-gaps"][..]),
+        (&[0, 3], &["from 0 to 3", "starts, append 6", "--allow-gaps"]),
+        (&[3, 3], &["lengths", "cumulative sum"]),
+        (&[4, 2], &["decreases", "lengths"]),
+        (&[1, 4, 7], &["past the end", "subtract 1"]),
+        (&[0, 0, 0, 1, 1, 1], &["each key's segment"]),
+        (&[0], &["leave out"]),
+    ] {
+        folder.write("offsets.npy", &u32s(offsets).to_bytes(1));
+        for options in ["-o keys.npy --validate", "-o top.npy --top-k 1"] {
+            folder.refuses(&format!("sort keys.npy --segments offsets.npy {options}"), words);
+        }
+    }
+}
+
+#[test]
 fn options_that_do_not_fit() {
     let folder = folder();
     folder.write("rows.npy", &Npy::new("<f4", &[0f32; 4]).shaped(&[2, 2]).to_bytes(1));
@@ -150,6 +171,8 @@ fn options_that_do_not_fit() {
         ("keys.npy --bits 8", &["0..16"]),
         ("keys.npy --bits 0..33", &["0..33", "32"]),
         ("floats.npy --bits 1..32 --float-order numpy", &["NumPy", "1..32"]),
+        ("floats.npy --bits 1..32 --float-order pytorch", &["PyTorch", "1..32"]),
+        ("keys.npy --allow-gaps", &["--segments"]),
         ("halves.npy --bits 0..17", &["0..17", "0..16", "float16"]),
         ("halves.npy --bits 1..16 --float-order numpy", &["NumPy", "1..16"]),
         ("halves.npy --chunk 2 --group-size 2", &["uint32", "float16"]),

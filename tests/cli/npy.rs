@@ -24,11 +24,14 @@ impl Npy {
         Self { is_fortran: true, ..self }
     }
 
-    /// Takes only version 1, spelled as NumPy spells it.
+    /// Takes versions 1 and 3, spelled as NumPy spells them.
     pub fn parse(bytes: &[u8]) -> Self {
-        assert!(bytes.starts_with(b"\x93NUMPY\x01\x00"));
-        let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
-        let text = std::str::from_utf8(&bytes[10..start]).unwrap();
+        assert!(bytes.starts_with(b"\x93NUMPY\x01\x00") || bytes.starts_with(b"\x93NUMPY\x03\x00"));
+        let (is_utf_8, length) = (bytes[6] == 3, usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
+        let start = length + if is_utf_8 { 12 } else { 10 };
+        let text = &bytes[start - length..start];
+        let latin_1 = || text.iter().copied().map(char::from).collect();
+        let text: String = if is_utf_8 { String::from_utf8(text.into()).unwrap() } else { latin_1() };
         let (dtype, rest) = text.strip_prefix("{'descr': ").unwrap().split_once(", 'fortran_order': ").unwrap();
         let (order, rest) = rest.split_once(", 'shape': (").unwrap();
         let sides = rest.strip_suffix('\n').unwrap().trim_end().strip_suffix("), }").unwrap();

@@ -5,7 +5,7 @@ use crate::folder::{Folder, text};
 use crate::npy::{Npy, u32s};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 fn folder() -> Folder {
     Folder::with(&[("keys.npy", &u32s(&[3, 1, 2])), ("out.npy", &u32s(&[42]))])
@@ -107,7 +107,7 @@ fn signal(child: &Child, signal: i32) {
 }
 
 /// Starts a long write, and stops the process in the middle of it. `None` if it was too quick to catch.
-fn stopped_while_writing(folder: &Folder, bytes: u64) -> Option<Child> {
+fn stopped_while_writing(folder: &Folder, mut sort: Command, bytes: u64) -> Option<Child> {
     let is_writing = || {
         let mut entries = folder.path("").read_dir().unwrap().flatten();
         entries.any(|entry| {
@@ -115,7 +115,7 @@ fn stopped_while_writing(folder: &Folder, bytes: u64) -> Option<Child> {
                 && entry.metadata().is_ok_and(|metadata| metadata.len() < bytes / 2)
         })
     };
-    let mut child = folder.command("sort keys.npy -o out.npy --chunk 1").stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = sort.stderr(Stdio::piped()).spawn().unwrap();
     while !is_writing() {
         if let Some(status) = child.try_wait().unwrap() {
             assert!(status.success(), "{}", text(&child.wait_with_output().unwrap().stderr));
@@ -132,15 +132,32 @@ fn stopped_while_writing(folder: &Folder, bytes: u64) -> Option<Child> {
     None
 }
 
+const BYTES: u64 = 96 << 20;
+const LONG_WRITE: &str = "sort keys.npy -o out.npy --chunk 1";
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let folder = folder();
+    folder.write("keys.npy", &u32s(&vec![0; BYTES as usize / 4]).to_bytes(1));
+    let attempt = |_| {
+        folder.write("out.npy", b"old");
+        stopped_while_writing(&folder, folder.script(&format!("trap '' HUP INT; exec \"$VKSORT\" {LONG_WRITE}")), BYTES)
+    };
+    let child = (0..20).find_map(attempt).expect("no write was slow enough to interrupt");
+    [libc::SIGHUP, libc::SIGINT, libc::SIGCONT].into_iter().for_each(|number| signal(&child, number));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}: {}", output.status, text(&output.stderr));
+    assert_eq!(folder.read("out.npy").data.len() as u64, BYTES);
+}
+
 #[test]
 fn a_signal_while_writing() {
-    const BYTES: u64 = 96 << 20;
     let folder = folder();
     folder.write("keys.npy", &u32s(&vec![0; BYTES as usize / 4]).to_bytes(1));
     for number in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGKILL] {
         let attempt = |_| {
             folder.write("out.npy", b"precious");
-            stopped_while_writing(&folder, BYTES)
+            stopped_while_writing(&folder, folder.command(LONG_WRITE), BYTES)
         };
         let child = (0..20).find_map(attempt).expect("no write was slow enough to interrupt");
         signal(&child, number);

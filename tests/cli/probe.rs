@@ -52,6 +52,16 @@ fn it_tells_the_policy_and_whether_that_was_measured() {
     assert_eq!((&generic["policy_overridden"], &nvidia["policy_overridden"]), (&Value::Null, &["fill"].into()));
 }
 
+/// With a pinned subgroup size, lavapipe allows 32 subgroups, which is fewer invocations than it otherwise does.
+#[test]
+fn a_workgroup_that_is_too_large_names_the_limit_that_it_passes() {
+    let folder = Folder::with(&[]);
+    folder.refuses("probe --tune max_invocations=128,radix.group=256", &["the tuning max_invocations is 128"]);
+    let message = text(&folder.command("probe --tune radix.group=1024").output().unwrap().stderr);
+    let true_limit = format!("but maxComputeWorkGroupInvocations is {}", selected("")["max_invocations"]);
+    assert!(!message.contains("but maxComputeWorkGroupInvocations") || message.contains(&true_limit), "{message}");
+}
+
 /// Software drivers lack the extension.
 #[test]
 fn pipelines_have_statistics_or_the_error_names_the_extension() {

@@ -5,7 +5,7 @@ use crate::probe::selected;
 use serde_json::Value;
 
 /// The stored profile of version 1, as if it had been made on the device under test.
-fn version_1() -> String {
+pub fn version_1() -> String {
     let device = selected("");
     let (vendor_id, device_id) = device["vendor_and_device_id"].as_str().unwrap().split_once(':').unwrap();
     let text = include_str!("../fixtures/version_1.profile");
@@ -23,15 +23,24 @@ pub fn probe_with(folder: &Folder, arguments: &str) -> Value {
 #[test]
 fn a_profile_sets_the_policy_until_a_tuning_names_a_family() {
     let folder = Folder::with(&[]);
-    let edited = version_1().replace("fallback_lanes = 8", "fallback_lanes = 16\nemulated_lanes = 64");
+    let edited = version_1().replace("fallback_lanes = 8", "fallback_lanes = 16");
     folder.write("p", format!("\u{FEFF}{}", edited.replace('\n', "\r\n")).as_bytes());
     let probe = |more: &str| probe_with(&folder, &format!("--profile p --no-subgroups {more}"));
     let device = probe("");
     assert_eq!((&device["policy"], &device["path_lanes"]), (&"profile".into(), &16.into()));
-    assert!(device["profile_ignored"].as_array().unwrap().contains(&"emulated_lanes".into()));
+    assert!(device["profile_ignored"].as_array().unwrap().contains(&"sparse_keys".into()));
     assert_eq!(probe("--tune fallback_lanes=4")["path_lanes"], 4);
     let device = probe("--tune family=0");
     assert_eq!((&device["policy"], &device["path_lanes"]), (&"generic".into(), &32.into()));
+}
+
+#[test]
+fn a_profile_in_utf_16_as_windows_powershell_saves_it() {
+    let (folder, text) = (Folder::with(&[]), format!("\u{FEFF}{}", version_1().replace('\n', "\r\n")));
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        folder.write("p", &text.encode_utf16().flat_map(bytes).collect::<Vec<_>>());
+        assert_eq!(probe_with(&folder, "--profile p")["policy"], "profile");
+    }
 }
 
 /// The benchmark checks each result.
@@ -49,6 +58,7 @@ fn a_wrong_profile_is_refused_with_its_cause() {
     let (folder, right) = (Folder::with(&[]), version_1());
     for (contents, words) in [
         (right[..right.len() / 2].to_owned(), &["'p'", "cut short"][..]),
+        (right.replace("\nfill =", "\nfil ="), &["no field is called fil."]),
         (right.replace("profile 1", "profile 9"), &["version 9"]),
         (right.replace("vendor_id = 0x", "vendor_id = 0xF"), &["another device", "llvmpipe"]),
         (right.replace("lone.items = 4", "lone.items = 8"), &["profile is illegal", "lone", "largest"]),

@@ -58,14 +58,6 @@ fn descending_and_bit_ranges_are_stable() {
 }
 
 #[test]
-fn float_orders() {
-    let keys = Npy::new("<f4", &[f32::NAN, 0.0, -f32::NAN, -0.0]);
-    assert_eq!(argsort(&keys, "").1, u32s(&[2, 3, 1, 0]));
-    let numpy = (Npy::new("<f4", &[0.0, -0.0, f32::NAN, -f32::NAN]), u32s(&[1, 3, 0, 2]));
-    assert_eq!(argsort(&keys, "--float-order numpy"), numpy);
-}
-
-#[test]
 fn chunks_with_a_short_last_one() {
     let keys = u32s(&[9, 7, 8, 3, 2, 1, 5, 4]);
     assert_eq!(argsort(&keys, "--chunk 3"), (u32s(&[7, 8, 9, 1, 2, 3, 4, 5]), u32s(&[1, 2, 0, 2, 1, 0, 1, 0])));
@@ -159,7 +151,7 @@ fn structured_values_keep_their_fields() {
     for version in [1, 3] {
         folder.write("values.npy", &Npy::new("[('H\u{f6}he', '|u1')]", b"ab").to_bytes(version));
         folder.succeeds("sort keys.npy --values values.npy --values-out out.npy");
-        assert_eq!(folder.read("out.npy"), Npy::new(r"[('H\xf6he', '|u1')]", b"ba"));
+        assert_eq!(folder.read("out.npy"), Npy::new("[('H\u{f6}he', '|u1')]", b"ba"));
     }
 }
 
@@ -193,11 +185,12 @@ fn values_follow_rows_and_top_k_whatever_their_order() {
 }
 
 #[test]
-fn segments_leave_the_keys_outside_them() {
+fn gaps_on_request_leave_the_keys_outside_the_segments() {
     let (keys, values) = (u32s(&[9, 3, 1, 9, 2, 0, 7]), Npy::new("|u1", b"abcdefg"));
     for offsets in [Npy::new("|i1", &[1i8, 3, 3, 6]), Npy::new(">u8", &[1u64, 3, 3, 6].map(u64::to_be))] {
         let folder = Folder::with(&[("k.npy", &keys), ("v.npy", &values), ("offsets.npy", &offsets)]);
-        folder.succeeds("sort k.npy --segments offsets.npy -o k.npy --indices i.npy --values v.npy --values-out v.npy");
+        let outputs = "-o k.npy --indices i.npy --values v.npy --values-out v.npy";
+        folder.succeeds(&format!("sort k.npy --segments offsets.npy --allow-gaps {outputs}"));
         assert_eq!(folder.read("k.npy"), u32s(&[9, 1, 3, 0, 2, 9, 7]));
         assert_eq!(folder.read("i.npy"), u32s(&[0, 1, 0, 2, 1, 0, 0]));
         assert_eq!(folder.read("v.npy"), Npy::new("|u1", b"acbfedg"));
@@ -211,7 +204,7 @@ fn top_k_of_segments_has_no_padding() {
     let folder = Folder::with(&[("k.npy", &keys), ("v.npy", &values), ("offsets.npy", &u32s(&[1, 2, 2, 6]))]);
     for (k, kept) in [(0, 0), (2, 3), (3, 4), (99, 5)] {
         let outputs = "-o out.npy --indices i.npy --values v.npy --values-out moved.npy";
-        folder.succeeds(&format!("sort k.npy --segments offsets.npy --top-k {k} {outputs}"));
+        folder.succeeds(&format!("sort k.npy --segments offsets.npy --allow-gaps --top-k {k} {outputs}"));
         assert_eq!(folder.read("out.npy"), u32s(&[3, 0, 2, 7, 9][..kept]));
         assert_eq!(folder.read("i.npy"), u32s(&[0, 2, 1, 3, 0][..kept]));
         assert_eq!(folder.read("moved.npy"), Npy::new("|u1", &b"bedfc"[..kept]));

@@ -59,6 +59,26 @@ fn named_pipes_and_devices_stay_what_they_are() {
     folder.succeeds("sort keys.npy -o /dev/null --indices /dev/null");
 }
 
+/// Each array is more than a pipe holds, so its writer waits until it is read.
+#[test]
+fn one_program_fills_and_empties_named_pipes_in_any_order() {
+    let (rising, falling): (Vec<u32>, Vec<u32>) = ((0..100_000).collect(), (0..100_000).map(|key| key ^ 1).collect());
+    let offsets = u32s(&(0..=50_000).map(|segment| segment * 2).collect::<Vec<_>>());
+    let folder = Folder::with(&[("k.npy", &u32s(&falling)), ("v.npy", &u32s(&rising)), ("s.npy", &offsets)]);
+    folder.script_succeeds("mkfifo k v s a b");
+    for (inputs, outputs) in [("k v s", "a b"), ("s v k", "b a")] {
+        folder.script_succeeds(&format!(
+            "timeout 300 \"$VKSORT\" sort k --values v --segments s -o a --values-out b &
+             for pipe in {inputs}; do timeout 300 cp $pipe.npy $pipe; done
+             for pipe in {outputs}; do timeout 300 cat $pipe >$pipe.npy; done; wait $!"
+        ));
+        assert!(folder.read("a.npy") == u32s(&rising) && folder.read("b.npy") == u32s(&falling), "{inputs}");
+    }
+    folder.refuses("sort k --values ./k --values-out out.npy", &["same pipe"]);
+    // Nobody ever opens `k`.
+    folder.refuses("sort k --values absent.npy --values-out out.npy", &["cannot read absent.npy"]);
+}
+
 #[test]
 fn descriptors_that_cannot_take_an_output() {
     let folder = folder();

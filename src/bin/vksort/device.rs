@@ -5,7 +5,7 @@ use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use vksort::headless::{Context, ContextOptions, DeviceChoice};
 use vksort::{SubgroupChoice, Tuning, TuningProfile};
 
@@ -25,11 +25,17 @@ pub struct DeviceArgs {
 
     /// Use the numbers that `vksort tune` stored in this file
     #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_profile))]
-    profile: Option<TuningProfile>,
+    profile: Option<ProfileFile>,
 
     /// Override tuning or lower limits. `bench` takes it several times and compares; `default` overrides nothing
     #[arg(long, global = true, value_name = "NAME=VALUE,...", value_parser = parse_variant)]
     pub tune: Vec<Variant>,
+}
+
+#[derive(Clone)]
+struct ProfileFile {
+    path: PathBuf,
+    contents: TuningProfile,
 }
 
 /// One `--tune`.
@@ -56,7 +62,11 @@ impl DeviceArgs {
     }
 
     pub fn untuned_options(&self) -> ContextOptions {
-        self.profile.iter().cloned().fold(self.plain_options(), ContextOptions::with_profile)
+        self.profile.iter().map(|file| file.contents.clone()).fold(self.plain_options(), ContextOptions::with_profile)
+    }
+
+    pub fn profile_path(&self) -> Option<&Path> {
+        self.profile.as_ref().map(|file| file.path.as_path())
     }
 
     fn plain_options(&self) -> ContextOptions {
@@ -75,11 +85,13 @@ pub fn is_gpu(context: &Context) -> bool {
     context.device_info().device_type() != vksort::ash::vk::PhysicalDeviceType::CPU
 }
 
-fn read_profile(path: PathBuf) -> Result<TuningProfile> {
+fn read_profile(path: PathBuf) -> Result<ProfileFile> {
     let mut contents = Vec::new();
-    File::open(path)?.take(MOST_PROFILE_BYTES + 1).read_to_end(&mut contents)?;
+    File::open(&path)?.take(MOST_PROFILE_BYTES + 1).read_to_end(&mut contents)?;
     ensure!(contents.len() as u64 <= MOST_PROFILE_BYTES, "this is not a profile: it is longer than a MiB");
-    Ok(TuningProfile::parse(&contents)?)
+    // This follows a byte order mark, such as that of the UTF-16 which `>` writes in Windows PowerShell.
+    let (text, ..) = encoding_rs::UTF_8.decode(&contents);
+    Ok(ProfileFile { path, contents: TuningProfile::parse(text.as_bytes())? })
 }
 
 fn parse_device(text: &str) -> Result<DeviceChoice> {

@@ -13,6 +13,7 @@ macro_rules! note {
 mod bench;
 mod descriptor;
 mod device;
+mod identity;
 mod npy;
 mod outputs;
 mod probe;
@@ -20,6 +21,7 @@ mod progress;
 mod report;
 mod sort;
 mod stopwatch;
+mod threads;
 mod tune;
 
 use clap::{CommandFactory, Parser, Subcommand};

@@ -19,6 +19,7 @@ const H100: Profile = Profile {
     native_subgroups: true,
     shuffles: true,
     max_invocations: 1024,
+    invocation_limit: "maxComputeWorkGroupInvocations",
     shared_bytes: 48 << 10,
     max_groups: 65535,
     max_storage_buffers: 1 << 20,

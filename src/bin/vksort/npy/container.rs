@@ -1,51 +1,77 @@
 //! Where the bytes of a .npy file come from: a file, a pipe, or a member of a .npz archive.
 
 use crate::descriptor::{self, Access};
+use crate::identity::Identity;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::npz::array_name_from_file_name;
 use std::fs::File;
-use std::io::{self, Chain, Cursor, Read, Seek};
-use std::path::Path;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 /// How an archive starts: with a member, or with its end if it has none.
 const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
+/// An archive lists its members at its end, so one that comes through a pipe has to be held in memory.
+const MAX_PIPED_ARCHIVE_GIB: u64 = 1;
 
-pub trait Seekable: Read + Seek {}
+/// What an input's path stands for. Finding that out never waits, as opening a named pipe does.
+pub struct Location {
+    path: PathBuf,
+    array: Option<String>,
+    inherited: Option<File>,
+    pub identity: Option<Identity>,
+    /// A pipe or a device, which can be read only once.
+    pub is_stream: bool,
+}
 
-impl<T: Read + Seek> Seekable for T {}
+impl Location {
+    pub fn of(path: &Path) -> Result<Self> {
+        let (path, array) = split_array_name(path);
+        let inherited = descriptor::open(path, Access::Read)?;
+        let (metadata, identity) = match &inherited {
+            Some(file) => (file.metadata(), Identity::of_file(file)),
+            None => (path.metadata(), Identity::of_path(path)),
+        };
+        let is_stream = metadata.is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
+        Ok(Self { path: path.into(), array: array.map(Into::into), inherited, identity, is_stream })
+    }
+}
+
+pub trait Seekable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Seekable for T {}
 
 pub enum Container {
-    Plain(Chain<Cursor<Vec<u8>>, File>),
+    Plain(Box<dyn Read + Send>),
     Archive { archive: ZipArchive<Box<dyn Seekable>>, member: String },
 }
 
+pub struct Opened {
+    pub container: Container,
+    /// Of the .npy file, unless that comes through a pipe.
+    pub size: Option<u64>,
+    /// Whether the array is all that a regular file holds.
+    pub is_whole_file: bool,
+}
+
 impl Container {
-    /// Also returns the size of the .npy file, unless that is a pipe.
-    pub fn open(path: &Path) -> Result<(Self, Option<u64>)> {
-        let (path, array) = split_array_name(path);
-        let mut file = descriptor::open(path, Access::Read)?.map_or_else(|| File::open(path), Ok)?;
+    pub fn open(location: &mut Location) -> Result<Opened> {
+        let (path, array) = (&location.path, location.array.as_deref());
+        let mut file = location.inherited.take().map_or_else(|| File::open(path), Ok)?;
         let metadata = file.metadata()?;
         let size = if metadata.is_file() { Some(metadata.len().saturating_sub(file.stream_position()?)) } else { None };
-        let mut start = first_bytes(&mut file)?;
+        let start = first_bytes(&mut file)?;
         if !ZIP_MAGIC.contains(&&start[..]) {
             ensure!(array.is_none(), "only a .npz file has named arrays, and {} is none", path.display());
-            return Ok((Self::Plain(Cursor::new(start).chain(file)), size));
+            let container = Self::Plain(Box::new(Cursor::new(start).chain(file)));
+            return Ok(Opened { container, size, is_whole_file: size == Some(metadata.len()) });
         }
-        // An archive lists its members at its end, which a pipe cannot seek to.
-        let reader: Box<dyn Seekable> = match size {
-            Some(_) => Box::new(file),
-            None => Box::new(file.read_to_end(&mut start).map(|_| Cursor::new(start))?),
-        };
+        let reader: Box<dyn Seekable> = if size.is_some() { Box::new(file) } else { Box::new(buffer(start, file)?) };
         let mut archive = ZipArchive::new(reader).context("it is a truncated or damaged .npz file")?;
         let members = archive.file_names().map(|name| Ok(name?.into_owned())).collect::<Result<Vec<_>>>()?;
         let member = choose(&members, array, path)?.to_owned();
-        let size = archive.by_name(&member)?.size();
-        Ok((Self::Archive { archive, member }, Some(size)))
-    }
-
-    pub fn is_archive(&self) -> bool {
-        matches!(self, Self::Archive { .. })
+        let size = Some(archive.by_name(&member)?.size());
+        Ok(Opened { container: Self::Archive { archive, member }, size, is_whole_file: false })
     }
 
     /// Goes on reading after the first `read_so_far` bytes.
@@ -61,11 +87,25 @@ impl Container {
     }
 }
 
+/// Reads the rest of an archive from a pipe.
+fn buffer(mut bytes: Vec<u8>, pipe: File) -> Result<Cursor<Vec<u8>>> {
+    let limit = MAX_PIPED_ARCHIVE_GIB << 30;
+    pipe.take(limit).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "the limit for a .npz file on a pipe is {MAX_PIPED_ARCHIVE_GIB} GiB: save it as a file, or pipe a .npy file"
+    );
+    Ok(Cursor::new(bytes))
+}
+
 /// Whether a path stands for an archive or an array in one, by its name or by its contents.
 pub fn names_archive(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let is_new_member = name.contains(".npz:") && !path.exists();
     let (path, _) = split_array_name(path);
     let start = || first_bytes(&mut File::open(path)?);
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
+    is_new_member
+        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
         || path.is_file() && start().is_ok_and(|start| ZIP_MAGIC.contains(&&start[..]))
 }
 

@@ -1,47 +1,100 @@
 //! The type of an array's elements.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use super::form::product;
+use super::literal::Literal;
+use super::spelling;
+use anyhow::{Context, Result, bail, ensure};
 use npyz::{Endianness, TypeChar, TypeStr};
-use py_literal::Value;
 use std::fmt;
 
 #[derive(Clone)]
 pub struct Dtype {
-    /// As the header gave it. Outputs repeat it, so that field names, titles and time units all survive.
-    pub descr: Value,
+    /// As the header spelled it. Outputs repeat it, so that field names, titles and time units all survive.
+    pub descr: String,
     pub bytes: usize,
     /// `None` for a structured type.
     scalar: Option<TypeStr>,
 }
 
 impl Dtype {
-    pub fn new(descr: Value) -> Result<Self> {
-        let (scalar, bytes) = match &descr {
-            Value::String(text) => {
-                let scalar = parse_scalar(text)?;
-                ensure!(!scalar.uses_pickled_array(), "it holds Python objects: convert them with astype");
-                (Some(scalar.clone()), scalar.num_bytes().unwrap_or(usize::MAX))
-            }
-            Value::List(fields) => {
-                let add = |sum: usize, field| anyhow::Ok(sum.saturating_add(field_bytes(field)?));
-                (None, fields.iter().try_fold(0, add)?)
-            }
-            _ => bail!("its header is damaged: 'descr' is not a type"),
+    /// Follows `numpy.lib.format.descr_to_dtype`.
+    pub fn new(descr: &Literal) -> Result<Self> {
+        let dtype = match (descr.as_string(), descr.as_sequence()) {
+            (Some(text), _) => Self::named(&text)?,
+            (_, Some([base, shape])) if descr.is_tuple() => Self::new(base)?.shaped(shape)?,
+            (_, Some(fields)) if !descr.is_tuple() => Self::structure(fields.iter().map(Self::of_field))?,
+            _ => bail!("its header is damaged: {:.40} is not a type", descr.source),
         };
-        Ok(Self { descr, bytes, scalar })
+        Ok(Self { descr: descr.source.into(), ..dtype })
     }
 
     pub fn uint16() -> Result<Self> {
-        Self::new(Value::String("<u2".into()))
+        Self::named("<u2")
     }
 
     pub fn uint32() -> Result<Self> {
-        Self::new(Value::String("<u4".into()))
+        Self::named("<u4")
+    }
+
+    fn named(text: &str) -> Result<Self> {
+        let fields = spelling::fields(text).filter(|fields| !fields.is_empty());
+        let fields = fields.with_context(|| format!("its header is damaged: '{text:.40}' is not a type"))?;
+        let of_part = |(scalar, shape): &(TypeStr, Vec<u64>)| Ok(Self::of_scalar(scalar.clone())?.repeated(shape));
+        let dtype = match &fields[..] {
+            [only] if !text.trim_end().ends_with(',') => of_part(only)?,
+            _ => Self::structure(fields.iter().map(of_part))?,
+        };
+        Ok(Self { descr: format!("'{text}'"), ..dtype })
+    }
+
+    fn of_scalar(scalar: TypeStr) -> Result<Self> {
+        ensure!(!scalar.uses_pickled_array(), "it holds Python objects: convert them with astype");
+        Ok(Self { descr: String::new(), bytes: scalar.num_bytes().unwrap_or(usize::MAX), scalar: Some(scalar) })
+    }
+
+    /// A field has a name, a type and perhaps a shape. Padding is a field with an empty name.
+    fn of_field(field: &Literal) -> Result<Self> {
+        match field.as_sequence() {
+            Some([_, descr]) => Self::new(descr),
+            Some([_, descr, shape]) => Self::new(descr)?.shaped(shape),
+            _ => bail!("its header is damaged: a field is not (name, type, shape)"),
+        }
+    }
+
+    fn structure(mut fields: impl Iterator<Item = Result<Self>>) -> Result<Self> {
+        let bytes = fields.try_fold(0, |sum: usize, field| anyhow::Ok(sum.saturating_add(field?.bytes)))?;
+        Ok(Self { descr: String::new(), bytes, scalar: None })
+    }
+
+    /// What follows a type is its shape, or another type of the same size that gives names to its parts.
+    fn shaped(self, shape: &Literal) -> Result<Self> {
+        match shape.as_count().map(|count| vec![count]).or_else(|| shape.as_shape()) {
+            Some(shape) => Ok(self.repeated(&shape)),
+            None if Self::new(shape)?.bytes == self.bytes => Ok(self),
+            None => bail!("its header is damaged: {:.40} is not a shape", shape.source),
+        }
+    }
+
+    /// For a string without a length, the count is that length: `('U', 3)` is `U3`.
+    fn repeated(self, shape: &[u64]) -> Self {
+        let bytes = match (self.kind(), self.bytes, shape) {
+            (_, _, []) => return self,
+            (Some(TypeChar::UnicodeStr), 0, _) => 4,
+            (Some(_), 0, _) => 1,
+            (_, bytes, _) => bytes,
+        };
+        let count = product(shape).try_into().unwrap_or(usize::MAX);
+        Self { bytes: bytes.saturating_mul(count), scalar: self.scalar.filter(|_| count == 1), ..self }
     }
 
     /// `None` for a structured type.
     pub fn kind(&self) -> Option<TypeChar> {
         self.scalar.as_ref().map(TypeStr::type_char)
+    }
+
+    /// Whether the header says so. `numpy.save` does not: it writes bfloat16 as two raw bytes.
+    pub fn is_bfloat16(&self) -> bool {
+        self.scalar.is_some() && self.descr.contains(spelling::BFLOAT16)
     }
 
     /// Converts numbers between the file's byte order and the machine's.
@@ -51,25 +104,6 @@ impl Dtype {
             numbers.chunks_exact_mut(self.bytes).for_each(<[u8]>::reverse);
         }
     }
-}
-
-fn parse_scalar(text: &str) -> Result<TypeStr> {
-    // A time's unit changes neither its size nor its order, and npyz knows neither `[15m]` nor a missing one.
-    let without_unit = text.split('[').next().unwrap_or(text);
-    let is_time = matches!(without_unit.get(1..), Some("M8" | "m8"));
-    let scalar = if is_time { format!("{without_unit}[s]").parse() } else { text.parse() };
-    scalar.map_err(|_| anyhow!("its header is damaged: '{text:.40}' is not a type"))
-}
-
-/// A field has a name, a type and perhaps a shape. Padding is a field with an empty name.
-fn field_bytes(field: &Value) -> Result<usize> {
-    let (descr, shape) = match field.as_tuple().map(Vec::as_slice) {
-        Some([_, descr]) => (descr, Some(Vec::new())),
-        Some([_, descr, shape]) => (descr, super::form::parse_shape(shape)),
-        _ => (field, None),
-    };
-    let count = super::form::product(&shape.context("its header is damaged: a field is not (name, type, shape)")?);
-    Ok(Dtype::new(descr.clone())?.bytes.saturating_mul(count.try_into().unwrap_or(usize::MAX)))
 }
 
 impl fmt::Display for Dtype {
@@ -82,7 +116,7 @@ impl fmt::Display for Dtype {
             Some(TypeChar::DateTime) => "datetime",
             Some(TypeChar::TimeDelta) => "timedelta",
             Some(TypeChar::Bool) => return f.write_str("bool"),
-            Some(_) => return write!(f, "the type {}", self.descr),
+            Some(_) => return write!(f, "the type {:.40}", self.descr),
             None => return f.write_str("a structured type"),
         };
         write!(f, "{family}{}", self.bytes * 8)

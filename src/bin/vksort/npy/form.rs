@@ -1,15 +1,16 @@
 //! The header of a .npy file.
+//!
+//! `npyz::NpyHeader` cannot serve here. It reads no Latin-1, no field titles and few of the spellings that NumPy takes,
+//! and it allocates whatever length a damaged header claims.
 
 use super::dtype::Dtype;
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use py_literal::Value;
+use super::literal::Literal;
+use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
-/// NumPy's own limit.
-const MAX_HEADER_BYTES: usize = 10_000;
-/// The parser's time multiplies with each level of brackets. This allows structures three deep.
-const MAX_NESTING: u32 = 8;
+/// The most that `numpy.load` takes.
+const MAX_HEADER_LETTERS: usize = 10_000;
 /// NumPy starts the data at a multiple of this.
 const DATA_ALIGNMENT: usize = 64;
 
@@ -43,39 +44,46 @@ impl Form {
             _ => bail!("it has the format version {}.{}, and only 1.0 to 3.0 are known", version[0], version[1]),
         };
         let length = next(length_bytes)?.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
-        ensure!(length <= MAX_HEADER_BYTES, "its header claims {length} bytes, and the limit is {MAX_HEADER_BYTES}");
-        // Before version 3 the text is Latin-1.
-        let text = match version[0] {
-            3 => String::from_utf8(next(length)?).context("its header is damaged")?,
-            _ => next(length)?.into_iter().map(char::from).collect(),
+        let too_long = || format!("its header claims {length} bytes, and the limit is {MAX_HEADER_LETTERS} characters");
+        // The text is Latin-1, or in version 3 UTF-8, which has up to four bytes for a letter.
+        let is_utf_8 = version[0] == 3;
+        ensure!(length <= MAX_HEADER_LETTERS * if is_utf_8 { 4 } else { 1 }, too_long());
+        let text = match is_utf_8 {
+            true => String::from_utf8(next(length)?).context("its header is damaged")?,
+            false => next(length)?.into_iter().map(char::from).collect(),
         };
-        Ok((Self::parse(text.trim())?, (MAGIC.len() + version.len() + length_bytes + length) as u64))
+        ensure!(text.chars().count() <= MAX_HEADER_LETTERS, too_long());
+        Ok((Self::parse(&text)?, (MAGIC.len() + version.len() + length_bytes + length) as u64))
     }
 
     fn parse(text: &str) -> Result<Self> {
-        ensure!(is_shallow(text), "its header has too many brackets: it is damaged, or nests structures too deeply");
-        let header: Value = text.parse().map_err(|_| anyhow!("its header is damaged: it is not a Python literal"))?;
-        let entry = |name: &str| {
-            let mut entries = header.as_dict().into_iter().flatten();
-            entries.find(|(key, _)| key.as_string().is_some_and(|key| key == name)).map(|(_, value)| value)
-        };
+        let header = Literal::parse(text).context("its header is damaged: it is not a Python literal")?;
         let damaged = |name| format!("its header is damaged: it has no valid '{name}'");
+        let is_fortran = header.get("fortran_order").and_then(Literal::as_bool);
         Ok(Self {
-            dtype: Dtype::new(entry("descr").with_context(|| damaged("descr"))?.clone())?,
-            shape: entry("shape").and_then(parse_shape).with_context(|| damaged("shape"))?,
-            is_fortran: entry("fortran_order").and_then(Value::as_boolean).with_context(|| damaged("fortran_order"))?,
+            dtype: Dtype::new(header.get("descr").with_context(|| damaged("descr"))?)?,
+            shape: header.get("shape").and_then(Literal::as_shape).with_context(|| damaged("shape"))?,
+            is_fortran: is_fortran.with_context(|| damaged("fortran_order"))?,
         })
     }
 
-    /// In version 1, which serves every type because the text escapes all that is not ASCII.
-    pub fn header(&self) -> Result<Vec<u8>> {
-        let shape = Value::Tuple(self.shape.iter().map(|&side| Value::Integer(side.into())).collect());
-        let (descr, is_fortran) = (&self.dtype.descr, Value::Boolean(self.is_fortran));
-        let text = format!("{{'descr': {descr}, 'fortran_order': {is_fortran}, 'shape': {shape}, }}");
-        let start = MAGIC.len() + 4;
-        let length = (start + text.len() + 1).next_multiple_of(DATA_ALIGNMENT) - start;
-        let length_bytes = u16::try_from(length).context("an output's header is too long")?.to_le_bytes();
-        Ok([MAGIC, &[1, 0], &length_bytes, format!("{text:0$}\n", length - 1).as_bytes()].concat())
+    /// As NumPy writes it: in version 1 if Latin-1 has all its letters, and otherwise in version 3.
+    pub fn header(&self) -> Vec<u8> {
+        let sides = self.shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+        let shape = if self.shape.len() == 1 { format!("({sides},)") } else { format!("({sides})") };
+        let (descr, order) = (&self.dtype.descr, if self.is_fortran { "True" } else { "False" });
+        let is_latin_1 = descr.chars().all(|letter| u8::try_from(letter).is_ok());
+        let (version, length_bytes) = if is_latin_1 { (1, 2) } else { (3, 4) };
+
+        let mut text = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}");
+        let end = MAGIC.len() + 2 + length_bytes + if is_latin_1 { text.chars().count() } else { text.len() } + 1;
+        text += &format!("{:1$}\n", "", end.next_multiple_of(DATA_ALIGNMENT) - end);
+        if text.chars().count() > MAX_HEADER_LETTERS {
+            // The input's header was within the limit, and with no space to spare this one is no longer.
+            text = format!("{{'descr':{descr},'fortran_order':{order},'shape':{}}}\n", shape.replace(' ', ""));
+        }
+        let text: Vec<u8> = if is_latin_1 { text.chars().map(|letter| letter as u8).collect() } else { text.into() };
+        [MAGIC, &[version, 0], &text.len().to_le_bytes()[..length_bytes], &text].concat()
     }
 
     pub fn element_count(&self) -> u64 {
@@ -90,26 +98,4 @@ impl Form {
 /// It saturates, since a damaged header may hold any numbers.
 pub fn product(sides: &[u64]) -> u64 {
     sides.iter().fold(1, |count, &side| count.saturating_mul(side))
-}
-
-pub(super) fn parse_shape(shape: &Value) -> Option<Vec<u64>> {
-    shape.as_tuple().or(shape.as_list())?.iter().map(|side| side.as_integer()?.try_into().ok()).collect()
-}
-
-/// Brackets within quotes, as in a field's name, do not count. Only the outermost may be a brace.
-fn is_shallow(text: &str) -> bool {
-    let (mut depth, mut quote, mut letters) = (0u32, None, text.chars());
-    while let Some(letter) = letters.next() {
-        match (letter, quote) {
-            ('\\', Some(_)) => _ = letters.next(),
-            (_, Some(open)) => quote = quote.filter(|_| letter != open),
-            ('\'' | '"', None) => quote = Some(letter),
-            ('{', None) if depth > 0 => return false,
-            ('{' | '[' | '(', None) if depth == MAX_NESTING => return false,
-            ('{' | '[' | '(', None) => depth += 1,
-            ('}' | ']' | ')', None) => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    true
 }

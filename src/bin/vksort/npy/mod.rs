@@ -3,18 +3,23 @@
 mod container;
 mod dtype;
 mod form;
+mod literal;
 mod offsets;
+mod spelling;
 
 pub use container::names_archive;
 pub use dtype::Dtype;
 pub use form::{Form, product};
+pub use offsets::Gaps;
 
 use crate::descriptor::{self, Access};
+use crate::identity::Identity;
+use crate::threads::concurrently;
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Pod;
-use container::Container;
+use container::{Container, Location, Opened};
 use npyz::TypeChar;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use vksort::{KeyType, MAX_CAPACITY};
 
@@ -29,40 +34,71 @@ pub struct Source {
     pub form: Form,
     /// The number of elements, unless it was opened as values and has more than this can hold.
     pub len: u32,
+    /// The regular file that holds it, if there is one.
+    pub file: Option<Identity>,
+    /// Whether that file holds nothing else.
+    pub is_whole_file: bool,
     container: Container,
     header_bytes: u64,
 }
 
+/// The library limits the number of keys and offsets. Values can have many elements for each key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    KeysOrOffsets,
+    Values,
+}
+
 impl Source {
-    /// For keys and offsets, whose number the library limits.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_within(path, MAX_CAPACITY.into())
+        Ok(Self::open_all(&[(path, Role::KeysOrOffsets)])?.remove(0))
     }
 
-    /// Values can have many elements for each key.
-    pub fn open_values(path: &Path) -> Result<Self> {
-        Self::open_within(path, u64::MAX)
+    /// One program may fill several pipes, in any order, and wait for each to be emptied. So if there are several, they
+    /// are all read at once and to their ends.
+    pub fn open_all(inputs: &[(&Path, Role)]) -> Result<Vec<Self>> {
+        let mut found = Vec::<(String, Location, Role)>::new();
+        for &(path, role) in inputs {
+            let name = descriptor::name(path, Access::Read);
+            let location = Location::of(path).with_context(|| format!("cannot read {name}"))?;
+            let is_same_stream = |other: &Location| other.is_stream && other.identity == location.identity;
+            if let Some((twin, ..)) =
+                found.iter().find(|(_, other, _)| location.identity.is_some() && is_same_stream(other))
+            {
+                bail!("{twin} and {name} are the same pipe, which can hold only one input");
+            }
+            found.push((name, location, role));
+        }
+        let has_several_streams = found.iter().filter(|(_, location, _)| location.is_stream).count() > 1;
+        concurrently(found.into_iter().map(|(name, location, role)| {
+            move || {
+                let (drains, failure) = (has_several_streams && location.is_stream, format!("cannot read {name}"));
+                let source = Self::open_at(name, location, role).context(failure)?;
+                if drains { source.in_memory() } else { Ok(source) }
+            }
+        }))
     }
 
-    fn open_within(path: &Path, most_elements: u64) -> Result<Self> {
-        let name = descriptor::name(path, Access::Read);
-        let open = || {
-            let (mut container, size) = Container::open(path)?;
-            let (form, header_bytes) = Form::read(&mut container.resume(0)?)?;
-            check_size(&form, size.map(|size| size.saturating_sub(header_bytes)), most_elements)?;
-            let len = form.element_count().try_into().unwrap_or(u32::MAX);
-            anyhow::Ok(Self { name: name.clone(), form, len, container, header_bytes })
-        };
-        open().with_context(|| format!("cannot read {name}"))
+    fn open_at(name: String, mut location: Location, role: Role) -> Result<Self> {
+        let Opened { mut container, size, is_whole_file } = Container::open(&mut location)?;
+        let (form, header_bytes) = Form::read(&mut container.resume(0)?)?;
+        let most_elements = if role == Role::Values { u64::MAX } else { MAX_CAPACITY.into() };
+        check_size(&form, size.map(|size| size.saturating_sub(header_bytes)), most_elements)?;
+        let len = form.element_count().try_into().unwrap_or(u32::MAX);
+        let file = location.identity.filter(|_| !location.is_stream);
+        Ok(Self { name, form, len, file, is_whole_file, container, header_bytes })
     }
 
-    pub fn is_in_archive(&self) -> bool {
-        self.container.is_archive()
+    fn in_memory(mut self) -> Result<Self> {
+        let mut data = zeroed(self.form.data_bytes())?;
+        self.read_into(&mut data)?;
+        Ok(Self { container: Container::Plain(Box::new(Cursor::new(data))), ..self })
     }
 
     /// For the types that the library sorts as they are.
     pub fn key_type(&self) -> Result<KeyType> {
         Ok(match (self.form.dtype.kind(), self.form.dtype.bytes) {
+            _ if self.form.dtype.is_bfloat16() => KeyType::Bf16,
             (Some(TypeChar::Uint), 2) => KeyType::U16,
             (Some(TypeChar::Int), 2) => KeyType::I16,
             (Some(TypeChar::Float), 2) => KeyType::F16,

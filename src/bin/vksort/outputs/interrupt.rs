@@ -20,15 +20,30 @@ pub fn survive_size_limit() -> io::Result<()> {
     Ok(())
 }
 
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Windows drops an ignored Ctrl-C before any handler sees it.
+#[cfg(not(unix))]
+fn is_ignored(_signal: i32) -> bool {
+    false
+}
+
 /// Holds the number of the last signal, or 0.
 #[derive(Clone)]
 pub struct Interrupts(Arc<AtomicUsize>);
 
 impl Interrupts {
-    /// From now on, signals no longer end the process.
+    /// From now on, signals no longer end the process. One that is ignored, as under `nohup`, stays ignored.
     pub fn defer() -> io::Result<Self> {
         let last = Arc::default();
-        for &signal in SIGNALS {
+        for &signal in SIGNALS.iter().filter(|&&signal| !is_ignored(signal)) {
             flag::register_usize(signal, Arc::clone(&last), signal as usize)?;
         }
         Ok(Self(last))

@@ -6,13 +6,14 @@ mod staged;
 mod target;
 
 pub use interrupt::{Interrupted, Interrupts};
+pub use target::{Place, Target};
 
+use crate::threads::concurrently;
 use anyhow::{Context, Result, bail};
 use staged::{Contents, Staged};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
-use target::{Place, Target};
 
 /// No two of them are the same file.
 pub struct Outputs(Vec<Target>);
@@ -36,20 +37,28 @@ impl Outputs {
         self.0.iter().any(|target| matches!(target.place, Place::Descriptor(_)))
     }
 
+    /// In the order of the paths.
+    pub fn targets(&self) -> &[Target] {
+        &self.0
+    }
+
     /// Takes a header and data for each path, in order.
-    pub fn write(&self, files: &[(Vec<u8>, impl AsRef<[u8]>)]) -> Result<()> {
+    pub fn write(self, files: Vec<(Vec<u8>, impl AsRef<[u8]> + Send + 'static)>) -> Result<()> {
         interrupt::survive_size_limit()?;
-        let outputs = || self.0.iter().zip(files.iter().map(|(header, data)| [header, data.as_ref()]));
+        let (files, streams): (Vec<_>, Vec<_>) =
+            self.0.into_iter().zip(files).partition(|(target, _)| matches!(target.place, Place::File(_)));
+        // Streams go first, because they can block for ever, and so far a signal still ends the process. They go all at
+        // once, because one program may read them in any order.
+        concurrently(streams.into_iter().map(|(Target { name, place, .. }, (header, data))| {
+            move || stream(&place, [&header, data.as_ref()]).with_context(|| format!("cannot write {name}"))
+        }))?;
         let unchanged = |target: &Target| format!("cannot write {}; no file was changed", target.name);
-        // Streams go first: they can block for ever, and so far a signal still ends the process.
-        for (target, contents) in outputs() {
-            stream(&target.place, contents).with_context(|| format!("cannot write {}", target.name))?;
-        }
         let interrupts = Interrupts::defer()?;
         let mut staged = Vec::new();
-        for (target, contents) in outputs() {
+        for (target, (header, data)) in &files {
             if let Place::File(path) = &target.place {
-                staged.push((target, Staged::new(path, contents, &interrupts).with_context(|| unchanged(target))?));
+                let file = Staged::new(path, [header, data.as_ref()], &interrupts);
+                staged.push((target, file.with_context(|| unchanged(target))?));
             }
         }
         for next in 0..staged.len() {
@@ -93,7 +102,7 @@ mod tests {
         let outputs = Outputs::new([&old, &linked, &new, &blocked])?;
         fs::create_dir(&blocked)?;
 
-        let error = outputs.write(&[(); 4].map(|()| (Vec::new(), "after"))).unwrap_err().to_string();
+        let error = outputs.write(vec![(Vec::new(), "after"); 4]).unwrap_err().to_string();
         assert!(error.contains("blocked"), "{error}");
         assert_eq!([fs::read_to_string(&old)?, fs::read_to_string(&link)?], ["before", "old"]);
         assert!(!new.exists());

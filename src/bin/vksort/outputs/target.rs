@@ -1,8 +1,10 @@
 //! What an output's path stands for.
 
 use crate::descriptor::{self, Access, folder_of, link_chain};
+use crate::identity::Identity;
+use crate::npy::names_archive;
 use anyhow::{Context, Result, ensure};
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +12,8 @@ pub struct Target {
     /// What messages call it.
     pub name: String,
     pub place: Place,
-    identity: Identity,
+    /// `None` for a file that does not exist yet, and for a device such as `/dev/null`, which outputs may share.
+    pub identity: Option<Identity>,
 }
 
 pub enum Place {
@@ -22,47 +25,25 @@ pub enum Place {
     File(PathBuf),
 }
 
-#[derive(PartialEq)]
-enum Identity {
-    Path(PathBuf),
-    #[cfg(unix)]
-    Inode(u64, u64),
-    /// A device such as `/dev/null`, which several outputs may share.
-    #[cfg(unix)]
-    Shared,
-}
-
 impl Target {
     pub fn new(path: &Path) -> Result<Self> {
         let name = descriptor::name(path, Access::Write);
+        ensure!(
+            !names_archive(if descriptor::is_dash(path) { Path::new("/dev/stdout") } else { path }),
+            "cannot write {name}: an output is never a .npz archive or a part of one. Give each array a .npy file"
+        );
         let place = Place::of(path).with_context(|| format!("cannot write {name}"))?;
-        let (path, metadata) = match &place {
-            Place::Descriptor(file) => (path, file.metadata()),
-            Place::Special(path) | Place::File(path) => (path.as_path(), path.metadata()),
+        let identity = match &place {
+            Place::Descriptor(file) => Identity::of_file(file),
+            Place::Special(path) | Place::File(path) => Identity::of_path(path),
         };
-        let identity = metadata.ok().and_then(identify).unwrap_or_else(|| Identity::Path(path.into()));
         Ok(Self { name, place, identity })
     }
 
     pub fn collides_with(&self, other: &Self) -> bool {
-        #[cfg(unix)]
-        if self.identity == Identity::Shared {
-            return false;
-        }
-        self.identity == other.identity
+        matches!((&self.place, &other.place), (Place::File(own), Place::File(other)) if own == other)
+            || self.identity.is_some() && self.identity == other.identity
     }
-}
-
-#[cfg(unix)]
-fn identify(metadata: Metadata) -> Option<Identity> {
-    use std::os::unix::fs::{FileTypeExt, MetadataExt};
-    let is_shared = metadata.file_type().is_char_device();
-    Some(if is_shared { Identity::Shared } else { Identity::Inode(metadata.dev(), metadata.ino()) })
-}
-
-#[cfg(not(unix))]
-fn identify(_: Metadata) -> Option<Identity> {
-    None
 }
 
 impl Place {

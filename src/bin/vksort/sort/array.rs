@@ -28,9 +28,9 @@ impl Array {
     }
 
     /// The header and the data of its file.
-    pub fn into_file(self) -> Result<(Vec<u8>, impl AsRef<[u8]>)> {
+    pub fn into_file(self) -> Result<(Vec<u8>, Self)> {
         let axes = stored_axes(&self.form);
-        Ok((self.form.header()?, self.arranged(axes)?))
+        Ok((self.form.header(), self.arranged(axes)?))
     }
 
     /// Zeros in the same layout, with another type.

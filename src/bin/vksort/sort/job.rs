@@ -4,10 +4,11 @@ use super::array::Array;
 use super::gpu::Gpu;
 use super::heads::Heads;
 use super::keys::Coding;
+use super::replace::Origin;
 use super::runs::Runs;
 use super::{SortArgs, bitonic};
 use crate::descriptor::is_dash;
-use crate::npy::{Source, names_archive};
+use crate::npy::{Gaps, Role, Source, product};
 use anyhow::{Context as _, Result, bail, ensure};
 use vksort::headless::Context;
 use vksort::{Destination, Payload, SortDesc};
@@ -21,6 +22,7 @@ pub struct Job<'a> {
     heads: Option<Heads>,
     keys: Source,
     values: Vec<Source>,
+    offsets: Option<Source>,
     /// Of what the library writes, which `heads` may then pack.
     output_shape: Vec<u64>,
 }
@@ -29,17 +31,13 @@ impl<'a> Job<'a> {
     /// Reads the offsets, and only the headers of keys and values.
     pub fn new(args: &'a SortArgs) -> Result<Self> {
         check_paths(args)?;
-        let keys = Source::open(&args.input)?;
-        let values = args.values.iter().map(|path| Source::open_values(path)).collect::<Result<Vec<_>>>()?;
-        let offsets = args.segments.as_deref().map(Source::open).transpose()?;
-        if values.iter().chain(&offsets).chain([&keys]).any(Source::is_in_archive) {
-            check_no_output_is_an_archive(args)?;
-        }
+        let (keys, values, mut offsets) = open_inputs(args)?;
         let (coding, axis) = (Coding::new(args, &keys)?, axis(args, &keys)?);
         check_inputs(args, &coding, &keys, &values)?;
         let mut output_shape = keys.form.shape.clone();
-        let runs = match offsets {
-            Some(mut offsets) => Runs::Segments(offsets.read_offsets(keys.len)?),
+        let gaps = if args.allow_gaps { Gaps::Allowed } else { Gaps::Refused };
+        let runs = match &mut offsets {
+            Some(offsets) => Runs::Segments(offsets.read_segments(keys.len, gaps)?),
             None => Runs::equal(args.chunk.map_or(output_shape[axis], u64::from), keys.len),
         };
         let mut desc = coding.describe(keys.len).with_layout(runs.layout());
@@ -60,19 +58,30 @@ impl<'a> Job<'a> {
             }
             (None, _) => {}
         }
-        Ok(Self { args, desc, coding, axis, runs, heads, keys, values, output_shape })
+        Ok(Self { args, desc, coding, axis, runs, heads, keys, values, offsets, output_shape })
+    }
+
+    pub fn inputs(&self) -> Vec<&Source> {
+        [&self.keys].into_iter().chain(&self.values).chain(&self.offsets).collect()
+    }
+
+    /// What each output is made of.
+    pub fn origins(&self) -> Vec<Origin<'_>> {
+        let kept = self.heads.as_ref().map_or(product(&self.output_shape), Heads::len);
+        let sorted =
+            |source| if kept == u64::from(self.keys.len) { Origin::Whole(source) } else { Origin::Part(source) };
+        let keys = self.args.output.iter().map(|_| sorted(&self.keys));
+        keys.chain(self.args.indices.iter().map(|_| Origin::Indices)).chain(self.values.iter().map(sorted)).collect()
     }
 
     /// Returns an array for each output.
     pub fn run(self, context: &Context) -> Result<Vec<Array>> {
         let refusal = format!("cannot sort {} on {}", self.keys.name, context.device_info().name());
         let most_keys = self.most_keys_at_once(context).context(refusal.clone())?;
-        let Self { args, desc, coding, axis, runs, heads, keys, values, output_shape: mut shape } = self;
+        let Self { args, desc, coding, axis, runs, heads, keys, values, output_shape: mut shape, .. } = self;
         let read = |source| Array::read(source, axis, shape.len());
         let (mut keys, values) = (read(keys)?, values.into_iter().map(read).collect::<Result<Vec<_>>>()?);
         keys.swap_bytes();
-        let has_nan_first = desc.top_k() != Some(0) && coding.surprises_with_nan(&keys, &runs);
-
         let mut keys = coding.encode(keys)?;
         let sorted = match args.chunk.zip(args.group_size) {
             Some(sizes) => {
@@ -84,9 +93,6 @@ impl<'a> Job<'a> {
         if let Some(heads) = &heads {
             (keys, indices) = (heads.pack(&keys)?, indices.map(|indices| heads.pack(&indices)).transpose()?);
             shape[axis] = heads.len();
-        }
-        if has_nan_first {
-            note!("note: the default float order put a NaN first; `--float-order numpy` puts every NaN last");
         }
 
         let order: &[u32] = indices.as_ref().map_or(&[], Array::as_slice);
@@ -126,12 +132,14 @@ fn check_paths(args: &SortArgs) -> Result<()> {
     Ok(())
 }
 
-/// Who reads from an archive may expect to write into it, but that would replace all its arrays with one.
-fn check_no_output_is_an_archive(args: &SortArgs) -> Result<()> {
-    match args.outputs().find(|path| names_archive(path)) {
-        Some(path) => bail!("cannot write {}: an output is a .npy file, never a .npz or a part of one", path.display()),
-        None => Ok(()),
-    }
+/// Returns the keys, the values and the offsets.
+fn open_inputs(args: &SortArgs) -> Result<(Source, Vec<Source>, Option<Source>)> {
+    let mut paths = vec![(args.input.as_path(), Role::KeysOrOffsets)];
+    paths.extend(args.values.iter().map(|path| (path.as_path(), Role::Values)));
+    paths.extend(args.segments.as_deref().map(|path| (path, Role::KeysOrOffsets)));
+    let mut sources = Source::open_all(&paths)?;
+    let offsets = sources.pop_if(|_| args.segments.is_some());
+    Ok((sources.remove(0), sources, offsets))
 }
 
 fn axis(args: &SortArgs, keys: &Source) -> Result<usize> {

@@ -1,8 +1,7 @@
 //! Turns each of NumPy's key types into one that the library sorts, and back. No bit changes on the way.
 
 use super::array::Array;
-use super::runs::Runs;
-use super::{FloatOrder, SortArgs};
+use super::{FloatOrder, NamedDtype, SortArgs};
 use crate::npy::{Dtype, Source};
 use anyhow::{Result, anyhow, bail, ensure};
 use bytemuck::Pod;
@@ -22,36 +21,64 @@ enum Kind {
 pub struct Coding {
     kind: Kind,
     dtype: Dtype,
-    width: u32,
     bits: Range<u32>,
     is_descending: bool,
-    float_order: Option<FloatOrder>,
+    float_order: vksort::FloatOrder,
 }
 
-impl Coding {
-    pub fn new(args: &SortArgs, keys: &Source) -> Result<Self> {
-        let (name, dtype) = (&keys.name, keys.form.dtype.clone());
-        let kind = match (dtype.kind(), dtype.bytes) {
-            (Some(TypeChar::Uint | TypeChar::Bool), 1) => Kind::Byte(KeyType::U16),
-            (Some(TypeChar::Int), 1) => Kind::Byte(KeyType::I16),
-            (Some(TypeChar::DateTime | TypeChar::TimeDelta), _) => Kind::Time,
-            (None, _) => bail!("{name} is a structured array: save one field as the keys, and give this as --values"),
-            _ => Kind::Native(keys.key_type().map_err(|_| {
+impl Kind {
+    fn of(keys: &Source, named: Option<NamedDtype>) -> Result<Self> {
+        let (name, dtype) = (&keys.name, &keys.form.dtype);
+        Ok(match (dtype.kind(), dtype.bytes, named) {
+            (Some(TypeChar::RawData | TypeChar::Uint | TypeChar::Int), 2, Some(NamedDtype::Bfloat16)) => {
+                Self::Native(KeyType::Bf16)
+            }
+            (_, _, Some(NamedDtype::Bfloat16)) => {
+                bail!("--dtype bfloat16 needs two raw bytes or a 16-bit integer for each key, but {name} holds {dtype}")
+            }
+            (Some(TypeChar::RawData), 2, _) if !dtype.is_bfloat16() => {
+                bail!("{name} holds two raw bytes for each key. If they are bfloat16, add --dtype bfloat16")
+            }
+            (Some(TypeChar::RawData), bytes, _) if bytes != 2 => bail!(
+                "{name} holds raw bytes, which have no order. If they are numbers from ml_dtypes, convert them with \
+                 astype(numpy.float32) before you save them"
+            ),
+            (Some(TypeChar::Uint | TypeChar::Bool), 1, _) => Self::Byte(KeyType::U16),
+            (Some(TypeChar::Int), 1, _) => Self::Byte(KeyType::I16),
+            (Some(TypeChar::DateTime | TypeChar::TimeDelta), ..) => Self::Time,
+            (None, ..) => bail!("{name} is a structured array: save one field as the keys, and give this as --values"),
+            _ => Self::Native(keys.key_type().map_err(|_| {
                 anyhow!(
                     "{name} holds {dtype}, but keys must be integers or floats of up to 64 bits, bool, datetime64 or \
                      timedelta64: convert with astype"
                 )
             })?),
-        };
+        })
+    }
+
+    fn is_float(self) -> bool {
+        matches!(self, Self::Native(KeyType::F16 | KeyType::Bf16 | KeyType::F32 | KeyType::F64))
+    }
+}
+
+impl Coding {
+    pub fn new(args: &SortArgs, keys: &Source) -> Result<Self> {
+        let (kind, dtype) = (Kind::of(keys, args.dtype)?, keys.form.dtype.clone());
         let width = dtype.bytes as u32 * 8;
         let bits = args.bits.clone().unwrap_or(0..width);
         ensure!(bits.start <= bits.end && bits.end <= width, "--bits {bits:?} is not within 0..{width} of {dtype}");
+        let default = if args.bits.is_some() { FloatOrder::Total } else { FloatOrder::Numpy };
+        let float_order = match args.float_order.unwrap_or(default) {
+            FloatOrder::Numpy if kind.is_float() => vksort::FloatOrder::NumPy,
+            FloatOrder::Pytorch if kind.is_float() => vksort::FloatOrder::PyTorch,
+            _ => vksort::FloatOrder::Total,
+        };
         if bits != (0..width) {
             ensure!(kind != Kind::Time, "--bits {bits:?} cannot put NaT last: save the {dtype} as int64");
-            let is_numpy = dtype.kind() == Some(TypeChar::Float) && args.float_order == Some(FloatOrder::Numpy);
-            ensure!(!is_numpy, "NumPy's float order needs the whole key, not --bits {bits:?}");
+            let is_total = float_order == vksort::FloatOrder::Total;
+            ensure!(is_total, "{float_order:?}'s float order needs the whole key, not --bits {bits:?}");
         }
-        Ok(Self { kind, dtype, width, bits, is_descending: args.descending, float_order: args.float_order })
+        Ok(Self { kind, dtype, bits, is_descending: args.descending, float_order })
     }
 
     pub fn is_plain_u32(&self) -> bool {
@@ -68,10 +95,7 @@ impl Coding {
         SortDesc::new(count, key_type)
             .with_order(if self.is_descending { Order::Descending } else { Order::Ascending })
             .with_bits(self.bits.start + shift..self.bits.end + shift)
-            .with_float_order(match self.float_order {
-                Some(FloatOrder::Numpy) => vksort::FloatOrder::NumPy,
-                Some(FloatOrder::Total) | None => vksort::FloatOrder::Total,
-            })
+            .with_float_order(self.float_order)
     }
 
     /// Takes keys in the machine's byte order.
@@ -96,24 +120,6 @@ impl Coding {
         if self.kind == Kind::Time && !self.is_descending {
             keys.as_slice_mut::<i64>().iter_mut().for_each(|time| *time = time.wrapping_add(step));
         }
-    }
-
-    /// Whether a float order that the user did not ask for puts a NaN before a number. Takes keys as `encode` does.
-    pub fn surprises_with_nan(&self, keys: &Array, runs: &Runs) -> bool {
-        match self.kind {
-            _ if self.float_order.is_some() || self.bits != (0..self.width) => false,
-            Kind::Native(KeyType::F16) => self.puts_nan_first(keys.as_slice(), runs, half::f16::INFINITY.to_bits()),
-            Kind::Native(KeyType::F32) => self.puts_nan_first(keys.as_slice(), runs, f32::INFINITY.to_bits()),
-            Kind::Native(KeyType::F64) => self.puts_nan_first(keys.as_slice(), runs, f64::INFINITY.to_bits()),
-            _ => false,
-        }
-    }
-
-    fn puts_nan_first<T: Copy + Into<u64>>(&self, keys: &[T], runs: &Runs, infinity: T) -> bool {
-        let sign = 1 << (self.width - 1);
-        let is_nan = |&key: &T| key.into() & !sign > infinity.into();
-        let goes_first = |key: &T| is_nan(key) && ((*key).into() & sign == 0) == self.is_descending;
-        runs.ranges().map(|run| &keys[run]).any(|run| run.iter().any(goes_first) && !run.iter().all(is_nan))
     }
 }
 

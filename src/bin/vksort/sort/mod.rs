@@ -6,6 +6,7 @@ mod gpu;
 mod heads;
 mod job;
 mod keys;
+mod replace;
 mod runs;
 
 use crate::device::{self, DeviceArgs};
@@ -23,7 +24,7 @@ pub struct SortArgs {
     #[arg(value_name = "IN.npy")]
     input: PathBuf,
 
-    /// Where the sorted keys go. It may be the input, or `-` for standard output
+    /// Where the sorted keys go, or `-` for standard output. It may be the input, if all keys are kept
     #[arg(short, long, value_name = "OUT.npy", group = "outputs")]
     output: Option<PathBuf>,
 
@@ -51,7 +52,11 @@ pub struct SortArgs {
     #[arg(long, value_name = "LO..HI", value_parser = parse_bits)]
     bits: Option<Range<u32>>,
 
-    /// Where NaN and -0 go [default: total]
+    /// The type of keys that NumPy's header cannot name. Their file holds raw bytes or 16-bit integers
+    #[arg(long, value_name = "TYPE")]
+    dtype: Option<NamedDtype>,
+
+    /// Where NaN and -0 go [default: numpy, or total with --bits]
     #[arg(long, value_name = "ORDER")]
     float_order: Option<FloatOrder>,
 
@@ -64,9 +69,13 @@ pub struct SortArgs {
     #[arg(conflicts_with_all = ["indices", "values", "descending", "bits", "top_k", "segments"])]
     group_size: Option<u32>,
 
-    /// Sort each segment on its own, given n + 1 offsets of any integer type
+    /// Sort each segment on its own, given n + 1 integer offsets that run from 0 to the number of keys
     #[arg(long, value_name = "OFFSETS.npy", conflicts_with = "chunk")]
     segments: Option<PathBuf>,
+
+    /// Let the offsets leave out keys at either end. Those stay in place, and --top-k drops them
+    #[arg(long, requires = "segments")]
+    allow_gaps: bool,
 
     /// Keep the first K of the sorted array, or of each row, chunk or segment
     #[arg(long, value_name = "K")]
@@ -78,24 +87,34 @@ pub struct SortArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum FloatOrder {
-    /// -NaN, -inf, ..., -0, +0, ..., +inf, +NaN
-    Total,
-    /// Every NaN last, and -0 equal to +0
-    Numpy,
+enum NamedDtype {
+    /// The high half of a float32, as ml_dtypes, JAX and PyTorch have it
+    Bfloat16,
 }
 
-/// Everything that can be refused is refused before the keys are read.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FloatOrder {
+    /// Every NaN last in both directions, and -0 equal to +0
+    Numpy,
+    /// Every NaN larger than any number, and -0 equal to +0
+    #[value(alias = "torch")]
+    Pytorch,
+    /// -NaN, -inf, ..., -0, +0, ..., +inf, +NaN
+    Total,
+}
+
+/// Everything that can be refused is refused before the sort.
 pub fn run(device: &DeviceArgs, args: &SortArgs) -> Result<()> {
     let options = device.options()?;
     let job = Job::new(args)?;
     let outputs = Outputs::new(args.outputs())?;
+    replace::check(outputs.targets(), &job.origins(), &job.inputs(), device.profile_path())?;
     let files = job.run(&device::open(&options)?)?.into_iter().map(array::Array::into_file);
-    outputs.write(&files.collect::<Result<Vec<_>>>()?)
+    outputs.write(files.collect::<Result<_>>()?)
 }
 
 impl SortArgs {
-    /// In the order in which they are written.
+    /// The keys, the indices, and then the values.
     fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.output.iter().chain(&self.indices).chain(&self.values_out)
     }

@@ -1,6 +1,5 @@
 //! How the keys in memory divide into runs that are sorted separately.
 
-use std::ops::Range;
 use vksort::{Layout, Segments};
 
 pub enum Runs {
@@ -23,20 +22,10 @@ impl Runs {
         }
     }
 
-    pub fn ranges(&self) -> Box<dyn Iterator<Item = Range<usize>> + '_> {
-        match *self {
-            Self::Equal { length, keys } => {
-                let (length, keys) = (length as usize, keys as usize);
-                Box::new((0..keys).step_by(length).map(move |start| start..keys.min(start + length)))
-            }
-            Self::Segments(ref offsets) => Box::new(offsets.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)),
-        }
-    }
-
     pub fn longest(&self) -> usize {
         match *self {
             Self::Equal { length, keys } => length.min(keys) as usize,
-            Self::Segments(_) => self.ranges().map(|run| run.len()).max().unwrap_or(0),
+            Self::Segments(ref offsets) => offsets.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0) as usize,
         }
     }
 

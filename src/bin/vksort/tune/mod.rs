@@ -33,7 +33,7 @@ pub struct TuneArgs {
     #[arg(long, default_value = "120", value_parser = crate::parse_seconds)]
     seconds: Duration,
 
-    /// Time only the workloads whose "name/keys/parameter" matches. Other sorts may get slower unseen
+    /// Time only the workloads whose "name/keys/parameter" matches. The others may get slower
     #[arg(long, value_name = "REGEX", overrides_with = "filter")]
     filter: Option<Regex>,
 
@@ -65,7 +65,8 @@ pub fn run(device: &DeviceArgs, args: &TuneArgs) -> Result<()> {
     let Search { best, trials, changes, faults, .. } = search;
 
     let profile = workbench::profile_text(lab.sorter(&best.row), &notes(&context, trials));
-    outputs.write(&[(Vec::new(), profile)])?;
+    let may_be_on_stdout = outputs.has_descriptor();
+    outputs.write(vec![(Vec::new(), profile)])?;
     let ending = ending.context("the search failed, and the profile holds the best until then")?;
     let table = table::measure(&mut lab, &start, &best).context("the profile is written, but timing it failed")?;
     let advice = match ending {
@@ -75,7 +76,7 @@ pub fn run(device: &DeviceArgs, args: &TuneArgs) -> Result<()> {
     drop(lab);
     drop(progress);
     let summary = format!("{table}\nKept {changes} of {trials} candidates. {advice}");
-    if outputs.has_descriptor() {
+    if may_be_on_stdout {
         note!("{summary}");
     } else {
         writeln!(stdout(), "{summary}")?;

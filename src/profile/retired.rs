@@ -1,0 +1,10 @@
+//! The fields that earlier releases wrote, and that the policy no longer has.
+
+/// A profile may hold these, and they have no effect. Any other unknown name is an error.
+///
+/// When you delete or rename a field of the policy, add its name here. A tile has two: `NAME.group` and `NAME.items`.
+#[rustfmt::skip]
+pub(super) const RETIRED_FIELDS: &[&str] = &[
+    "dense_tiles",
+    "sparse_keys",
+];
