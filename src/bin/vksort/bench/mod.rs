@@ -109,6 +109,11 @@ impl BenchArgs {
     fn times_compiling(&self) -> bool {
         self.costs && !self.compile_ahead
     }
+
+    /// How long to repeat a case. Random keys get longer, as every pattern of their kind is judged by them.
+    fn span(&self, case: &Case) -> Duration {
+        self.seconds.saturating_mul(if patterns::is_random(case) { 8 } else { 1 })
+    }
 }
 
 /// What one case cost.
@@ -139,28 +144,12 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
     if !args.times_compiling() {
         compile_ahead(cases, &sorters);
     }
-    if args.patterns.is_some() {
-        // These cases follow each other fast enough to keep the clocks up, and each would wait for the pacer.
-        return pacer.paused(|| measure_cases(context, &Pacer::default(), args, cases, variants, &sorters));
-    }
-    measure_cases(context, pacer, args, cases, variants, &sorters)
-}
-
-fn measure_cases(
-    context: &Context,
-    pacer: &Pacer,
-    args: &BenchArgs,
-    cases: &[Case],
-    variants: &[Variant],
-    sorters: &[Sorter],
-) -> Result<()> {
     let mut bench = Bench { context, pacer, args, arena: Arena::new(context), timer: Timer::new(context)? };
     let rows = cases.len() * variants.len();
-    let shows_tuning = variants.iter().any(|variant| !variant.label.is_empty());
-    let report = Report::start(args, context.sorter(), shows_tuning, rows)?;
+    let report = Report::start(args, context.sorter(), !device.tune.is_empty(), rows)?;
     let (mut ratios, mut failures) = (Ratios::default(), 0);
     for case in cases {
-        for (variant, sorter) in variants.iter().zip(sorters) {
+        for (variant, sorter) in variants.iter().zip(&sorters) {
             report.announce(case);
             match bench.measure(case, sorter) {
                 Ok(measurement) => {
@@ -240,7 +229,7 @@ impl Bench<'_> {
     fn measure_sort(&mut self, case: &Case, sorter: &Sorter) -> Result<Measurement> {
         let desc = self.arena.load(case)?;
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
-        let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.seconds))?;
+        let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.span(case)))?;
         check::check(&desc, &self.arena.download()?).context("WRONG RESULT")?;
         let phases = if self.args.phases { self.timer.phases(&self.arena, &subject, &timing)? } else { Vec::new() };
         Ok(Measurement { timing, phases, costs })

@@ -14,6 +14,8 @@ use vksort::{CountSource, Destination, Order, Payload};
 
 /// No pattern may take longer than this many times the time of random keys.
 const MOST_TIMES_RANDOM: f64 = 3.0;
+/// The summary names no more of a kind's misses. The table has them all.
+const MOST_NAMED: usize = 4;
 /// A case's name is its kind of sort, this, and its pattern.
 const SEPARATOR: char = ':';
 const RANDOM: &str = "uniform";
@@ -170,14 +172,18 @@ impl Ratios {
         Some(ratio)
     }
 
-    /// A line for each kind of sort, with its slowest pattern and every miss.
+    /// A line for each kind of sort, with its number of misses and its slowest patterns.
     pub fn summary(self) -> Vec<String> {
         let line = |(name, Kind { random_microseconds, mut ratios }): (String, Kind)| {
             ratios.sort_by(|a, b| b.0.total_cmp(&a.0));
             let misses = ratios.iter().take_while(|(ratio, _)| *ratio > MOST_TIMES_RANDOM).count();
-            let shown = ratios[..misses.max(1)].iter().map(|(ratio, pattern)| format!("{pattern} {ratio:.2}"));
-            let verdict = if misses > 0 { "MISS" } else { "ok" };
-            format!("{verdict} {name}: {random_microseconds:.1} us, {}", shown.collect::<Vec<_>>().join(", "))
+            let shown =
+                ratios[..misses.clamp(1, MOST_NAMED)].iter().map(|(ratio, pattern)| format!("{pattern} {ratio:.2}"));
+            let verdict = if misses > 0 { format!("MISS in {misses} of {}", ratios.len()) } else { "ok".into() };
+            format!(
+                "{name}: {verdict}, random {random_microseconds:.1} us, times that: {}",
+                shown.collect::<Vec<_>>().join(", ")
+            )
         };
         self.0.into_iter().map(line).collect()
     }
@@ -196,7 +202,13 @@ mod tests {
             add(name, keys, time);
         }
         assert_eq!(add("sort:period_2", 9, 60.0), Some(3.0));
-        assert_eq!(ratios.summary(), ["MISS sort/8/0: 10.0 us, period_2 3.10", "ok sort/9/0: 20.0 us, period_2 3.00"]);
+        assert_eq!(
+            ratios.summary(),
+            [
+                "sort/8/0: MISS in 1 of 2, random 10.0 us, times that: period_2 3.10",
+                "sort/9/0: ok, random 20.0 us, times that: period_2 3.00"
+            ]
+        );
     }
 
     #[test]

@@ -26,7 +26,7 @@ impl Bench<'_> {
             self.timer.barrier(commands, vksort::STAGES, vksort::ACCESS);
             check.record_after(commands, case.keys)
         };
-        let timing = self.pacer.paused(|| self.timer.time_commands(&|_, _| {}, &record, self.args.seconds))?;
+        let timing = self.pacer.paused(|| self.timer.time_commands(&|_, _| {}, &record, self.args.span(case)))?;
 
         let mut words = [0; Report::WORDS];
         scratch.read_into(0, &mut words)?;

@@ -56,7 +56,7 @@ impl Bench<'_> {
         };
         // SAFETY: as above.
         let record = |commands| unsafe { bound.record(commands, case.keys) };
-        let timing = self.pacer.paused(|| self.timer.time_commands(&restore, &record, self.args.seconds))?;
+        let timing = self.pacer.paused(|| self.timer.time_commands(&restore, &record, self.args.span(case)))?;
 
         check("output", output.as_ref().unwrap_or(&input), &problem.output).context("WRONG RESULT")?;
         if let Some(total) = &total {
