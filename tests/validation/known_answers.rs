@@ -84,6 +84,19 @@ fn top_k_may_not_repeat_its_last_key() {
     judge_claim(&case, &[(Role::KeysOut, &[1, 3, 3])], |report| report.to_string().contains("not from the input: 1"));
 }
 
+/// Ties are counted in shared memory, but for the later of a workgroup's rows if those are very short.
+#[test]
+fn top_k_counts_the_ties_of_each_row_apart() {
+    for length in [4, 100, 3000] {
+        let rows = KEYS.with_layout(Layout::Chunks(length)).with_destination(Destination::Output).with_top_k(2);
+        let claim = vec![7; 2 * 6000 / length as usize];
+        judge_claim(&case(rows, (0..6000).map(|_| 7)), &[(Role::KeysOut, &claim)], Report::is_ok);
+        // The last row has one 7, and all the others have ties to spare.
+        let case = case(rows, (0..6000).map(|at| if at > 6000 - length { 9 } else { 7 }));
+        judge_claim(&case, &[(Role::KeysOut, &claim)], |report| report.to_string().contains("not from the input: 1"));
+    }
+}
+
 #[test]
 fn top_k_with_indices_must_keep_the_first_of_equal_keys() {
     let top = KEYS.with_payload(Payload::Indices).with_destination(Destination::PayloadOnly).with_top_k(2);

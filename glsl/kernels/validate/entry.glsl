@@ -55,7 +55,7 @@ void checkOrder(inout Tally tally, Run run, uint rank, Entry entry) {
 
 // Top-k: the checksums cover the entries up to the last one kept, which the outputs' dispatch notes for the inputs'.
 // Without indices nothing tells which of the keys that tie with it belong, so those are tallied apart.
-bool isSelected(Run run, uint rank, Entry entry, uvec2 hash) {
+bool isSelected(Ties ties, Run run, uint rank, Entry entry, uvec2 hash) {
     uint boundary = boundaryOf(run.number);
     uvec2 key = sortKey(entry.key), last_key;
     if (sideHas(SIDE_ORDERED)) {
@@ -72,8 +72,7 @@ bool isSelected(Run run, uint rank, Entry entry, uvec2 hash) {
     if (!keyEqual(key, last_key)) return keyLess(key, last_key);
     if (sideHas(SIDE_RANK_IS_INDEX)) return rank <= WORK(boundary + BOUNDARY_INDEX);
     uint direction = sideHas(SIDE_ORDERED) ? VKS_ALL_ONES : 1;
-    atomicAdd(WORK(boundary + BOUNDARY_TIES), direction);
-    atomicAdd(WORK(boundary + BOUNDARY_TIE_SUM), direction * hash.x);
+    addTies(ties, run.number, direction, direction * hash.x);
     return false;
 }
 
@@ -84,6 +83,6 @@ void checkEntry(inout Tally tally, Run run, uint rank) {
     Entry entry = loadEntry(run, rank);
     if (sideHas(SIDE_ORDERED)) checkOrder(tally, run, rank, entry);
     uvec2 hash = hashEntry(run.number, entry.key, entry.value);
-    if (!sideHas(SIDE_TOP_K) || isSelected(run, rank, entry, hash)) tally.content_sum += hash;
+    if (!sideHas(SIDE_TOP_K) || isSelected(tally.ties, run, rank, entry, hash)) tally.content_sum += hash;
 }
 #endif

@@ -5,10 +5,12 @@
 VKS_SHARED_MEMORY(TALLY_WORDS)
 
 void main() {
-    Tally tally = EMPTY_TALLY;
     uint slot = workgroupIndex();
-    if (slot < min(WORK(CHECK_TILE_COUNT), side().max_tiles)) {
-        Run run = segmentRun(WORK(tileAt(slot)));
+    bool is_listed = slot < min(WORK(CHECK_TILE_COUNT), side().max_tiles);
+    uint segment = is_listed ? WORK(tileAt(slot)) : 0;
+    Tally tally = emptyTally(0, segment);
+    if (is_listed) {
+        Run run = segmentRun(segment);
         uint first = WORK(tileAt(slot) + 1);
         uint end = min(first + CHECK_TILE_ENTRIES, run.entries);
         for (uint rank = first + gl_LocalInvocationIndex; rank < end; rank += VKS_GROUP_SIZE) {

@@ -26,7 +26,7 @@ void listTiles(uint segment, uint tiles) {
 }
 
 void main() {
-    Tally tally = EMPTY_TALLY;
+    Tally tally = emptyTally(0, workgroupIndex() * VKS_GROUP_SIZE);
     uint number = workgroupIndex() * VKS_GROUP_SIZE + gl_LocalInvocationIndex;
     Run run = Run(number, 0, 0, 0, 0);
     if (number < WORK(CHECK_SEGMENT_COUNT)) run = segmentRun(number);

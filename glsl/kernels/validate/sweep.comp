@@ -14,10 +14,10 @@ Run chunkAt(uint cell, uint key_count) {
 }
 
 void main() {
-    Tally tally = EMPTY_TALLY;
     uint key_count = WORK(CHECK_KEY_COUNT);
     uint first = workgroupIndex() * CHECK_SWEEP_CELLS;
     uint end = min(first + CHECK_SWEEP_CELLS, side().cells);
+    Tally tally = emptyTally(0, first / max(side().run_stride, 1));
     for (uint cell = first + gl_LocalInvocationIndex; cell < end; cell += VKS_GROUP_SIZE) {
         tally.untouched_sum += hashOfCell(cell);
         if (sideHas(SIDE_CHUNKS)) {

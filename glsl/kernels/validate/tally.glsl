@@ -2,9 +2,7 @@
 // The counters use no subgroup operation, so that they do not share a fault of the sort's fast path.
 #ifndef VALIDATE_TALLY_GLSL
 #define VALIDATE_TALLY_GLSL
-#include "io/check_counters.glsl"
-#include "io/check_side.glsl"
-#include "lib/shared.glsl"
+#include "ties.glsl"
 
 struct Tally {
     // Checksums are sums of hashes, so the order of the entries does not matter.
@@ -16,12 +14,17 @@ struct Tally {
     uint bad_indices;
     uint first_bad;
     float disorder;
+    Ties ties;
 };
 
-const Tally EMPTY_TALLY = Tally(uvec2(0), uvec2(0), 0, 0, 0, 0, VKS_ALL_ONES, 0.0);
+// Shared memory: | the workgroup's counters | each invocation's disorder | ties |.
+const uint TALLY_WORDS = CHECK_REPORT_WORDS + VKS_GROUP_SIZE + TIE_WORDS;
 
-// Shared memory: | the workgroup's counters | each invocation's disorder |.
-const uint TALLY_WORDS = CHECK_REPORT_WORDS + VKS_GROUP_SIZE;
+// Takes the first run that the workgroup checks. Every invocation of the workgroup must call it.
+Tally emptyTally(uint at, uint first_run) {
+    Ties ties = clearedTies(at + TALLY_WORDS - TIE_WORDS, first_run);
+    return Tally(uvec2(0), uvec2(0), 0, 0, 0, 0, VKS_ALL_ONES, 0.0, ties);
+}
 
 uint faultsIn(Tally tally) { return tally.inversions + tally.unstable_ties + tally.bad_indices; }
 
@@ -35,6 +38,7 @@ void publishTally(uint at, Tally tally) {
     if (word < CHECK_REPORT_WORDS) vksStore(at + word, 0);
     vksStore(at + CHECK_REPORT_WORDS + word, floatBitsToUint(tally.disorder));
     barrier();
+    publishTies(tally.ties);
     addInGroup(at + side().content_word, tally.content_sum.x);
     addInGroup(at + side().content_word + 1, tally.content_sum.y);
     addInGroup(at + side().untouched_word, tally.untouched_sum.x);
