@@ -56,7 +56,7 @@ fn any_bits_of_keys_and_records() {
     }
 }
 
-/// A workgroup reads up to 16,384 or 32,768 keys, and searches among more.
+/// A workgroup reads its keys if they are few, and otherwise searches among them.
 #[test]
 fn segments_that_are_read_and_that_are_searched() {
     for keys in [16_000, 17_000, 32_000, 34_000, 150_000] {

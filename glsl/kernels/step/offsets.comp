@@ -13,7 +13,11 @@ const uint PROBES = 16;
 const uint ROUNDS = 6;
 // Each end of a bracket may hold this many keys of other workgroups.
 const uint SLACK = 256;
+// A workgroup reads its tiles one after another, while the others may have nothing to do. So within these bounds it
+// reads no more than one part in CROWDED_SHARE of all keys, and otherwise searches.
+const uint FEWEST_KEYS_TO_SEARCH = 8 * VKS_TILE;
 const uint MOST_KEYS_TO_READ = 32 * VKS_TILE;
+const uint CROWDED_SHARE = 128;
 // A search costs about as much as reading this many keys.
 const uint KEYS_PER_SEARCH = 96;
 
@@ -104,7 +108,8 @@ void main() {
     if (vksInvocation() < 2 * ROUNDS) vksStore(VOTES_AT + vksInvocation(), 0);
     barrier();
     Span keys = bracket(segments, keyCount());
-    if (keys.size <= min(MOST_KEYS_TO_READ, KEYS_PER_SEARCH * segments.size + 2 * SLACK)) {
+    uint most_to_read = clamp(keyCount() / CROWDED_SHARE, FEWEST_KEYS_TO_SEARCH, MOST_KEYS_TO_READ);
+    if (keys.size <= min(most_to_read, KEYS_PER_SEARCH * segments.size + 2 * SLACK)) {
         countKeys(tile, segments, keys, offsets);
     } else {
         searchKeys(tile, segments, keys, offsets);
