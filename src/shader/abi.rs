@@ -198,6 +198,8 @@ shared_constants! { constants_glsl;
     TRACE_DIVIDED_TIES = 1 << 11,
     TRACE_LIMIT_LIFTED = 1 << 12,
     TRACE_LIMIT_LOWERED = 1 << 13,
+    /// A short row was dealt again. The next two bits are for a second and a third time.
+    TRACE_FIRST_DEAL = 1 << 28,
     /// The classes of a segment sort run side by side, so they only read its work range, and have a trace of their
     /// own. The work range starts at this word of scratch, where no binding of it reaches back to that trace.
     SEGMENT_WORK_WORD = 68,
@@ -346,6 +348,7 @@ shared_structs! { structs_glsl;
 
     ShortRowParams {
         sharer_bits,
+        seed,
     }
 
     FilterParams {

@@ -43,7 +43,7 @@ pub(in crate::sort) fn orders_rows_on_chip(builder: &Builder, job: &Job) -> bool
 }
 
 /// Every round notes its branches in the first word of scratch.
-fn trace_word(builder: &mut Builder) -> Result<Resource> {
+pub(super) fn trace_word(builder: &mut Builder) -> Result<Resource> {
     Ok(Resource::Scratch(Region { offset: 0, ..builder.region(1)? }))
 }
 

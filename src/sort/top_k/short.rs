@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::plan::{Dispatch, Profile, Schedule};
 use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::{Constants, FEWEST_PUSHED_SHARERS, ShortRowParams};
+use crate::shader::abi::{BINDING_WORK, Constants, FEWEST_PUSHED_SHARERS, ShortRowParams};
 use crate::sort::builder::{Bind, Builder};
 use crate::sort::job::{Job, Kernels};
 
@@ -41,6 +41,9 @@ impl ShortRows {
         };
         let bind = Bind::default().input(job.input).output(job.output);
         let (module, bind) = match job.is_counted() {
+            _ if job.traces => {
+                (Module::TopOfShortRowsTraced, bind.counts(job).at(BINDING_WORK, super::filter::trace_word(builder)?))
+            }
             false => (Module::TopOfShortRows, bind),
             true => (Module::TopOfShortRowsCounted, bind.counts(job)),
         };
@@ -53,10 +56,10 @@ impl ShortRows {
 }
 
 impl Schedule for ShortRows {
-    fn dispatches(&self, count: Count, _seed: u32, emit: &mut dyn FnMut(Dispatch)) {
+    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
         let range = self.job.range(count.keys());
         let grid = self.profile.grid(range.chunks.div_ceil(self.rows_per_group));
-        let params = ShortRowParams { sharer_bits: self.sharers.ilog2() };
+        let params = ShortRowParams { sharer_bits: self.sharers.ilog2(), seed };
         emit(Dispatch::new(self.pass, grid, &self.job.key, &range, &[&params.words()]));
     }
 }
