@@ -1,9 +1,13 @@
 //! The chunked sort that users of NVIDIA Falcor know, as a thin front on the core.
 
+use crate::description::{KeyType, Layout, MAX_CAPACITY, SortDesc};
 use crate::error::{Result, check_limit, invalid};
 use crate::plan::Plan;
-use crate::sorter::{attachment::Attachment, needs::Needs, program::Program, recorder::Recorder};
-use crate::{BufferRange, Buffers, KeyType, Layout, MAX_CAPACITY, SortDesc, Sorter, sort};
+use crate::sort::Scope;
+use crate::sorter::Sorter;
+use crate::sorter::attachment::Attachment;
+use crate::sorter::buffers::{BufferRange, Buffers};
+use crate::sorter::program::Program;
 use ash::vk;
 use std::{fmt, ptr};
 
@@ -52,17 +56,16 @@ impl BitonicSort {
         }
         check_limit("keys", keys.size / 4, "MAX_CAPACITY", MAX_CAPACITY.into())?;
         let capacity = (keys.size / 4) as u32;
-        let passes = self.plan(capacity, 2, Self::DEFAULT_GROUP_SIZE)?.passes;
-        let needs = Needs::of_sort(&SortDesc::new(capacity, KeyType::U32));
+        let plan = self.plan(capacity, 2, Self::DEFAULT_GROUP_SIZE)?;
         // SAFETY: the caller's obligations are the same.
-        let attachment = unsafe { Attachment::new(&self.sorter, &passes, needs, &Buffers::new(keys)) }?;
+        let attachment = unsafe { Attachment::new(&self.sorter.0, &plan, &Buffers::new(keys)) }?;
         Ok(BitonicData { attachment, capacity, sorter: self.sorter.clone() })
     }
 
     /// Compiles the pipeline for these sizes now, so that [`execute`](Self::execute) will not.
     pub fn warm_up(&self, chunk_size: u32, group_size: u32) -> Result<()> {
         check_sizes(chunk_size, group_size)?;
-        Program::compile(&self.sorter, self.plan(chunk_size, chunk_size, group_size)?).map(drop)
+        Program::prepare(&self.sorter.0, self.plan(chunk_size, chunk_size, group_size)?).map(drop)
     }
 
     /// Records a sort of each chunk among the first `total_size` keys. The last chunk may be short.
@@ -91,17 +94,15 @@ impl BitonicSort {
         }
         // A capacity below one chunk would select a smaller kernel than the one that was warmed up.
         let capacity = total_size.max(chunk_size);
-        let program = Program::compile(&self.sorter, self.plan(capacity, chunk_size, group_size)?)?;
-        // SAFETY: all bitonic plans have the same bindings, `total_size` is within the plan and the range, and the
-        // sorter in `data` keeps the pipeline. The rest is the caller's obligation.
-        unsafe { Recorder::new(&program, &data.attachment, commands).record(total_size.into(), None) };
-        Ok(())
+        let program = Program::prepare(&self.sorter.0, self.plan(capacity, chunk_size, group_size)?)?;
+        // SAFETY: all bitonic plans have one pass with the same bindings and no scratch, and the sorter in `data` keeps
+        // the pipeline. The rest is the caller's obligation.
+        unsafe { program.record(&data.attachment, commands, total_size.into(), None) }.map(drop)
     }
 
     fn plan(&self, capacity: u32, chunk_size: u32, group_size: u32) -> Result<Plan> {
-        let device = self.sorter.device();
         let desc = SortDesc::new(capacity, KeyType::U32).with_layout(Layout::Chunks(chunk_size));
-        sort::plan_bitonic(&desc, group_size, &device.profile, &device.policy, &device.tuning)
+        self.sorter.plan(&desc, Scope::Bitonic { group_size })
     }
 }
 

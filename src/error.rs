@@ -23,6 +23,8 @@ pub enum Error {
         needed: u64,
         /// The most allowed.
         limit: u64,
+        /// The largest capacity at which the same sort or step is within every limit, if that would mend it.
+        fitting_capacity: Option<u32>,
     },
     /// The device, or the way it was created, cannot do what was asked.
     Unsupported(String),
@@ -46,8 +48,9 @@ impl fmt::Display for Error {
             Self::InvalidArgument(cause) | Self::Unsupported(cause) | Self::NoDevice(cause) => f.write_str(cause),
             Self::Vulkan { call, result } => write!(f, "{call} failed with {result:?}: {result}"),
             Self::Allocator(cause) => write!(f, "allocating GPU memory failed: {cause}"),
-            Self::LimitExceeded { what, limit_name, needed, limit } => {
-                write!(f, "{what}: {needed} needed, but {limit_name} is {limit}")
+            Self::LimitExceeded { what, limit_name, needed, limit, fitting_capacity } => {
+                write!(f, "{what}: {needed} needed, but {limit_name} is {limit}")?;
+                fitting_capacity.map_or(Ok(()), |capacity| write!(f, "; a capacity of {capacity} fits"))
             }
         }
     }
@@ -57,7 +60,7 @@ impl std::error::Error for Error {}
 
 pub(crate) fn check_limit(what: &'static str, needed: u64, limit_name: &'static str, limit: u64) -> Result<()> {
     if needed > limit {
-        return Err(Error::LimitExceeded { what, limit_name, needed, limit });
+        return Err(Error::LimitExceeded { what, limit_name, needed, limit, fitting_capacity: None });
     }
     Ok(())
 }

@@ -57,9 +57,11 @@
 
 mod bitonic;
 mod context;
+mod description;
 mod error;
 #[cfg(feature = "headless")]
 pub mod headless;
+mod limits;
 #[cfg(feature = "oracle")]
 #[doc(hidden)]
 pub mod oracle;
@@ -84,18 +86,18 @@ pub use context::capabilities::Capabilities;
 pub use context::desc::DeviceDesc;
 pub use context::features::{Features, Recommendation, recommend};
 pub use context::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
+pub use description::{
+    Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, MAX_CAPACITY, Order, Payload, Segments,
+    SortDesc,
+};
 pub use error::{Error, Result};
 pub use probe::WidthProbe;
 pub use profile::TuningProfile;
-pub use sort::description::{MAX_CAPACITY, SortDesc};
-pub use sort::options::{
-    Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments,
-};
-pub use sorter::bound::Bound;
+pub use sorter::Sorter;
 pub use sorter::buffers::{BufferRange, Buffers};
-pub use sorter::prepared::Prepared;
+pub use sorter::prepared::{Bound, Prepared};
+pub use sorter::program::ScratchRequirements;
 pub use sorter::recorder::{ACCESS, STAGES};
-pub use sorter::{ScratchRequirements, Sorter};
 pub use step::{BoundStep, PreparedStep, StepBuffers, StepDesc};
 pub use tuning::Tuning;
 

@@ -1,18 +1,26 @@
 //! Measures the subgroup width, because drivers can misreport it.
 
+use crate::context::desc::DeviceDesc;
 use crate::context::device::Device;
-use crate::plan::{Bindings, Dispatch, Grid, Kernel, Pass, Plan, Region, Resource, Schedule};
+use crate::context::subgroups::{ProbedWidth, SubgroupPath};
+use crate::description::Count;
+use crate::error::Result;
+use crate::plan::{Bindings, Builder, Dispatches, Needs, PassId, Planner, Role};
+use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::{BINDING_WORK, Constants, KeyParams, PROBE_LANES, PROBE_SOUND, PROBE_VERDICT, RangeParams};
-use crate::sorter::{attachment::Attachment, needs::Needs, program::Program, recorder::Recorder};
-use crate::{BufferRange, Buffers, Count, DeviceDesc, ProbedWidth, Result, Sorter, SubgroupPath};
+use crate::shader::abi::{BINDING_WORK, PROBE_LANES, PROBE_SOUND, PROBE_VERDICT, RangeParams};
+use crate::sorter::attachment::Attachment;
+use crate::sorter::buffers::{BufferRange, Buffers};
+use crate::sorter::compiler::Compiler;
+use crate::sorter::program::Program;
 use ash::vk;
 use std::fmt;
+use std::sync::Arc;
 
 /// Every device runs this many, and every width divides it.
 const GROUP_SIZE: u32 = 128;
 
-/// One tiny dispatch that checks the subgroup width that a [`Sorter`] would rely on.
+/// One tiny dispatch that checks the subgroup width that a [`Sorter`](crate::Sorter) would rely on.
 ///
 /// Record it, run it, read its range back, and give the result to [`DeviceDesc::with_probed_width`]. A driver that
 /// misreports then gets the shared-memory path, and one that cannot pin its width may get the native one.
@@ -25,20 +33,24 @@ impl WidthProbe {
     /// The number of `u32` words that the probe writes.
     pub const RESULT_WORDS: usize = 2;
 
-    /// Compiles the probe. It will write to `result`, which starts at a multiple of 16 bytes.
+    /// Compiles the probe. It will write to `result`, which starts at a multiple of 4 bytes.
     ///
     /// # Safety
-    /// As for [`Sorter::new`]. `result` lies within a live buffer of that device, with memory bound and storage usage.
+    /// As for [`Sorter::new`](crate::Sorter::new). `result` lies within a live buffer of that device, with memory bound and storage usage.
     pub unsafe fn new(desc: &DeviceDesc<'_>, result: BufferRange) -> Result<Self> {
         // SAFETY: the caller's obligations are the same.
         let device =
             unsafe { Device::new(desc, |device, widths| Ok(SubgroupPath::to_probe(device, desc.features, widths))) }?;
-        let plan = plan(device.path.lanes());
-        let sorter = Sorter::on(device);
-        let (needs, buffers) = (Needs::default().with_scratch(plan.scratch_bytes), Buffers::NONE.with_scratch(result));
+        let mut builder = Builder::new(&device.limits, &device.policy, result_needs())?;
+        let constants = builder.plain_constants(Tile { group: GROUP_SIZE, items: 1 });
+        let bind = Bindings::default().at(BINDING_WORK, Role::Output);
+        let probe = OneWorkgroup(builder.pass(c"width probe", Module::WidthProbe, constants, bind)?);
+        let program = Program::prepare(&Compiler::new(device, Arc::default()), builder.finish("probe", 1, probe))?;
         // SAFETY: the range is the caller's obligation.
-        let attachment = unsafe { Attachment::new(&sorter, &plan.passes, needs, &buffers) }?;
-        Ok(Self { attachment, program: Program::compile(&sorter, plan)? })
+        let attachment = unsafe { program.bind(&Buffers::NONE.with(Role::Output, result)) }?;
+        // A range that is too short is refused here, since `record` returns no error.
+        program.list(Some(&attachment), Count::new(0), 0, &mut Dispatches::new())?;
+        Ok(Self { attachment, program })
     }
 
     /// Records the dispatch.
@@ -46,8 +58,8 @@ impl WidthProbe {
     /// # Safety
     /// As for [`Bound::record`](crate::Bound::record).
     pub unsafe fn record(&self, commands: vk::CommandBuffer) {
-        // SAFETY: the plan ignores the count, and the rest is the caller's obligation.
-        unsafe { Recorder::new(&self.program, &self.attachment, commands).record(Count::new(0), None) };
+        // SAFETY: the caller's obligations are the same.
+        unsafe { self.program.record(&self.attachment, commands, Count::new(0), None) }.expect("`new` has checked it");
     }
 
     /// Interprets the words that the dispatch wrote.
@@ -62,25 +74,20 @@ impl fmt::Debug for WidthProbe {
     }
 }
 
-fn plan(lanes: u32) -> Plan {
-    let bytes = WidthProbe::RESULT_WORDS as u64 * 4;
-    let mut bindings = Bindings::default();
-    bindings[BINDING_WORK as usize] = Some(Resource::Scratch(Region { offset: 0, bytes }));
-    let constants = Constants { local_size: GROUP_SIZE, group_size: GROUP_SIZE, lanes, ..Constants::default() };
-    let pass = Pass { name: c"width probe", kernel: Kernel { module: Module::WidthProbe, constants }, bindings };
-    Plan {
-        passes: vec![pass],
-        scratch_bytes: bytes,
-        uses_indirect: false,
-        max_dispatches: 1,
-        schedule: Box::new(OneWorkgroup),
-    }
+fn result_needs() -> Needs {
+    let mut needs = Needs::default();
+    needs.add(Role::Output, WidthProbe::RESULT_WORDS as u64, 1, true);
+    needs
 }
 
-struct OneWorkgroup;
+struct OneWorkgroup(PassId);
 
-impl Schedule for OneWorkgroup {
-    fn dispatches(&self, _: Count, _: u32, emit: &mut dyn FnMut(Dispatch)) {
-        emit(Dispatch::new(0, Grid::Direct([1; 3]), &KeyParams::default(), &RangeParams::default(), &[]));
+impl Planner for OneWorkgroup {
+    fn needs(&self, _: Count) -> Result<Needs> {
+        Ok(result_needs())
+    }
+
+    fn list(&self, _: Count, _: &Needs, list: &mut Dispatches) {
+        list.then(self.0, 1, RangeParams::default(), &[]);
     }
 }

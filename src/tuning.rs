@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 use crate::error::{Result, invalid};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{FIELDS, Family, Legal, Policy, any, powers};
 use std::collections::BTreeMap;
 
@@ -77,9 +77,9 @@ impl Tuning {
     }
 
     /// The device's limits as the planners are to see them.
-    pub(crate) fn lowered(&self, device: Profile) -> Profile {
+    pub(crate) fn lowered(&self, device: Limits) -> Limits {
         let lower = |limit: u32, knob: Option<u32>| knob.map_or(limit, |value| value.min(limit));
-        Profile {
+        Limits {
             max_invocations: 1 << lower(device.max_invocations, self.max_invocations).ilog2(),
             invocation_limit: match self.max_invocations {
                 Some(lowered) if lowered < device.max_invocations => "the tuning max_invocations",
@@ -100,16 +100,5 @@ impl Tuning {
 
     pub(crate) fn applied_to(&self, policy: Policy) -> Policy {
         policy.with_fields(&self.fields)
-    }
-
-    /// Changes a policy that suits the device. What is set is taken as it is.
-    pub(crate) fn checked_over(&self, untuned: Policy, device: &Profile) -> Result<Policy> {
-        let policy = self.applied_to(untuned);
-        if policy == untuned { policy.check(device) } else { policy.check_with_plans(device) }
-    }
-
-    #[cfg(test)]
-    pub(crate) fn policy(&self, family: Family, device: &Profile) -> Result<Policy> {
-        self.checked_over(family.row().fitted(device), device)
     }
 }

@@ -170,8 +170,8 @@ static void rebinding_and_pushing(Engine &engine, const VksortSorter *sorter) {
     Sort sort(engine, sorter, plain_sort(3), only_keys(first));
     sort.buffers.keys = second;
     OK(vksort_rebind(sort.bound, &sort.buffers));
-    sort.buffers.keys.size = 8;
-    FAILS(vksort_rebind(sort.bound, &sort.buffers), INVALID_ARGUMENT, "too short");
+    sort.buffers.keys.offset += 2;
+    FAILS(vksort_rebind(sort.bound, &sort.buffers), INVALID_ARGUMENT, "not aligned");
     sort.once(engine, 3);
     sort.buffers.keys = third;
     run(engine, [&](VkCommandBuffer commands) { OK(vksort_record_with(sort.prepared, commands, &sort.buffers, 2, 0)); });

@@ -1,10 +1,13 @@
 //! The caller's description of its device.
 
+use super::capabilities::Capabilities;
+use super::drivers::family_of;
 use super::features::Features;
 use super::owned::Owner;
 use super::subgroups::{ProbedWidth, SubgroupChoice};
 use crate::policy::{Family, Policy};
-use crate::{Capabilities, Tuning, TuningProfile};
+use crate::profile::TuningProfile;
+use crate::tuning::Tuning;
 use ash::vk;
 use std::fmt;
 
@@ -91,7 +94,7 @@ impl<'a> DeviceDesc<'a> {
 
     /// What the policy starts from. A tuning that names a family sets the profile aside.
     pub(crate) fn origin(&self, device: &Capabilities) -> (Family, Option<&TuningProfile>) {
-        self.tuning.family().map_or((Family::of(device), self.profile.as_ref()), |family| (family, None))
+        self.tuning.family().map_or((family_of(device), self.profile.as_ref()), |family| (family, None))
     }
 
     /// The policy before it is fitted to the device, which needs the subgroup widths that this one asks for.

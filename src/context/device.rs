@@ -7,9 +7,11 @@ use super::features::Features;
 use super::owned::Parent;
 use super::subgroups::{SubgroupPath, Widths, is_cpu};
 use crate::error::{Error, Result, invalid};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{Family, Policy};
-use crate::{Tuning, TuningProfile};
+use crate::profile::TuningProfile;
+use crate::sort::trial::tuned;
+use crate::tuning::Tuning;
 use ash::{ext, khr, vk};
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -20,7 +22,7 @@ pub(crate) struct Device {
     pub capabilities: Capabilities,
     pub features: Features,
     pub path: SubgroupPath,
-    pub profile: Profile,
+    pub limits: Limits,
     pub policy: Policy,
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the CLI prints it"))]
     pub origin: PolicyOrigin,
@@ -63,19 +65,19 @@ impl Device {
         let Policy { lanes, fallback_lanes, .. } = desc.unfitted_policy(&capabilities);
         let forced = tuning.emulated_lanes;
         let path = choose_path(&capabilities, Widths { preferred: lanes, fallback: fallback_lanes, forced })?;
-        let profile = tuning.lowered(profile(&capabilities, &path, forced.is_some()));
+        let limits = tuning.lowered(limits(&capabilities, &path, forced.is_some()));
         let (family, stored) = desc.origin(&capabilities);
         let untuned = match stored {
-            Some(stored) => stored.policy(family.row(), &profile)?,
-            None => family.row().fitted(&profile),
+            Some(stored) => stored.policy(family.row(), &limits)?,
+            None => family.row().fitted(&limits),
         };
         let executables = || khr::pipeline_executable_properties::Device::new(instance, device);
         let callbacks = desc.allocation_callbacks;
         Ok(Self {
             parent: Arc::new(Parent { device: device.clone(), callbacks, _owner: desc.owner.clone() }),
-            policy: tuning.checked_over(untuned, &profile)?,
+            policy: tuned(untuned, tuning, &limits)?,
             origin: PolicyOrigin { family, stored: stored.cloned(), untuned },
-            profile,
+            limits,
             capabilities,
             features,
             path,
@@ -121,10 +123,10 @@ fn check_features(enabled: Features, supported: Features, loads: impl Fn(&CStr) 
     Ok(())
 }
 
-fn profile(device: &Capabilities, path: &SubgroupPath, emulates_shuffles: bool) -> Profile {
+fn limits(device: &Capabilities, path: &SubgroupPath, emulates_shuffles: bool) -> Limits {
     let pinned_subgroups = device.max_pinned_subgroups().filter(|_| path.pinned);
     let pinned_invocations = pinned_subgroups.map_or(u32::MAX, |subgroups| subgroups.saturating_mul(path.lanes()));
-    Profile {
+    Limits {
         lanes: path.lanes(),
         native_subgroups: path.is_native(),
         shuffles: path.is_native() || emulates_shuffles,

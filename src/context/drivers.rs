@@ -3,6 +3,8 @@
 
 use super::capabilities::Capabilities;
 use crate::error::{Error, Result};
+use crate::policy::Family;
+use ash::vk;
 use ash::vk::DriverId;
 
 /// MoltenVK's `driverVersion` is decimal, with two digits each for the minor version and the patch.
@@ -30,4 +32,21 @@ fn moltenvk_version(version: u32) -> String {
 /// Apple's own GPUs always run 32.
 pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
     device.driver_id == DriverId::MOLTENVK && device.vendor_id() != APPLE_VENDOR_ID
+}
+
+/// Whose policy suits the device.
+pub(crate) fn family_of(device: &Capabilities) -> Family {
+    /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
+    const HONEYKRISP: vk::DriverId = vk::DriverId::from_raw(26);
+    match device.vendor_id() {
+        _ if device.device_type() == vk::PhysicalDeviceType::CPU => Family::Cpu,
+        _ if device.driver_id == HONEYKRISP => Family::Apple,
+        0x10DE => Family::Nvidia,
+        0x1002 => Family::Amd,
+        0x8086 => Family::Intel,
+        0x106B => Family::Apple,
+        // Imagination, Arm, Samsung, Broadcom and Qualcomm.
+        0x1010 | 0x13B5 | 0x144D | 0x14E4 | 0x5143 => Family::Mobile,
+        _ => Family::Generic,
+    }
 }

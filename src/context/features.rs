@@ -1,7 +1,7 @@
 //! The optional device features that vksort can use.
 
 use super::capabilities::Capabilities;
-use crate::Result;
+use crate::error::Result;
 use ash::{ext, khr, vk};
 use std::ffi::CStr;
 

@@ -3,12 +3,11 @@
 use super::device::Device;
 use super::lock;
 use super::owned::Owned;
-use crate::Result;
+use crate::error::Result;
 use crate::plan::{Bindings, Kernel, PLANNED_WORDS, Pass};
 use crate::shader::abi::BINDING_COUNT;
 use ash::vk;
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -36,25 +35,24 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub fn layout(&self, device: &Device, bindings: &Bindings) -> Result<Arc<Layout>> {
-        let used = bindings.map(|resource| resource.is_some());
-        self.layouts.get_or_create(used, || create_layout(device, used))
+        self.layouts.get_or_create(bindings.used(), || create_layout(device, bindings.used()))
     }
 
-    /// Whether this pipeline was asked for before.
-    pub fn has(&self, kernel: Kernel, bindings: &Bindings) -> bool {
-        lock(&self.pipelines.0).contains_key(&(kernel, bindings.map(|resource| resource.is_some())))
+    /// Whether the pipeline of this pass was asked for before.
+    pub fn has(&self, pass: &Pass) -> bool {
+        lock(&self.pipelines.0).contains_key(&(pass.kernel, pass.bindings.used()))
     }
 
     /// How many different pipelines of these passes are not ready. It does not wait for those being compiled.
     pub fn missing(&self, passes: &[Pass]) -> usize {
-        let keys: HashSet<_> = passes.iter().map(|pass| (pass.kernel, pass.bindings.map(|it| it.is_some()))).collect();
+        let keys: HashSet<_> = passes.iter().map(|pass| (pass.kernel, pass.bindings.used())).collect();
         let entries = lock(&self.pipelines.0);
         keys.iter().filter(|key| entries.get(key).is_none_or(|entry| entry.value.get().is_none())).count()
     }
 
-    pub fn pipeline(&self, device: &Device, kernel: Kernel, bindings: &Bindings) -> Result<Arc<Pipeline>> {
-        let used = bindings.map(|resource| resource.is_some());
-        self.pipelines.get_or_create((kernel, used), || compile(device, kernel, self.layout(device, bindings)?))
+    pub fn pipeline(&self, device: &Device, pass: &Pass) -> Result<Arc<Pipeline>> {
+        let create = || compile(device, pass.kernel, self.layout(device, &pass.bindings)?);
+        self.pipelines.get_or_create((pass.kernel, pass.bindings.used()), create)
     }
 }
 
@@ -146,11 +144,4 @@ fn compile(device: &Device, kernel: Kernel, layout: Arc<Layout>) -> Result<Pipel
         created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
     })?;
     Ok(Pipeline { pipeline: device.debug.name(pipeline, kernel)?, layout })
-}
-
-/// The name of its pipeline.
-impl fmt::Display for Kernel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}x{}", self.module.name(), self.constants.group_size, self.constants.items)
-    }
 }

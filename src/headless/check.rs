@@ -4,8 +4,8 @@
 use super::segments::{check_segments, given_segments};
 use super::slices::{Bytes, Slice, Slices};
 use crate::error::{Result, check_limit, invalid};
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::{Need, Needs};
+use crate::plan::Role;
+use crate::plan::{Need, Needs};
 use crate::{Count, Layout, Segments, SortDesc};
 
 /// Returns the count that the slices imply.

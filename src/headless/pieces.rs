@@ -4,9 +4,9 @@
 use super::segments::bounds_in_use;
 use super::slices::Slices;
 use crate::error::{Error, Result};
-use crate::plan::LOOP_LIMIT;
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::BINDING_LIMIT;
+use crate::limits::BINDING_LIMIT;
+use crate::limits::loops::LOOP_LIMIT;
+use crate::plan::{Role, largest};
 use crate::{Count, CountSource, Layout, MAX_CAPACITY, Segments, SortDesc};
 use std::ops::Range;
 
@@ -72,9 +72,9 @@ impl Piece {
 }
 
 /// Plans a description without compiling it, to see which limit of the device it passes.
-pub(super) struct Planner<'a>(pub &'a dyn Fn(&SortDesc) -> Result<()>);
+pub(super) struct Divider<'a>(pub &'a dyn Fn(&SortDesc) -> Result<()>);
 
-impl Planner<'_> {
+impl Divider<'_> {
     /// At least one piece. `slices` have been checked against `desc`, and gave `count`.
     pub fn divide(&self, desc: &SortDesc, slices: &Slices<'_>, count: Count) -> Result<Vec<Piece>> {
         if self.fits(desc)? {
@@ -91,7 +91,13 @@ impl Planner<'_> {
                     Err(Error::LimitExceeded { limit_name: LOOP_LIMIT, .. }) => LOOP_LIMIT,
                     _ => "the most that fit maxStorageBufferRange and the largest buffer",
                 };
-                return Err(Error::LimitExceeded { what: "keys in one run", limit_name, needed, limit: limit.into() });
+                return Err(Error::LimitExceeded {
+                    what: "keys in one run",
+                    limit_name,
+                    needed,
+                    limit: limit.into(),
+                    fitting_capacity: None,
+                });
             }
             pieces.push(runs.piece(first..first + taken));
             first += taken;
@@ -111,16 +117,6 @@ impl Planner<'_> {
             outcome => outcome.map(|()| true),
         }
     }
-}
-
-/// Bisects for the largest number up to `most` that fits, or else 0.
-fn largest(most: u32, fits: impl Fn(u32) -> Result<bool>) -> Result<u32> {
-    let (mut good, mut bad, mut trial) = (0, most + 1, most);
-    while trial > good {
-        *(if fits(trial)? { &mut good } else { &mut bad }) = trial;
-        trial = good.midpoint(bad);
-    }
-    Ok(good)
 }
 
 /// The same kind of sort for exactly these runs, with no count left for the GPU to read.

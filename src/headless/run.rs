@@ -3,11 +3,13 @@
 use super::buffer::Buffer;
 use super::check::check_slices;
 use super::context::Context;
-use super::pieces::{BUFFER_LIMIT, Piece, Planner};
+use super::pieces::{BUFFER_LIMIT, Divider, Piece};
 use super::slices::Slices;
+use crate::context::device::Device;
 use crate::error::check_limit;
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::Needs;
+use crate::plan::Needs;
+use crate::plan::Role;
+use crate::sort::{self, Scope};
 use crate::{Bound, Buffers, Report, Result, SortDesc, Validator};
 
 impl Context {
@@ -48,7 +50,7 @@ impl Context {
     /// As [`run`](Self::run), between the two recordings of a [`Validator`](crate::Validator).
     /// If the report is not [`ok`](Report::is_ok), every slice is as it was.
     pub fn run_validated(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<Report> {
-        let plan = |desc: &SortDesc| self.plan(desc).and_then(|()| Validator::plan(self.sorter(), desc).map(drop));
+        let plan = |desc: &SortDesc| self.plan(desc).and_then(|()| Validator::check_limits(self.sorter(), desc));
         let pieces = divide(desc, &slices, &plan)?;
         let (mut results, mut report) = (Results::default(), Report::of_nothing());
         for piece in &pieces {
@@ -73,11 +75,12 @@ impl Context {
     /// with the options of `desc`. Its capacity and chunk length make no difference.
     pub fn max_run_length(&self, desc: &SortDesc) -> Result<u32> {
         desc.check()?;
-        Planner(&|desc| self.plan(desc)).max_run_length(desc)
+        Divider(&|desc| self.plan(desc)).max_run_length(desc)
     }
 
     fn plan(&self, desc: &SortDesc) -> Result<()> {
-        let needs = Needs::of_sort(desc).with_scratch(self.sorter().scratch(desc)?.size());
+        let Device { limits, policy, tuning, .. } = self.sorter().device();
+        let needs = sort::plan(desc, Scope::Exact, limits, policy, tuning)?.needs;
         // Scratch is bound in parts, but it is one buffer.
         let largest =
             Role::ALL.into_iter().filter_map(|role| needs.get(role)).fold(0, |most, need| need.bytes.max(most));
@@ -87,7 +90,7 @@ impl Context {
 
 fn divide(desc: &SortDesc, slices: &Slices<'_>, plan: &dyn Fn(&SortDesc) -> Result<()>) -> Result<Vec<Piece>> {
     desc.check()?;
-    Planner(plan).divide(desc, slices, check_slices(desc, slices)?)
+    Divider(plan).divide(desc, slices, check_slices(desc, slices)?)
 }
 
 /// A piece whose slices are on the device.

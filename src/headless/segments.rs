@@ -4,7 +4,7 @@
 use super::slices::Slices;
 use crate::Segments;
 use crate::error::{Result, invalid};
-use crate::sorter::buffers::Role;
+use crate::plan::Role;
 
 /// How many segments the slices hold.
 pub(super) fn given_segments(segments: Segments, slices: &Slices<'_>) -> usize {

@@ -1,7 +1,7 @@
 //! The host slices of a headless sort.
 #![forbid(unsafe_code)]
 
-use crate::sorter::buffers::Role;
+use crate::plan::Role;
 use bytemuck::Pod;
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! What tests need to know of the library's inside: the kernels' trace, and the policy's families and fields.
 
 use super::draw::pick;
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{FIELDS, Family, Legal, Policy};
 use crate::shader::abi;
 use crate::{Layout, SortDesc, Sorter, Tuning};
@@ -40,14 +40,14 @@ pub fn with_fixed_samples(mut tuning: Tuning) -> Tuning {
 /// Kernels with many items take long to compile, so none is drawn with more than `most_items`.
 pub fn random_row(sorter: &Sorter, most_items: u32, seed: u64) -> Vec<(&'static str, u32)> {
     let (device, rng) = (sorter.device(), &mut Rng::with_seed(seed));
-    let mut policy = (0..3).fold(device.policy, |policy, _| redrawn(policy, &device.profile, most_items, rng));
+    let mut policy = (0..3).fold(device.policy, |policy, _| redrawn(policy, &device.limits, most_items, rng));
     // Another width would be another device.
     (policy.lanes, policy.fallback_lanes) = (device.policy.lanes, device.policy.fallback_lanes);
     FIELDS.iter().map(|field| (field.name, *(field.place)(&mut policy))).collect()
 }
 
 /// Draws each field of a legal policy anew, and keeps the values that leave it legal.
-pub(crate) fn redrawn(policy: Policy, device: &Profile, most_items: u32, rng: &mut Rng) -> Policy {
+pub(crate) fn redrawn(policy: Policy, device: &Limits, most_items: u32, rng: &mut Rng) -> Policy {
     let mut fields = Vec::from_iter(FIELDS);
     rng.shuffle(&mut fields);
     let drawn = fields.into_iter().fold(policy, |policy, field| {
@@ -56,7 +56,7 @@ pub(crate) fn redrawn(policy: Policy, device: &Profile, most_items: u32, rng: &m
         *(field.place)(&mut changed) = value(&field.legal, rng).min(most);
         changed.check(device).unwrap_or(policy)
     });
-    drawn.check_with_plans(device).unwrap_or(policy)
+    crate::sort::trial::check_with_plans(drawn, device).unwrap_or(policy)
 }
 
 /// Every magnitude is as likely as any other, and the ends of the range more so.

@@ -2,7 +2,7 @@
 
 use super::{FIELDS, Legal, Policy, SLOTS_PER_BUCKET, Tile};
 use crate::error::{Result, check_limit};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants};
 use crate::shader::shared_memory::shared_bytes;
@@ -37,7 +37,7 @@ impl Policy {
     }
 
     /// The shared memory of the hungriest kernel that takes a tile of this name.
-    fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Profile) -> u32 {
+    fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Limits) -> u32 {
         let module = match name {
             "sample" => Module::SplitSample,
             "sample_list" => Module::SplitChoose,
@@ -57,7 +57,7 @@ impl Policy {
     }
 
     /// Halves the tiles until they fit, and lowers what depends on them.
-    pub fn fitted(mut self, device: &Profile) -> Self {
+    pub fn fitted(mut self, device: &Limits) -> Self {
         self.min_group = self.min_group.min(device.max_invocations).max(device.lanes);
         let (min_group, mut largest) = (self.min_group, self.largest);
         for (name, tile) in self.tiles() {
@@ -83,7 +83,7 @@ impl Policy {
     }
 
     /// Each field is within its own range already. This checks them against each other and the device.
-    pub fn check(mut self, device: &Profile) -> Result<Self> {
+    pub fn check(mut self, device: &Limits) -> Result<Self> {
         let at_most =
             |what, value: u32, limit_name, limit: u32| check_limit(what, value.into(), limit_name, limit.into());
         let (largest, most_invocations) = (self.largest, device.max_invocations);
@@ -107,12 +107,6 @@ impl Policy {
         ] {
             at_most(name, fanout, "a quarter of a partition's tile", tile.slots() / SLOTS_PER_BUCKET)?;
         }
-        Ok(self)
-    }
-
-    /// Also checks the tiles that planners derive. That takes some hundred plans, which a family's row is spared.
-    pub fn check_with_plans(self, device: &Profile) -> Result<Self> {
-        crate::sort::trial::check_kernels(&self.check(device)?, device)?;
         Ok(self)
     }
 }

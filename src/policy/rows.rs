@@ -1,8 +1,6 @@
 //! One policy for each family of devices.
 
 use super::{Policy, Tile};
-use crate::Capabilities;
-use ash::vk;
 
 const fn tile(group: u32, items: u32) -> Tile {
     Tile { group, items }
@@ -238,22 +236,6 @@ impl Family {
         use Family::*;
         [Generic, Nvidia, Amd, Intel, Apple, Mobile, Cpu, Tiny]
     };
-
-    pub fn of(device: &Capabilities) -> Self {
-        /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
-        const HONEYKRISP: vk::DriverId = vk::DriverId::from_raw(26);
-        match device.vendor_id() {
-            _ if device.device_type() == vk::PhysicalDeviceType::CPU => Self::Cpu,
-            _ if device.driver_id == HONEYKRISP => Self::Apple,
-            0x10DE => Self::Nvidia,
-            0x1002 => Self::Amd,
-            0x8086 => Self::Intel,
-            0x106B => Self::Apple,
-            // Imagination, Arm, Samsung, Broadcom and Qualcomm.
-            0x1010 | 0x13B5 | 0x144D | 0x14E4 | 0x5143 => Self::Mobile,
-            _ => Self::Generic,
-        }
-    }
 
     pub fn row(self) -> Policy {
         match self {

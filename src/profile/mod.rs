@@ -6,10 +6,11 @@ mod retired;
 mod tests;
 mod text;
 
-use crate::Capabilities;
+use crate::context::capabilities::Capabilities;
 use crate::error::{Error, Result};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{FIELDS, Policy};
+use crate::sort::trial::check_with_plans;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -78,10 +79,10 @@ impl TuningProfile {
     }
 
     /// What the profile holds is taken as it is. What it lacks comes from `row`, fitted to it and to the device.
-    pub(crate) fn policy(&self, row: Policy, device: &Profile) -> Result<Policy> {
+    pub(crate) fn policy(&self, row: Policy, device: &Limits) -> Result<Policy> {
         let policy = self.applied_to(self.applied_to(row).fitted(device));
         let unsuited = |cause| Error::Unsupported(format!("the profile is illegal on this device: {cause}"));
-        policy.check_with_plans(device).map_err(unsuited)
+        check_with_plans(policy, device).map_err(unsuited)
     }
 
     /// The text of a profile that holds all of `policy`. Each of `notes` becomes a comment.

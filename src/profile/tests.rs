@@ -1,6 +1,6 @@
 use super::retired::RETIRED_FIELDS;
 use super::{Identity, TuningProfile};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{FIELDS, Family};
 use crate::{Capabilities, Error};
 
@@ -9,7 +9,7 @@ const VERSION_1: &str = include_str!("../../tests/fixtures/version_1.profile");
 const VERSION_1_H100: &str = include_str!("../../tests/fixtures/version_1_h100.profile");
 const SHORT: &str = "vksort profile 1\ndevice = A GPU\nvendor_id = 0x10de\ndevice_id = 7\nfill = 50\nend\n";
 
-const DEVICE: Profile = Profile {
+const DEVICE: Limits = Limits {
     lanes: 32,
     native_subgroups: true,
     shuffles: true,
@@ -148,7 +148,7 @@ fn what_a_profile_lacks_is_fitted_to_what_it_holds() {
 
 #[test]
 fn what_a_profile_holds_is_never_fitted_but_refused() {
-    let small = Profile { max_invocations: 256, shared_bytes: 16 << 10, ..DEVICE };
+    let small = Limits { max_invocations: 256, shared_bytes: 16 << 10, ..DEVICE };
     for (lines, limit) in [
         ("radix.group = 512", "maxComputeWorkGroupInvocations"),
         ("min_group = 256\nchunk_items = 16", "maxComputeSharedMemorySize"),

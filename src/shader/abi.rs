@@ -479,6 +479,11 @@ shared_structs! { step_structs_glsl;
     }
 }
 
+/// `flag` if it is set, or else 0.
+pub fn flag(is_set: bool, flag: u32) -> u32 {
+    if is_set { flag } else { 0 }
+}
+
 /// The text of `abi.glsl`.
 #[allow(dead_code, reason = "called by build.rs")]
 pub fn glsl() -> String {

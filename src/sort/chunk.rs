@@ -1,50 +1,33 @@
 //! Chunks that fit on chip: one dispatch, and no scratch.
 
-use super::builder::{Bind, Builder, SizeGrid};
+use super::helpers::SizeGrid;
 use super::job::{Job, Kernels};
 use super::shared_tiles;
-use crate::Count;
+use super::table::Table;
+use super::tiles::Network;
 use crate::error::Result;
-use crate::plan::{Dispatch, Profile, Schedule};
+use crate::plan::{Bindings, Builder, Dispatches, PassId};
 use crate::policy::Tile;
 use crate::shader::Module;
 use crate::shader::abi::Constants;
 
 pub(super) struct OnChip {
-    job: Job,
-    profile: Profile,
-    pass: usize,
+    pass: PassId,
     chunks_per_group: u32,
     /// For a network of any length.
     run_levels: u32,
-    /// With the most workgroups that go without it.
-    size_grid: Option<(SizeGrid, u32)>,
-}
-
-/// How chunks share a tile.
-#[derive(Clone, Copy)]
-pub(super) struct Network {
-    /// For each chunk: a power of two, or three times one.
-    pub slots: u32,
-    /// What the pipeline is compiled for.
-    pub least_slots: u32,
-    pub most_slots: u32,
-    /// Whether chunks fill their slots and are written whole.
-    pub dense: bool,
-}
-
-pub(super) fn is_dense(job: &Job) -> bool {
-    let length = job.chunk_length;
-    length >= 2 && length.is_power_of_two() && job.output_length == length && job.chunk_counts.is_none()
+    size_grid: Option<SizeGrid>,
+    /// The most workgroups that go without it.
+    unsized_groups: u32,
 }
 
 /// The tile, and its network if chunks share it.
 fn choose_tile(builder: &Builder, job: &Job, group_hint: Option<u32>) -> (Tile, Option<Network>) {
-    let (tiles, policy, length) = (&builder.tiles, &builder.policy, job.chunk_length);
+    let (tiles, policy, length) = (builder.tiles(), &builder.policy, job.chunk_length);
     let slots = length.next_power_of_two().max(2);
     let nearly_full = length > slots / 4 * 3;
     if group_hint.is_none() {
-        if length == job.capacity && length <= policy.lone.slots() {
+        if job.is_one_run() && length <= policy.lone.slots() {
             return (policy.lone, None);
         }
         let is_short = length <= policy.longest_short_run << u32::from(nearly_full);
@@ -59,7 +42,7 @@ fn choose_tile(builder: &Builder, job: &Job, group_hint: Option<u32>) -> (Tile, 
         let most = (most_slots / tile.items).min(2 * policy.min_group).min(policy.largest.group);
         tile.group = tile.group.max(hint.min(most));
     }
-    let network = |slots| Some(Network { slots, least_slots: slots, most_slots: slots, dense: is_dense(job) });
+    let network = |slots| Some(Network { slots, least_slots: slots, most_slots: slots, dense: job.is_dense() });
     match tiles.three_quarter_chunks(tile, slots, job.is_bare()) {
         Some(tile) if !nearly_full => (tile, network(slots / 4 * 3)),
         _ => (tile, network(slots)),
@@ -90,7 +73,7 @@ impl OnChip {
             Some(_) => [Module::ShortChunks, Module::ShortChunksCounted, Module::ShortChunksCountedInPlace],
             None => [Module::LongChunks, Module::LongChunksCounted, Module::LongChunksCountedInPlace],
         };
-        let output = Bind::default().output(job.output);
+        let output = Bindings::default().output(job.output);
         let (module, bind) = match (job.is_counted(), job.is_in_place()) {
             // Top-k ends with a counted sort in place, which this kernel can do too.
             _ if job.kernels == Kernels::SharedWithTopK && network.is_none() => {
@@ -105,28 +88,22 @@ impl OnChip {
         let chunks_per_group = network.map_or(1, |network| tile.slots() / network.slots);
         let run_levels = network.map_or(0, |network| network.slots.trailing_zeros());
         let groups = job.chunks(job.capacity).div_ceil(chunks_per_group);
-        builder.profile.check_groups(groups)?;
-        let mut size_grid = None;
-        if job.count.is_some() && job.capacity > job.chunk_length {
-            let work = builder.region(SizeGrid::WORDS.into())?;
-            if groups > builder.policy.unsized_groups {
-                size_grid = Some((builder.size_grid(job, work)?, builder.policy.unsized_groups));
-            }
-        }
-        Ok(Self { job: *job, profile: builder.profile, pass, chunks_per_group, run_levels, size_grid })
+        let size_grid = if job.is_one_run() { None } else { SizeGrid::if_worthwhile(builder, job, groups)? };
+        Ok(Self { pass, chunks_per_group, run_levels, size_grid, unsized_groups: builder.policy.unsized_groups })
     }
 }
 
-impl Schedule for OnChip {
-    fn dispatches(&self, count: Count, _seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let range = self.job.range(count.keys());
-        let groups = range.chunks.div_ceil(self.chunks_per_group);
-        let grid = match &self.size_grid {
-            Some((size_grid, most_unsized)) if groups > *most_unsized => {
-                size_grid.emit(&self.job, range.count, self.chunks_per_group * range.chunk_length, emit)
-            }
-            _ => self.profile.grid(groups),
-        };
-        emit(Dispatch::new(self.pass, grid, &self.job.key, &range, &[&[self.run_levels]]));
-    }
+pub(super) fn add_class(table: &mut Table, builder: &mut Builder, job: &Job, group_hint: Option<u32>) -> Result<()> {
+    let class = OnChip::new(builder, job, group_hint)?;
+    table.add(builder, (job, job.capacity), class, sort)
+}
+
+pub(super) fn sort(class: &OnChip, job: &Job, count: u32, list: &mut Dispatches) {
+    let range = job.range(count);
+    let groups = range.chunks.div_ceil(class.chunks_per_group);
+    let grid = match class.size_grid.as_ref().filter(|_| groups > class.unsized_groups) {
+        Some(size_grid) => size_grid.list(range, class.chunks_per_group * range.chunk_length, list),
+        None => groups.into(),
+    };
+    list.then(class.pass, grid, range, &[class.run_levels]);
 }

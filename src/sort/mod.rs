@@ -1,127 +1,100 @@
-//! From a description to a plan: which algorithm takes which sort.
+//! From the description of a sort to its plan.
+//!
+//! An algorithm is a class, which holds the passes for some sizes, and one function that lists the dispatches for a
+//! class and a count. `classes.rs` fills a table with the classes up to the capacity, and a recording looks its own up.
 #![forbid(unsafe_code)]
 
-mod builder;
 mod chunk;
-pub(crate) mod description;
-mod finish;
-mod geometry;
+mod classes;
+mod constants;
+mod helpers;
 mod job;
-pub(crate) mod key;
-mod levels;
-mod long_chunks;
-pub(crate) mod options;
 mod radix;
-mod route;
-mod rows;
 mod segment;
-pub(crate) mod shapes;
 mod shared_tiles;
 mod split;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod top_k;
 pub(crate) mod trial;
 
-use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Nothing, Plan, Profile, Schedule};
+use crate::description::{Count, Layout, SortDesc};
+use crate::error::{Result, invalid};
+use crate::limits::Limits;
+use crate::plan::{Builder, Dispatches, Needs, Plan, Planner};
 use crate::policy::Policy;
-use crate::shader::abi::GENERATES_INDICES;
-use crate::{Count, Layout, SortDesc, Tuning};
-use builder::Builder;
-use chunk::OnChip;
-use job::Job;
+use crate::tuning::Tuning;
+use job::{Job, Kernels};
+use table::Table;
+
+/// Which recordings a plan serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// Every count of the description.
+    Exact,
+    /// Rows of any number, length and k up to those of the description.
+    AnyShape,
+    /// As `Exact`, for chunks that fit on chip, in one pass with workgroups of about this size.
+    Bitonic { group_size: u32 },
+}
+
+struct Sort {
+    desc: SortDesc,
+    scope: Scope,
+    job: Job,
+    /// The classes that keep fewer keys than a run has, and those that keep all.
+    tables: [Table; 2],
+}
 
 /// Plans a sort, or names what rules it out.
-pub(crate) fn plan(desc: &SortDesc, profile: &Profile, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
-    build(desc, Builder::new(*profile, *policy), tuning, |builder, job| match desc.layout() {
-        Layout::Segments(segments) if desc.top_k().is_some() => segment::schedule_top_k(builder, job, segments),
-        Layout::Segments(segments) => segment::schedule(builder, job, segments),
-        _ if desc.top_k().is_some() => Ok(Box::new(rows::Rows::top_k(builder, job)?)),
-        _ if job.chunk_length <= policy.largest.slots() => schedule_chunks(builder, job),
-        Layout::Whole => schedule_whole(builder, job),
-        _ => schedule_chunks(builder, job),
-    })
-}
-
-/// Plans an in-place sort of `u32` chunks in workgroups of about `group_size`.
-/// For every chunk and group size it has at most one pass, with the same bindings.
-pub(crate) fn plan_bitonic(
-    desc: &SortDesc,
-    group_size: u32,
-    profile: &Profile,
-    policy: &Policy,
-    tuning: &Tuning,
-) -> Result<Plan> {
-    let builder = Builder::new(*profile, *policy);
-    build(desc, builder, tuning, |builder, job| Ok(Box::new(OnChip::new(builder, job, Some(group_size))?)))
-}
-
-fn schedule_chunks(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
-    Ok(Box::new(rows::Sorted::new(builder, job)?))
-}
-
-fn schedule_whole(builder: &mut Builder, job: &Job) -> Result<Box<dyn Schedule>> {
-    let by_radix = job.bit_count <= builder.policy.radix_bits;
-    let long = if by_radix { Box::new(radix::Radix::new(builder, job)?) } else { schedule_chunks(builder, job)? };
-    let tile = builder.policy.largest.slots();
-    let short = OnChip::new(builder, &Job { capacity: tile, chunk_length: tile, output_length: tile, ..*job }, None)?;
-    Ok(Box::new(ByCount { most_short: tile, short: Box::new(short), long }))
-}
-
-/// Picks one of two schedules when recording.
-struct ByCount {
-    most_short: u32,
-    short: Box<dyn Schedule>,
-    long: Box<dyn Schedule>,
-}
-
-impl Schedule for ByCount {
-    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let schedule = if count.keys() <= self.most_short { &self.short } else { &self.long };
-        schedule.dispatches(count, seed, emit);
-    }
-
-    fn most_dispatches(&self, capacity: u32) -> u32 {
-        self.long.most_dispatches(capacity)
-    }
-}
-
-fn changes_nothing(desc: &SortDesc, job: &Job) -> bool {
-    let no_segments = matches!(desc.layout(), Layout::Segments(segments) if segments.capacity() == 0);
-    let keeps_order = job.chunk_length == 1 || job.bit_count == 0;
-    job.output_length == 0 || no_segments || (keeps_order && job.is_in_place() && !job.has(GENERATES_INDICES))
-}
-
-fn build(
-    desc: &SortDesc,
-    mut builder: Builder,
-    tuning: &Tuning,
-    schedule: impl FnOnce(&mut Builder, &Job) -> Result<Box<dyn Schedule>>,
-) -> Result<Plan> {
+pub(crate) fn plan(desc: &SortDesc, scope: Scope, limits: &Limits, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     desc.check()?;
-    let profile = builder.profile;
-    let job = Job::new(desc, &profile, tuning);
-    let binding_bytes = u64::from(job.capacity) * job.widest_bytes();
-    check_limit("bytes in one binding", binding_bytes, "maxStorageBufferRange", profile.max_binding_bytes)?;
-    if changes_nothing(desc, &job) {
-        return Ok(Plan {
-            passes: Vec::new(),
-            scratch_bytes: 0,
-            uses_indirect: false,
-            max_dispatches: 0,
-            schedule: Box::new(Nothing),
-        });
+    let (mut job, mut policy, mut widest) = (Job::new(desc, limits, tuning), *policy, *desc);
+    if scope == Scope::AnyShape {
+        if !matches!(desc.layout(), Layout::Chunks(_) | Layout::CountedChunks(_)) {
+            return invalid("a sort of any shape needs a layout of chunks, whose length is that of the longest row");
+        }
+        job.kernels = if desc.top_k().is_some() { Kernels::SharedWithTopK } else { Kernels::Shared };
+        // Each of these would give a single long row kernels of its own.
+        policy = Policy { wide_fanout: policy.fanout, sample_list: policy.sample, most_sample_lists: 1, ..policy };
+        // Rows of one key have the most chunk counts, and the longest output.
+        widest = desc.of_shape(Count::rows(desc.capacity(), 1))?;
     }
-    // No algorithm then has to handle a count of 0.
-    let schedule = ByCount { most_short: 0, short: Box::new(Nothing), long: schedule(&mut builder, &job)? };
-    let max_dispatches = schedule.most_dispatches(job.capacity);
-    Ok(Plan {
-        passes: builder.passes,
-        scratch_bytes: builder.scratch_bytes,
-        uses_indirect: builder.uses_indirect,
-        max_dispatches,
-        schedule: Box::new(schedule),
-    })
+    let mut builder = Builder::new(limits, &policy, Needs::of_sort(&widest))?;
+    let mut tables = [Table::default(), Table::default()];
+    let table = &mut tables[usize::from(job.keeps_all())];
+    match (scope, desc.layout()) {
+        (Scope::AnyShape, _) => classes::add_shapes(&mut tables, &mut builder, &job)?,
+        _ if job.changes_nothing() => {}
+        (Scope::Bitonic { group_size }, _) => chunk::add_class(table, &mut builder, &job, Some(group_size))?,
+        (_, Layout::Segments(segments)) => {
+            segment::add_classes(table, &mut builder, &job, segments, desc.top_k().is_some())?;
+        }
+        (_, Layout::Whole) if job.keeps_all() => classes::add_whole(table, &mut builder, &job)?,
+        _ => classes::add_rows(table, &mut builder, &job)?,
+    }
+    let most_dispatches = tables[0].most_dispatches().max(tables[1].most_dispatches());
+    Ok(builder.finish("sort", most_dispatches, Sort { desc: *desc, scope, job, tables }))
+}
+
+impl Planner for Sort {
+    fn needs(&self, count: Count) -> Result<Needs> {
+        let exact = if self.scope == Scope::AnyShape { self.desc.of_shape(count) } else { self.desc.of_count(count) };
+        Ok(Needs::of_sort(&exact?))
+    }
+
+    fn list(&self, count: Count, _: &Needs, list: &mut Dispatches) {
+        let most = &self.job;
+        let job = match count.shape() {
+            Some((_, length, k)) => most.with_shape(count.keys(), length, k.unwrap_or(most.output_length).min(length)),
+            None => Job { segments: count.segments().or(most.segments), ..*most },
+        };
+        // No algorithm has to handle a count of 0.
+        if count.keys() > 0 && !job.changes_nothing() {
+            list.key = job.key;
+            self.tables[usize::from(job.keeps_all())].list(&job, count.keys(), list);
+        }
+    }
 }

@@ -1,10 +1,10 @@
 //! The least-significant-digit radix sort of a whole buffer: count, scan and scatter for each digit.
 
-use super::builder::{Bind, Builder, SizeGrid};
-use super::job::Job;
-use crate::Count;
-use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, LOOP_LIMIT, Profile, Schedule};
+use super::helpers::SizeGrid;
+use super::job::{Job, SPARE};
+use super::table::Table;
+use crate::error::Result;
+use crate::plan::{Bindings, Builder, Dispatches, Part, PassId};
 use crate::policy::Policy;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RadixParams, RangeParams};
@@ -15,20 +15,14 @@ const BYTES_PER_DIGIT_VALUE: u32 = 96;
 const SMALL_TILE_SLOTS_PER_DIGIT_VALUE: u32 = 8;
 const SMALL_TILE_SLOTS: u32 = 2048;
 
-struct DigitPasses {
-    count: usize,
-    scatter: usize,
-}
-
-pub(super) struct Radix {
-    /// Its chunks are the tiles.
-    job: Job,
-    profile: Profile,
+struct Radix {
+    tile_slots: u32,
     digit_bits: u32,
-    digits: Vec<DigitPasses>,
+    /// For each digit, the passes that count and scatter.
+    digits: Vec<[PassId; 2]>,
     /// An odd number of passes cannot end where it starts, so in place the first count moves the input away.
     copies_input: bool,
-    scan: usize,
+    scan: PassId,
     unscanned_tiles: u32,
     size_grid: Option<SizeGrid>,
 }
@@ -43,72 +37,63 @@ fn most_digit_values(policy: &Policy, job: &Job) -> u32 {
     1 << affordable.min(policy.radix.group).ilog2().min(policy.radix_digit_bits)
 }
 
-impl Radix {
-    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
-        let job = Job { chunk_length: tile.slots(), ..*job };
-        let max_fanout = most_digit_values(&builder.policy, &job);
-        let digit_count = job.bit_count.div_ceil(max_fanout.ilog2()).max(1) as usize;
-        let digit_bits = job.bit_count.div_ceil(digit_count as u32);
-        let tiles = job.chunks(job.capacity);
-        builder.profile.check_groups(tiles.max(1 << digit_bits))?;
-        let most_tiles = u64::from(builder.profile.most_looped_scans(tile.group)) * u64::from(tile.slots());
-        check_limit("tiles of a radix sort", tiles.into(), LOOP_LIMIT, most_tiles)?;
-        let work = builder.region(u64::from(SizeGrid::WORDS) + (u64::from(tiles + 1) << digit_bits))?;
-        let [output, spare] =
-            [builder.full_output(&job, job.capacity.into())?, builder.spare_pair(&job, job.capacity)?];
-        let copies_input = job.is_in_place() && digit_count % 2 == 1;
+/// One class serves every count.
+pub(super) fn add_class(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
+    let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
+    let max_fanout = most_digit_values(&builder.policy, job);
+    let digit_count = job.bit_count.div_ceil(max_fanout.ilog2()).max(1);
+    let tiles = job.capacity.div_ceil(tile.slots());
+    let most_tiles = u64::from(builder.limits.most_looped_scans(tile.group)) * u64::from(tile.slots());
+    builder.limits.check_loops("tiles of a radix sort", tiles, most_tiles)?;
+    let (output, spare) = (job.full_output(), job.pair(SPARE));
+    let copies_input = job.is_in_place() && digit_count % 2 == 1;
 
-        // Every digit but the first must keep the order of those before it.
-        let constants = Constants { stable: 1, max_fanout, ..builder.constants(&job, tile) };
-        let bind = Bind::default().work(work).counts(&job);
-        let mut from = job.input;
-        let mut digits = Vec::new();
-        for remaining in (0..digit_count).rev() {
-            let (to, other) = if remaining % 2 == 0 { (output, spare) } else { (spare, output) };
-            let count = builder.pass(c"count", Module::RadixCount, constants, bind.input(from).output(spare))?;
-            from = if copies_input { other } else { from };
-            let scatter = builder.pass(c"scatter", Module::RadixScatter, constants, bind.input(from).output(to))?;
-            digits.push(DigitPasses { count, scatter });
-            from = to;
-        }
-        let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), bind)?;
-        let sizes_grid = job.count.is_some() && tiles > builder.policy.unsized_groups;
-        let size_grid = sizes_grid.then(|| builder.size_grid(&job, work)).transpose()?;
-        Ok(Self { job, profile: builder.profile, digit_bits, digits, copies_input, scan, unscanned_tiles, size_grid })
+    // Every digit but the first must keep the order of those before it.
+    let constants = Constants { stable: 1, max_fanout, ..builder.constants(job, tile) };
+    let bind = Bindings::default().work(Part::Work).counts(job);
+    let (mut from, mut digits) = (job.input, Vec::new());
+    for remaining in (0..digit_count).rev() {
+        let (to, other) = if remaining % 2 == 0 { (output, spare) } else { (spare, output) };
+        let count = builder.pass(c"count", Module::RadixCount, constants, bind.input(from).output(spare))?;
+        from = if copies_input { other } else { from };
+        digits.push([count, builder.pass(c"scatter", Module::RadixScatter, constants, bind.input(from).output(to))?]);
+        from = to;
     }
+    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), bind)?;
+    let size_grid = SizeGrid::if_worthwhile(builder, job, tiles)?;
+    let (tile_slots, digit_bits) = (tile.slots(), job.bit_count.div_ceil(digit_count));
+    let class = Radix { tile_slots, digit_bits, digits, copies_input, scan, unscanned_tiles, size_grid };
+    table.add(builder, (job, job.capacity), class, radix_sort)
 }
 
-impl Schedule for Radix {
-    fn dispatches(&self, count: Count, _seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let job = &self.job;
-        let range = job.range(count.keys());
-        let tiles = match &self.size_grid {
-            Some(size_grid) => size_grid.emit(job, range.count, job.chunk_length, emit),
-            None => self.profile.grid(range.chunks),
-        };
-        let scans = range.chunks > self.unscanned_tiles;
-        for (digit, passes) in self.digits.iter().enumerate() {
-            let done = digit as u32 * self.digit_bits;
-            let bits = job.bit_count.saturating_sub(done).min(self.digit_bits);
-            let radix =
-                RadixParams { table: SizeGrid::WORDS, shift: if bits == 0 { 0 } else { job.low_bit + done }, bits };
-            let mut flags = range.flags | if scans { 0 } else { abi::SKIPS_SCAN };
-            if digit > 0 {
-                flags &= !abi::GENERATES_INDICES;
-            } else if self.copies_input {
-                flags |= abi::COPIES_INPUT;
-            }
-            if digit + 1 < self.digits.len() {
-                flags &= !abi::SKIPS_KEYS;
-            }
-            let range = RangeParams { flags, ..range };
-            let mut run = |pass, grid| emit(Dispatch::new(pass, grid, &job.key, &range, &[&radix.words()]));
-            run(passes.count, tiles);
-            if scans {
-                run(self.scan, self.profile.grid(1 << bits));
-            }
-            run(passes.scatter, tiles);
+fn radix_sort(class: &Radix, job: &Job, count: u32, list: &mut Dispatches) {
+    // To the kernels, each tile is a chunk.
+    let range =
+        RangeParams { chunk_length: class.tile_slots, chunks: count.div_ceil(class.tile_slots), ..job.range(count) };
+    list.scratch.reserve(Part::Work, u64::from(SizeGrid::WORDS) + (u64::from(range.chunks + 1) << class.digit_bits));
+    job.reserve_pair(SPARE, count, list);
+    job.reserve_full_output(count, list);
+    let tiles = class.size_grid.as_ref().map_or(range.chunks.into(), |it| it.list(range, class.tile_slots, list));
+    let scans = range.chunks > class.unscanned_tiles;
+    for (digit, &[count, scatter]) in class.digits.iter().enumerate() {
+        let done = digit as u32 * class.digit_bits;
+        let bits = job.bit_count.saturating_sub(done).min(class.digit_bits);
+        let shift = if bits == 0 { 0 } else { job.low_bit + done };
+        let params = RadixParams { table: SizeGrid::WORDS, shift, bits }.words();
+        let mut flags = range.flags | if scans { 0 } else { abi::SKIPS_SCAN };
+        if digit > 0 {
+            flags &= !abi::GENERATES_INDICES;
+        } else if class.copies_input {
+            flags |= abi::COPIES_INPUT;
         }
+        if digit + 1 < class.digits.len() {
+            flags &= !abi::SKIPS_KEYS;
+        }
+        let range = RangeParams { flags, ..range };
+        list.then(count, tiles, range, &params);
+        if scans {
+            list.then(class.scan, 1 << bits, range, &params);
+        }
+        list.then(scatter, tiles, range, &params);
     }
 }

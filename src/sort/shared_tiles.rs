@@ -1,9 +1,8 @@
 //! The few on-chip kernels that serve rows of every length, for a sort whose shape is chosen when recording.
 
-use super::builder::Builder;
-use super::chunk::{Network, is_dense};
 use super::job::{Job, Kernels};
-use crate::plan::Resource;
+use super::tiles::Network;
+use crate::plan::Builder;
 use crate::policy::Tile;
 
 /// A tile lists its runs in shared memory, and the list of shorter ones would leave room for fewer workgroups.
@@ -22,7 +21,7 @@ struct Band {
 
 /// A band for short rows, and one for longer rows if those gain from more items.
 fn bands(builder: &Builder, job: &Job) -> (Band, Band) {
-    let (policy, exact_tile) = (&builder.policy, |slots| builder.tiles.short_chunks(slots, job.is_bare()));
+    let (policy, exact_tile) = (&builder.policy, |slots| builder.tiles().short_chunks(slots, job.is_bare()));
     let tile = exact_tile(policy.longest_short_run);
     let whole = Band { tile, least: LEAST_LISTED_SLOTS, most: tile.slots().min(2 * policy.longest_short_run) };
     let small = Tile { items: tile.items.min(policy.segment_items), ..tile };
@@ -37,7 +36,7 @@ fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Ti
     let (length, has_room) = (job.chunk_length, job.kernels == Kernels::Shared);
     // Bare keys gain most from more items, and other elements are bound by memory while they are short.
     let dense = if job.is_bare() { large } else { small };
-    if has_room && is_dense(job) && length <= dense.most {
+    if has_room && job.is_dense() && length <= dense.most {
         return (dense.tile, Network { slots: length, least_slots: 2, most_slots: dense.most, dense: true });
     }
     let slots = length.next_power_of_two().max(LEAST_LISTED_SLOTS);
@@ -48,7 +47,7 @@ fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Ti
     let band = if slots <= small.most { small } else { large };
     let three_quarters = |band: Band| {
         let mut sizes = (band.least.ilog2()..=band.most.ilog2()).rev().map(|bits| 1 << bits);
-        sizes.find_map(|most| Some(Band { tile: builder.tiles.three_quarters(band.tile, most)?, most, ..band }))
+        sizes.find_map(|most| Some(Band { tile: builder.tiles().three_quarters(band.tile, most)?, most, ..band }))
     };
     // Where long rows take a second level, its kernels leave no room for a network of three quarters.
     if !has_room && builder.policy.few_keys < LONG_ROW {
@@ -72,13 +71,12 @@ pub(super) fn choose(builder: &Builder, job: &Job) -> (Tile, Option<Network>) {
         _ if length > large.most / 4 * 3 => (large.most, 0),
         _ => (policy.longest_short_run, 0),
     };
-    let is_lone = length == job.capacity;
+    let is_lone = job.is_one_run();
     // What top-k leaves of a long row is little work beside that row.
-    let follows_top_k = matches!(job.chunk_counts, Some(Resource::Scratch(_)));
-    if length <= longest_shared && !is_lone && !follows_top_k {
+    if length <= longest_shared && !is_lone && !job.follows_top_k {
         let (tile, network) = choose_network(builder, job, small, large);
         return (tile, Some(network));
     }
     let slots = length.max(shortest_tile).max(if is_lone { policy.lone.slots() } else { 0 });
-    (builder.tiles.long_runs().find(|tile| tile.slots() >= slots).unwrap_or(policy.largest), None)
+    (builder.tiles().long_runs().find(|tile| tile.slots() >= slots).unwrap_or(policy.largest), None)
 }

@@ -1,6 +1,6 @@
 //! The tiles for runs that fit on chip, as they follow from a policy and a run's length.
 
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{Policy, Tile};
 
 /// The most items that the network's steps are written for.
@@ -12,6 +12,18 @@ const LEAST_NETWORK_ITEMS: u32 = 4;
 /// A segment sort has queues for no more.
 const MOST_GRADES: u32 = 4;
 
+/// How chunks share a tile.
+#[derive(Clone, Copy)]
+pub(super) struct Network {
+    /// For each chunk: a power of two, or three times one.
+    pub slots: u32,
+    /// What the pipeline is compiled for.
+    pub least_slots: u32,
+    pub most_slots: u32,
+    /// Whether chunks fill their slots and are written whole.
+    pub dense: bool,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Tiles {
     policy: Policy,
@@ -21,9 +33,9 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(policy: &Policy, profile: &Profile) -> Self {
-        let lane_bits = if profile.shuffles { profile.lanes.ilog2() } else { 0 };
-        Self { policy: *policy, max_group: profile.max_invocations, lane_bits }
+    pub fn new(policy: &Policy, limits: &Limits) -> Self {
+        let lane_bits = if limits.shuffles { limits.lanes.ilog2() } else { 0 };
+        Self { policy: *policy, max_group: limits.max_invocations, lane_bits }
     }
 
     /// The tiles for one run each, from the smallest.

@@ -1,21 +1,30 @@
 //! Tries a policy on a sort of each kind. Only the planners know the tiles that they derive from it.
 
-use super::shapes::Shapes;
-use super::top_k::greatest_k;
-use crate::error::{Error, Result};
-use crate::plan::Profile;
+use super::top_k::filter::greatest_k;
+use super::{Scope, plan};
+use crate::description::{Destination, KeyType, Layout, Payload, Segments, SortDesc};
+use crate::error::{Error, Result, check_limit};
+use crate::limits::{Limits, SHARED_MEMORY_LIMIT};
 use crate::policy::Policy;
-use crate::{Destination, KeyType, Layout, Payload, Segments, SortDesc, Tuning};
+use crate::tuning::Tuning;
 
 /// Enough for a split's wide partitions, and for two levels.
 const CAPACITIES: [u32; 2] = [3 << 20, 1 << 26];
 const CHUNKS: &str = "the tile for chunks (min_group and the items)";
 const SEGMENTS: &str = "the tile for segments (min_group and the items)";
 
-/// Fails if any sort would need a kernel that does not fit the device's shared memory.
-pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
+/// Changes a policy that suits the device. What the tuning sets is taken as it is.
+pub(crate) fn tuned(untuned: Policy, tuning: &Tuning, device: &Limits) -> Result<Policy> {
+    let policy = tuning.applied_to(untuned);
+    if policy == untuned { policy.check(device) } else { check_with_plans(policy, device) }
+}
+
+/// Checks a policy, and that no sort would need a kernel that does not fit the device's shared memory.
+/// That takes some hundred plans, which a family's own policy is spared.
+pub(crate) fn check_with_plans(policy: Policy, device: &Limits) -> Result<Policy> {
+    let policy = &policy.check(device)?;
     // These limits refuse a sort for its size or its shape, under any policy.
-    let device = Profile {
+    let device = Limits {
         max_groups: u32::MAX,
         max_storage_buffers: u32::MAX,
         max_binding_bytes: u64::MAX,
@@ -26,20 +35,20 @@ pub(crate) fn check_kernels(policy: &Policy, device: &Profile) -> Result<()> {
     for (key_type, payload) in [(KeyType::U32, Payload::None), (KeyType::U64, Payload::Values64)] {
         let element = SortDesc::new(CAPACITIES[0], key_type).with_payload(payload);
         for (what, desc) in sorts(policy, element) {
-            fits(what, super::plan(&desc, &device, policy, &tuning))?;
+            fits(what, plan(&desc, Scope::Exact, &device, policy, &tuning))?;
         }
         // Sorts of any shape have networks of their own, for rows up to this length.
         let longest = 2 * policy.longest_short_run;
         let any_shape = element.with_capacity(2 * longest).with_layout(Layout::Chunks(longest));
-        fits(CHUNKS, Shapes::new(&any_shape, &device, policy, &tuning))?;
+        fits(CHUNKS, plan(&any_shape, Scope::AnyShape, &device, policy, &tuning))?;
     }
-    Ok(())
+    Ok(*policy)
 }
 
 fn fits<T>(what: &'static str, plan: Result<T>) -> Result<()> {
     match plan {
-        Err(Error::LimitExceeded { limit_name, needed, limit, .. }) if limit_name == "maxComputeSharedMemorySize" => {
-            Err(Error::LimitExceeded { what, limit_name, needed, limit })
+        Err(Error::LimitExceeded { limit_name: SHARED_MEMORY_LIMIT, needed, limit, .. }) => {
+            check_limit(what, needed, SHARED_MEMORY_LIMIT, limit)
         }
         _ => Ok(()),
     }

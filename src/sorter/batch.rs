@@ -2,85 +2,59 @@
 
 mod overlap;
 
-use super::Sorter;
-use super::recorder::{Recorder, Wait, record_wait, with_waits};
-use crate::error::{Error, invalid};
-use crate::plan::Dispatch;
-use crate::{Bound, Count, Result};
+use super::compiler::Compiler;
+use super::prepared::Bound;
+use super::recorder::{Recorder, record_wait};
+use crate::description::Count;
+use crate::error::{Error, Result, invalid};
+use crate::plan::{Dispatch, Dispatches, Wait};
 use ash::vk::{self, Handle};
 
 /// This many dispatches of a stage are ordered by pipeline at a time, on the stack.
 const WINDOW: usize = 128;
 
-impl Sorter {
-    /// Records many sorts that run side by side and share their barriers, so that small ones fill the device together.
-    ///
-    /// Any mix of descriptions may form a batch. It has as many barriers as its longest sort, and as with
-    /// [`Bound::record`], none at either end. It compiles and allocates nothing.
-    ///
-    /// A range that one sort writes, its scratch included, must not overlap a range of another. That, and any count
-    /// that `record` would refuse, is an [`Error::InvalidArgument`] that gives the sort's position, from 0.
-    ///
-    /// ```no_run
-    /// # use vksort::{Bound, Sorter, ash::vk};
-    /// # unsafe fn example(sorter: &Sorter, commands: vk::CommandBuffer, meshes: &[(Bound, u32)]) -> vksort::Result<()> {
-    /// unsafe { sorter.record_batch(commands, meshes.iter().map(|(bound, triangles)| (bound, *triangles))) }
-    /// # }
-    /// ```
-    ///
-    /// # Safety
-    /// - The obligations of [`Bound::record`] hold for each sort, but they need no barriers between them.
-    /// - A written range shares no memory with a range in another buffer.
-    /// - Every clone of the iterator gives the same items.
-    pub unsafe fn record_batch<'a, C: Into<Count>>(
-        &self,
-        commands: vk::CommandBuffer,
-        sorts: impl IntoIterator<Item = (&'a Bound, C), IntoIter: Clone>,
-    ) -> Result<()> {
-        let sorts = sorts.into_iter().map(|(bound, count)| (bound, count.into()));
-        for (index, (bound, count)) in sorts.clone().enumerate() {
-            let naming = |error| Error::InvalidArgument(format!("sort {index} of the batch: {error}"));
-            self.check_member(bound, count).map_err(naming)?;
-        }
-        overlap::check(sorts.clone().map(|(bound, _)| bound.attachment.uses()))?;
-
-        // Each sort lists all its dispatches again for every stage, which needs the same seed each time.
-        let seed = self.next_seed();
-        let mut window = Window { dispatches: [None; WINDOW], length: 0, bound_pipeline: vk::Pipeline::null() };
-        for stage in 0.. {
-            let mut next_wait = Wait::No;
-            for (Bound { prepared, attachment }, count) in sorts.clone() {
-                // SAFETY: the attachment is the program's, and the rest is the caller's obligation.
-                let recorder = unsafe { Recorder::new(prepared.program(), attachment, commands) };
-                let mut reached = 0;
-                prepared.with_schedule(None, count, |schedule| {
-                    with_waits(schedule, count, seed, |wait, dispatch| {
-                        reached += u32::from(wait != Wait::No);
-                        if reached == stage {
-                            // SAFETY: the count was checked, and a barrier has ended the stage before.
-                            unsafe { window.push(recorder, dispatch) };
-                        } else if reached == stage + 1 {
-                            next_wait = next_wait.max(wait);
-                        }
-                    });
-                })?;
-            }
-            window.flush();
-            if next_wait == Wait::No {
-                break;
-            }
-            // SAFETY: the caller's obligations.
-            unsafe { record_wait(self.device(), commands, next_wait) };
-        }
-        Ok(())
+/// # Safety
+/// As for [`Sorter::record_batch`](crate::Sorter::record_batch).
+pub(super) unsafe fn record<'a>(
+    compiler: &Compiler,
+    commands: vk::CommandBuffer,
+    sorts: impl Iterator<Item = (&'a Bound, Count)> + Clone,
+) -> Result<()> {
+    // Nothing may be allocated, so each sort lists its dispatches again for every stage, always with the same seed.
+    let (seed, mut list) = (compiler.next_seed(), Dispatches::new());
+    for (index, (Bound { prepared, attachment }, count)) in sorts.clone().enumerate() {
+        let checked = match prepared.program.device().raw().handle() == compiler.device.raw().handle() {
+            true => prepared.program.list(Some(attachment), count, seed, &mut list),
+            false => invalid("it was prepared on another device"),
+        };
+        checked.map_err(|error| Error::InvalidArgument(format!("sort {index} of the batch: {error}")))?;
     }
+    overlap::check(sorts.clone().map(|(bound, _)| bound.attachment.ranges.uses()))?;
 
-    fn check_member(&self, Bound { prepared, attachment }: &Bound, count: Count) -> Result<()> {
-        if prepared.program().sorter.device().raw().handle() != self.device().raw().handle() {
-            return invalid("it was prepared on another device");
+    let mut window = Window { dispatches: [None; WINDOW], length: 0, bound_pipeline: vk::Pipeline::null() };
+    for stage in 0.. {
+        let mut next_wait = Wait::No;
+        for (Bound { prepared, attachment }, count) in sorts.clone() {
+            prepared.program.list(Some(attachment), count, seed, &mut list)?;
+            let mut reached = 0;
+            for (wait, dispatch) in list.with_waits() {
+                reached += u32::from(wait != Wait::No);
+                if reached == stage {
+                    // SAFETY: the list was checked, and a barrier has ended the stage before.
+                    unsafe { window.push(prepared.program.recorder(attachment, commands), *dispatch) };
+                } else if reached == stage + 1 {
+                    next_wait = next_wait.max(wait);
+                }
+            }
         }
-        prepared.with_schedule(Some(attachment), count, |_| ())
+        window.flush();
+        if next_wait == Wait::No {
+            break;
+        }
+        // SAFETY: the caller's obligations.
+        unsafe { record_wait(&compiler.device, commands, next_wait) };
     }
+    Ok(())
 }
 
 /// Dispatches that do not depend on each other.

@@ -1,7 +1,7 @@
 //! The buffer ranges that a caller hands to a sort.
 #![forbid(unsafe_code)]
 
-use crate::plan::Resource;
+use crate::plan::Role;
 use ash::vk;
 
 /// Some bytes of a buffer that has storage-buffer usage.
@@ -40,91 +40,10 @@ impl BufferRange {
     }
 }
 
-/// What a caller's range is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Keys,
-    Values,
-    KeysOut,
-    ValuesOut,
-    Indices,
-    Count,
-    ChunkCounts,
-    SegmentOffsets,
-    SegmentBegins,
-    SegmentEnds,
-    SegmentCount,
-    Input,
-    Output,
-    Total,
-    Scratch,
-}
-
-impl Role {
-    pub const ALL: [Self; 15] = [
-        Self::Keys,
-        Self::Values,
-        Self::KeysOut,
-        Self::ValuesOut,
-        Self::Indices,
-        Self::Count,
-        Self::ChunkCounts,
-        Self::SegmentOffsets,
-        Self::SegmentBegins,
-        Self::SegmentEnds,
-        Self::SegmentCount,
-        Self::Input,
-        Self::Output,
-        Self::Total,
-        Self::Scratch,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Keys => "keys",
-            Self::Values => "values",
-            Self::KeysOut => "output keys",
-            Self::ValuesOut => "output values",
-            Self::Indices => "indices",
-            Self::Count => "count",
-            Self::ChunkCounts => "chunk counts",
-            Self::SegmentOffsets => "segment offsets",
-            Self::SegmentBegins => "segment begins",
-            Self::SegmentEnds => "segment ends",
-            Self::SegmentCount => "segment count",
-            Self::Input => "input",
-            Self::Output => "output",
-            Self::Total => "total",
-            Self::Scratch => "scratch",
-        }
-    }
-
-    /// The range that a resource lies in. Plans know segment offsets as begins.
-    pub fn of(resource: Resource, has_offsets: bool) -> Self {
-        match resource {
-            Resource::Keys => Self::Keys,
-            Resource::Values => Self::Values,
-            Resource::KeysOut => Self::KeysOut,
-            Resource::ValuesOut => Self::ValuesOut,
-            Resource::Indices => Self::Indices,
-            Resource::Count => Self::Count,
-            Resource::ChunkCounts => Self::ChunkCounts,
-            Resource::SegmentBegins if has_offsets => Self::SegmentOffsets,
-            Resource::SegmentBegins => Self::SegmentBegins,
-            Resource::SegmentEnds => Self::SegmentEnds,
-            Resource::SegmentCount => Self::SegmentCount,
-            Resource::Input => Self::Input,
-            Resource::Output => Self::Output,
-            Resource::Total => Self::Total,
-            Resource::Scratch(_) | Resource::AllScratch => Self::Scratch,
-        }
-    }
-}
-
 /// The ranges of one sort: exactly those that its [`SortDesc`](crate::SortDesc) calls for.
 ///
-/// A range may be longer than the capacity needs; the rest is neither read nor written. One that would hold
-/// nothing may be left out.
+/// A range need only hold what is recorded, and `record` refuses a count that it does not hold. It may also be longer
+/// than the capacity needs; the rest is neither read nor written. One that would hold nothing may be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Buffers([Option<BufferRange>; Role::ALL.len()]);

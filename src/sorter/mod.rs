@@ -1,25 +1,29 @@
-//! The core: from a plan to pipelines, descriptors and commands.
+//! From a plan to pipelines, descriptors and commands.
 
 pub(crate) mod attachment;
 mod batch;
-pub(crate) mod bound;
 pub(crate) mod buffers;
-pub(crate) mod needs;
+pub(crate) mod compiler;
 pub(crate) mod prepared;
 pub(crate) mod program;
+mod ranges;
 pub(crate) mod recorder;
-mod shapes;
 
+use crate::context::capabilities::Capabilities;
+use crate::context::desc::DeviceDesc;
 use crate::context::device::Device;
-use crate::context::pipelines::Pipelines;
-use crate::plan::{Plan, SCRATCH_ALIGNMENT};
-use crate::{Capabilities, DeviceDesc, Features, Prepared, Result, SortDesc, SubgroupPath, sort};
+use crate::context::features::Features;
+use crate::context::subgroups::SubgroupPath;
+use crate::description::{Count, SortDesc};
+use crate::error::Result;
+use crate::plan::{Plan, naming_what_fits};
+use crate::sort::{self, Scope};
 use ash::vk;
-use needs::Needs;
+use compiler::Compiler;
+use prepared::{Bound, Prepared};
+use program::{Program, ScratchRequirements};
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Prepares sorts on a borrowed device. It allocates no GPU memory, submits nothing and never waits.
 ///
@@ -40,13 +44,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct Sorter(Arc<Shared>);
-
-struct Shared {
-    pipelines: Arc<Pipelines>,
-    device: Device,
-    next_seed: AtomicU32,
-}
+pub struct Sorter(pub(crate) Arc<Compiler>);
 
 impl Sorter {
     /// Reads the device's capabilities and picks a subgroup path. Compiles nothing.
@@ -60,22 +58,7 @@ impl Sorter {
             SubgroupPath::choose(device, desc.features, desc.subgroups, desc.probed_width, widths)
         };
         // SAFETY: the caller's obligations are the same.
-        unsafe { Device::new(desc, choose) }.map(Self::on)
-    }
-
-    pub(crate) fn on(device: Device) -> Self {
-        Self::sharing(device, Arc::default())
-    }
-
-    /// A sorter with the same pipelines and subgroup path. `policy` is legal on its device.
-    #[cfg(feature = "cli")]
-    pub(crate) fn with_policy(&self, policy: crate::policy::Policy) -> Self {
-        Self::sharing(Device { policy, ..self.device().clone() }, self.0.pipelines.clone())
-    }
-
-    fn sharing(device: Device, pipelines: Arc<Pipelines>) -> Self {
-        let next_seed = AtomicU32::new(RandomState::new().hash_one(0) as u32);
-        Self(Arc::new(Shared { pipelines, device, next_seed }))
+        Ok(Self(Compiler::new(unsafe { Device::new(desc, choose) }?, Arc::default())))
     }
 
     /// Whether kernels use native subgroup operations, at which width, and why.
@@ -95,35 +78,69 @@ impl Sorter {
 
     /// The scratch range that a sort needs. Compiles nothing.
     pub fn scratch(&self, desc: &SortDesc) -> Result<ScratchRequirements> {
-        Ok(ScratchRequirements::of(&self.plan(desc)?.0))
+        Ok(ScratchRequirements::of(&self.plan(desc, Scope::Exact)?))
     }
 
-    /// Picks the kernels for every count up to the capacity, and compiles those that are new to this sorter.
+    /// Compiles the kernels for every count up to the capacity, but for those that this sorter has already.
     ///
     /// Unless the sorter has a pipeline cache or allocation callbacks, it compiles on short-lived threads.
     pub fn prepare(&self, desc: &SortDesc) -> Result<Prepared> {
-        let (plan, needs) = self.plan(desc)?;
-        Prepared::new(self, *desc, plan, needs)
+        Ok(Prepared { desc: *desc, program: Arc::new(Program::prepare(&self.0, self.plan(desc, Scope::Exact)?)?) })
     }
 
-    pub(crate) fn plan(&self, desc: &SortDesc) -> Result<(Plan, Needs)> {
-        let device = self.device();
-        let plan = sort::plan(desc, &device.profile, &device.policy, &device.tuning)?;
-        let needs = Needs::of_sort(desc).with_scratch(plan.scratch_bytes);
-        needs.check_limits(&plan, &device.profile)?;
-        Ok((plan, needs))
+    /// Prepares one sort for rows of any shape, which each recording gives with [`Count::rows`].
+    ///
+    /// `desc` has a layout of chunks. Its capacity, its chunk length and its top-k are maxima.
+    /// It compiles the few pipelines that serve every such shape, as [`prepare`](Self::prepare) does.
+    pub fn prepare_shapes(&self, desc: &SortDesc) -> Result<Prepared> {
+        Ok(Prepared { desc: *desc, program: Arc::new(Program::prepare(&self.0, self.plan(desc, Scope::AnyShape)?)?) })
+    }
+
+    /// How many pipelines [`prepare`](Self::prepare) would compile, or wait for. With 0, it returns at once.
+    pub fn pipelines_to_prepare(&self, desc: &SortDesc) -> Result<usize> {
+        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::Exact)?.passes))
+    }
+
+    /// The same for [`prepare_shapes`](Self::prepare_shapes).
+    pub fn pipelines_to_prepare_shapes(&self, desc: &SortDesc) -> Result<usize> {
+        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::AnyShape)?.passes))
+    }
+
+    /// Records many sorts that run side by side and share their barriers, so that small ones fill the device together.
+    ///
+    /// Any mix of descriptions may form a batch. It has as many barriers as its longest sort, and as with
+    /// [`Bound::record`], none at either end. It compiles and allocates nothing.
+    ///
+    /// A range that one sort writes, its scratch included, must not overlap a range of another. That, and any count
+    /// that `record` would refuse, is an [`Error::InvalidArgument`](crate::Error) that gives the sort's position, from 0.
+    ///
+    /// ```no_run
+    /// # use vksort::{Bound, Sorter, ash::vk};
+    /// # unsafe fn example(sorter: &Sorter, commands: vk::CommandBuffer, meshes: &[(Bound, u32)]) -> vksort::Result<()> {
+    /// unsafe { sorter.record_batch(commands, meshes.iter().map(|(bound, triangles)| (bound, *triangles))) }
+    /// # }
+    /// ```
+    ///
+    /// # Safety
+    /// - The obligations of [`Bound::record`] hold for each sort, but they need no barriers between them.
+    /// - A written range shares no memory with a range in another buffer.
+    /// - Every clone of the iterator gives the same items.
+    pub unsafe fn record_batch<'a, C: Into<Count>>(
+        &self,
+        commands: vk::CommandBuffer,
+        sorts: impl IntoIterator<Item = (&'a Bound, C), IntoIter: Clone>,
+    ) -> Result<()> {
+        // SAFETY: the caller's obligations are the same.
+        unsafe { batch::record(&self.0, commands, sorts.into_iter().map(|(bound, count)| (bound, count.into()))) }
+    }
+
+    pub(crate) fn plan(&self, desc: &SortDesc, scope: Scope) -> Result<Plan> {
+        let Device { limits, policy, tuning, .. } = self.device();
+        naming_what_fits(desc.capacity(), |keys| sort::plan(&desc.with_capacity(keys), scope, limits, policy, tuning))
     }
 
     pub(crate) fn device(&self) -> &Device {
         &self.0.device
-    }
-
-    pub(crate) fn pipelines(&self) -> &Pipelines {
-        &self.0.pipelines
-    }
-
-    fn next_seed(&self) -> u32 {
-        self.device().tuning.seed.unwrap_or_else(|| self.0.next_seed.fetch_add(1, Ordering::Relaxed))
     }
 }
 
@@ -131,34 +148,5 @@ impl fmt::Debug for Sorter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (device, path) = (self.capabilities().name(), self.subgroup_path());
         f.debug_struct("Sorter").field("device", &device).field("path", path).finish_non_exhaustive()
-    }
-}
-
-/// What a scratch range must provide. It may hold garbage, and sorts that do not run at once may share it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ScratchRequirements {
-    size: u64,
-    uses_indirect: bool,
-}
-
-impl ScratchRequirements {
-    pub(crate) fn of(plan: &Plan) -> Self {
-        Self { size: plan.scratch_bytes, uses_indirect: plan.uses_indirect }
-    }
-
-    /// The size in bytes. If it is 0, no scratch range needs to be bound.
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// What the range's offset must be a multiple of.
-    pub fn alignment(&self) -> u64 {
-        SCRATCH_ALIGNMENT
-    }
-
-    /// The usage that the buffer must be created with: storage, and indirect where the GPU sizes a dispatch.
-    pub fn usage(&self) -> vk::BufferUsageFlags {
-        use vk::BufferUsageFlags as Usage;
-        if self.uses_indirect { Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER } else { Usage::STORAGE_BUFFER }
     }
 }

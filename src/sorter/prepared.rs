@@ -1,68 +1,44 @@
-//! A sort whose pipelines are compiled.
+//! A sort whose pipelines are compiled, and the same with its buffer ranges.
 
 use super::attachment::Attachment;
-use super::needs::Needs;
-use super::program::Program;
-use super::recorder::{Queries, Recorder};
-use crate::error::{Error, Result, check_limit, invalid};
-use crate::plan::{Plan, Schedule};
-use crate::sort::shapes::Shapes;
-use crate::{Bound, Buffers, Count, Layout, ScratchRequirements, SortDesc, Sorter};
+use super::buffers::Buffers;
+use super::program::{Program, ScratchRequirements};
+use super::recorder::Queries;
+use crate::description::{Count, SortDesc};
+use crate::error::{Result, invalid};
+use crate::plan::Dispatches;
 use ash::vk;
 use std::fmt;
 use std::sync::Arc;
 
 /// A sort that is ready for any count up to its capacity. Clones are cheap, and any thread may use them.
 #[derive(Clone)]
-pub struct Prepared(Arc<Shared>);
-
-struct Shared {
-    desc: SortDesc,
-    needs: Needs,
-    program: Program,
-    /// Plans each recording, if that chooses the shape. The program then has the passes of every shape.
-    shapes: Option<Shapes>,
+pub struct Prepared {
+    pub(super) desc: SortDesc,
+    pub(super) program: Arc<Program>,
 }
 
 impl Prepared {
-    pub(crate) fn new(sorter: &Sorter, desc: SortDesc, plan: Plan, needs: Needs) -> Result<Self> {
-        Self::with_shapes(sorter, desc, plan, needs, None)
-    }
-
-    pub(super) fn with_shapes(
-        sorter: &Sorter,
-        desc: SortDesc,
-        plan: Plan,
-        needs: Needs,
-        shapes: Option<Shapes>,
-    ) -> Result<Self> {
-        Ok(Self(Arc::new(Shared { desc, needs, program: Program::compile(sorter, plan)?, shapes })))
-    }
-
     /// The description that was prepared.
     pub fn desc(&self) -> &SortDesc {
-        &self.0.desc
+        &self.desc
     }
 
     /// The scratch range that serves every count, and every shape.
     pub fn scratch(&self) -> ScratchRequirements {
-        ScratchRequirements::of(&self.program().plan)
+        ScratchRequirements::of(&self.program.plan)
     }
 
-    /// The scratch range that one recording needs. It allocates nothing.
-    ///
-    /// Only after [`Sorter::prepare_shapes`] can that be less than [`scratch`](Self::scratch).
+    /// The scratch range that one recording needs, which is often far less. It allocates nothing.
     pub fn scratch_for(&self, count: impl Into<Count>) -> Result<ScratchRequirements> {
-        let (count, plan) = (count.into(), &self.program().plan);
-        let Some(shapes) = &self.0.shapes else { return check_count(self.desc(), count).map(|()| self.scratch()) };
-        let shape = shapes.plan(count, &plan.passes)?;
-        Ok(ScratchRequirements { size: shape.scratch_bytes, uses_indirect: shape.uses_indirect })
+        let size = self.program.list(None, count.into(), 0, &mut Dispatches::new())?;
+        Ok(ScratchRequirements { size, ..self.scratch() })
     }
 
     /// Checks the ranges and makes descriptors for them. Bind once for each frame in flight that has its own ranges.
     ///
-    /// A range that is missing, unexpected, short or misaligned is an error, and so is a written range that
-    /// overlaps another.
+    /// A range that is missing, unexpected or misaligned is an error, and so is a written range that
+    /// overlaps another. A range counts as used as far as the capacity could reach into it.
     ///
     /// # Safety
     /// - Every range lies within a live buffer of the sorter's device, with memory bound and storage usage.
@@ -70,7 +46,7 @@ impl Prepared {
     /// - A written range shares no memory with a range in another buffer. That overlap cannot be checked.
     pub unsafe fn bind(&self, buffers: &Buffers) -> Result<Bound> {
         // SAFETY: the caller's obligations are the same.
-        Ok(Bound::new(self.clone(), unsafe { self.attach(buffers) }?))
+        Ok(Bound { attachment: unsafe { self.program.bind(buffers) }?, prepared: self.clone() })
     }
 
     /// Checks the ranges and records a sort of them in one step, for buffers that change each frame.
@@ -85,95 +61,92 @@ impl Prepared {
         buffers: &Buffers,
         count: impl Into<Count>,
     ) -> Result<()> {
-        if !self.program().sorter.features().push_descriptors {
-            let cause = "record_with needs VK_KHR_push_descriptor: enable it, or use bind and record";
-            return Err(Error::Unsupported(cause.into()));
-        }
-        // SAFETY: the caller's obligations are the same. Pushed descriptors do not depend on the attachment later.
-        unsafe { self.record(&self.attach(buffers)?, commands, count.into(), None) }.map(drop)
+        // SAFETY: the caller's obligations are the same.
+        unsafe { self.program.record_with(commands, buffers, count.into()) }
     }
 
     /// The most queries that [`Bound::record_timed`] writes, for any count.
     pub fn max_timestamps(&self) -> u32 {
-        self.program().plan.max_dispatches + 1
+        self.program.plan.most_dispatches + 1
     }
 
     /// The names of the phases that `count` records, in order. None for a count beyond the capacity.
     ///
     /// They follow the algorithms, and are not a stable interface.
     pub fn phases(&self, count: impl Into<Count>) -> Vec<&'static str> {
-        let (count, program, mut names) = (count.into(), self.program(), Vec::new());
-        let name = |pass: usize| program.plan.passes[pass].name.to_str().unwrap_or_default();
-        _ = self.with_schedule(None, count, |schedule| {
-            schedule.dispatches(count, 0, &mut |dispatch| names.push(name(dispatch.pass)));
-        });
-        names
-    }
-
-    pub(super) fn program(&self) -> &Program {
-        &self.0.program
-    }
-
-    /// Checks a count, against the ranges too if they are given, and lends its schedule. Allocates nothing.
-    pub(super) fn with_schedule<T>(
-        &self,
-        attachment: Option<&Attachment>,
-        count: Count,
-        work: impl FnOnce(&dyn Schedule) -> T,
-    ) -> Result<T> {
-        let Some(shapes) = &self.0.shapes else {
-            return check_count(self.desc(), count).map(|()| work(self.program().schedule()));
-        };
-        let shape = shapes.plan(count, &self.program().plan.passes)?;
-        if let Some(attachment) = attachment {
-            attachment.needs().check_covers(&Needs::of_sort(&shape.desc).with_scratch(shape.scratch_bytes))?;
-        }
-        Ok(work(&shape))
-    }
-
-    /// # Safety
-    /// As for `bind`.
-    unsafe fn attach(&self, buffers: &Buffers) -> Result<Attachment> {
-        let program = self.program();
-        let attach = if self.0.shapes.is_some() { Attachment::up_to } else { Attachment::new };
-        // SAFETY: the caller's obligations are the same.
-        unsafe { attach(&program.sorter, &program.plan.passes, self.0.needs, buffers) }
-    }
-
-    /// Returns the number of dispatches.
-    ///
-    /// # Safety
-    /// As for [`Bound::record_timed`]. `attachment` came from `attach`.
-    pub(super) unsafe fn record(
-        &self,
-        attachment: &Attachment,
-        commands: vk::CommandBuffer,
-        count: Count,
-        queries: Option<Queries>,
-    ) -> Result<u32> {
-        // SAFETY: the count is checked first, and the rest is the caller's obligation.
-        self.with_schedule(Some(attachment), count, |schedule| unsafe {
-            Recorder::new(self.program(), attachment, commands).record_schedule(schedule, count, queries)
-        })
-    }
-}
-
-pub(crate) fn check_count(desc: &SortDesc, count: Count) -> Result<()> {
-    if count.has_shape() {
-        return invalid("the count gives rows or a top-k, which only a sort from prepare_shapes takes");
-    }
-    check_limit("keys", count.keys().into(), "the sort's capacity", desc.capacity().into())?;
-    match (count.segments(), desc.layout()) {
-        (Some(count), Layout::Segments(segments)) => {
-            check_limit("segments", count.into(), "the sort's segment capacity", segments.capacity().into())
-        }
-        (Some(_), _) => invalid("a number of segments was given, but this sort has no segments"),
-        (None, _) => Ok(()),
+        let mut list = Dispatches::new();
+        _ = self.program.list(None, count.into(), 0, &mut list);
+        list.as_slice().iter().map(|it| self.program.plan.passes[it.pass].name.to_str().unwrap_or_default()).collect()
     }
 }
 
 impl fmt::Debug for Prepared {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Prepared").field(self.desc()).finish()
+    }
+}
+
+/// A sort that is ready to record, any number of times and from any thread.
+///
+/// It owns the descriptors and keeps the pipelines alive, so keep it until the work that it recorded has finished.
+pub struct Bound {
+    pub(super) attachment: Attachment,
+    pub(super) prepared: Prepared,
+}
+
+impl Bound {
+    /// Records a sort of `count` keys. With a count on the GPU, `count` is its upper bound.
+    ///
+    /// A count that the bound ranges do not hold is an error.
+    ///
+    /// It compiles, allocates and locks nothing, and adds no barrier before its first dispatch or after its last.
+    /// It replaces the bound compute pipeline, compute descriptor sets and push constants, and invalidates
+    /// descriptor-buffer bindings.
+    ///
+    /// # Safety
+    /// - `commands` belongs to the sorter's device and to a queue family with compute. It is recording, outside a
+    ///   render pass and conditional rendering, and no other thread uses it or its pool.
+    /// - Barriers with [`STAGES`](crate::STAGES) and [`ACCESS`](crate::ACCESS) order the sort against every other
+    ///   use of its ranges, the scratch range included.
+    /// - `self` and the buffers stay alive, and `self` is not rebound, for as long as `commands` may run.
+    pub unsafe fn record(&self, commands: vk::CommandBuffer, count: impl Into<Count>) -> Result<()> {
+        // SAFETY: the caller's obligations are the same.
+        unsafe { self.prepared.program.record(&self.attachment, commands, count.into(), None) }.map(drop)
+    }
+
+    /// As [`record`](Self::record), with one timestamp before the sort and one after each of its
+    /// [`phases`](Prepared::phases). Returns how many it wrote.
+    ///
+    /// # Safety
+    /// As for `record`. The queue family supports timestamps, and `pool` has [`Prepared::max_timestamps`]
+    /// timestamp queries from `first_query` that are reset when the commands run.
+    pub unsafe fn record_timed(
+        &self,
+        commands: vk::CommandBuffer,
+        count: impl Into<Count>,
+        pool: vk::QueryPool,
+        first_query: u32,
+    ) -> Result<u32> {
+        if pool == vk::QueryPool::null() || first_query.checked_add(self.prepared.max_timestamps()).is_none() {
+            return invalid("the query pool is a null handle, or the first query is out of range");
+        }
+        let queries = Queries { pool, first: first_query };
+        // SAFETY: the caller's obligations are the same.
+        Ok(unsafe { self.prepared.program.record(&self.attachment, commands, count.into(), Some(queries)) }? + 1)
+    }
+
+    /// Swaps the ranges without allocating. After an error the old ones are still bound.
+    ///
+    /// # Safety
+    /// As for [`Prepared::bind`]. No command buffer that `self` recorded into is pending, or is submitted again.
+    pub unsafe fn rebind(&mut self, buffers: &Buffers) -> Result<()> {
+        // SAFETY: the attachment is the program's, and the rest is the caller's obligation.
+        unsafe { self.prepared.program.rebind(&mut self.attachment, buffers) }
+    }
+}
+
+impl fmt::Debug for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Bound").field(self.prepared.desc()).finish()
     }
 }

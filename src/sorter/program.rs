@@ -1,61 +1,130 @@
-//! A plan with its pipelines.
-#![forbid(unsafe_code)]
+//! A plan with its pipelines: the one implementation of prepare, bind and record, for sorts, steps and checks alike.
 
-use super::Sorter;
-use crate::Result;
+use super::attachment::Attachment;
+use super::buffers::Buffers;
+use super::compiler::Compiler;
+use super::ranges::most_packed_bytes;
+use super::recorder::{Queries, Recorder};
+use crate::context::device::Device;
 use crate::context::pipelines::Pipeline;
-use crate::plan::{Nothing, Pass, Plan, Schedule};
-use std::collections::HashSet;
+use crate::description::Count;
+use crate::error::{Error, Result};
+use crate::plan::{Dispatches, Part, Plan, Role, SCRATCH_ALIGNMENT};
+use ash::vk;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
-/// What a main thread has. Some drivers' compilers recurse deeply.
-const COMPILER_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Program {
     pub plan: Plan,
     /// One for each pass.
-    pub pipelines: Vec<Arc<Pipeline>>,
-    pub sorter: Sorter,
-}
-
-/// Compiles on several cores what is new to the sorter. A failure shows again when the caller asks for that pipeline.
-fn compile_ahead(sorter: &Sorter, passes: &[Pass]) {
-    // Two threads with the same kernel would only wait for each other.
-    let mut kernels = HashSet::new();
-    let is_new = |pass: &&Pass| !sorter.pipelines().has(pass.kernel, &pass.bindings) && kernels.insert(pass.kernel);
-    let new: Vec<_> = passes.iter().filter(is_new).collect();
-    if new.len() < 2 {
-        return;
-    }
-    let taken = AtomicUsize::new(0);
-    let work = || {
-        while let Some(pass) = new.get(taken.fetch_add(1, Ordering::Relaxed)) {
-            _ = sorter.pipelines().pipeline(sorter.device(), pass.kernel, &pass.bindings);
-        }
-    };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        for _ in 1..cores.min(new.len()) {
-            // Without a thread, the others take its share.
-            _ = thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
-        }
-        work();
-    });
+    pipelines: Vec<Arc<Pipeline>>,
+    compiler: Arc<Compiler>,
 }
 
 impl Program {
-    pub fn compile(sorter: &Sorter, plan: Plan) -> Result<Self> {
-        let pipeline = |pass: &Pass| sorter.pipelines().pipeline(sorter.device(), pass.kernel, &pass.bindings);
-        if sorter.device().may_use_threads() {
-            compile_ahead(sorter, &plan.passes);
-        }
-        let pipelines = plan.passes.iter().map(pipeline).collect::<Result<_>>()?;
-        Ok(Self { plan, pipelines, sorter: sorter.clone() })
+    pub fn prepare(compiler: &Arc<Compiler>, plan: Plan) -> Result<Self> {
+        Ok(Self { pipelines: compiler.compile_all(&plan.passes)?, plan, compiler: compiler.clone() })
     }
 
-    pub fn schedule(&self) -> &dyn Schedule {
-        if self.plan.passes.is_empty() { &Nothing } else { &*self.plan.schedule }
+    pub fn device(&self) -> &Device {
+        &self.compiler.device
+    }
+
+    /// # Safety
+    /// As for [`Prepared::bind`](crate::Prepared::bind).
+    pub unsafe fn bind(&self, buffers: &Buffers) -> Result<Attachment> {
+        // SAFETY: the caller's obligations are the same.
+        unsafe { Attachment::new(&self.compiler, &self.plan, buffers) }
+    }
+
+    /// # Safety
+    /// As for [`Bound::rebind`](crate::Bound::rebind). `attachment` came from `bind`.
+    pub unsafe fn rebind(&self, attachment: &mut Attachment, buffers: &Buffers) -> Result<()> {
+        // SAFETY: the caller's obligations are the same.
+        unsafe { attachment.replace(self.device(), &self.plan, buffers) }
+    }
+
+    /// Checks a count, against the ranges too if they are given, and lists its dispatches. Returns the bytes of
+    /// scratch that they need.
+    pub fn list(&self, attachment: Option<&Attachment>, count: Count, seed: u32, list: &mut Dispatches) -> Result<u64> {
+        let (plan, ranges) = (&self.plan, attachment.map(|attachment| &attachment.ranges));
+        let needs = plan.planner.needs(count)?;
+        list.restart(seed);
+        plan.planner.list(count, ranges.map_or(&plan.needs, |ranges| &ranges.held), list);
+        let fits = |part| list.scratch.bytes(part) <= plan.scratch.bytes(part);
+        assert!(Part::ALL.into_iter().all(fits), "{count:?} uses more scratch than the largest count of its class");
+        let packed = list.scratch.total();
+        let scratch = if packed <= most_packed_bytes(&self.device().limits) { packed } else { plan.scratch.total() };
+        if let Some(ranges) = ranges {
+            let needs = needs.with_scratch(scratch);
+            Role::ALL.into_iter().try_for_each(|role| ranges.check_holds(plan, role, needs.bytes(role)))?;
+            if ranges.packs_scratch {
+                list.pack(&plan.passes);
+            }
+        }
+        Ok(scratch)
+    }
+
+    pub(super) fn recorder<'a>(&'a self, attachment: &'a Attachment, commands: vk::CommandBuffer) -> Recorder<'a> {
+        Recorder { device: self.device(), plan: &self.plan, pipelines: &self.pipelines, attachment, commands }
+    }
+
+    /// Returns the number of dispatches.
+    ///
+    /// # Safety
+    /// As for [`Bound::record_timed`](crate::Bound::record_timed). `attachment` was bound for passes with the bindings
+    /// of this program's, and for the same scratch.
+    pub unsafe fn record(
+        &self,
+        attachment: &Attachment,
+        commands: vk::CommandBuffer,
+        count: Count,
+        queries: Option<Queries>,
+    ) -> Result<u32> {
+        let mut list = Dispatches::new();
+        self.list(Some(attachment), count, self.compiler.next_seed(), &mut list)?;
+        // SAFETY: the list was checked against the ranges, and the rest is the caller's obligation.
+        unsafe { self.recorder(attachment, commands).record(&list, queries) };
+        Ok(list.as_slice().len() as u32)
+    }
+
+    /// # Safety
+    /// As for [`Prepared::record_with`](crate::Prepared::record_with).
+    pub unsafe fn record_with(&self, commands: vk::CommandBuffer, buffers: &Buffers, count: Count) -> Result<()> {
+        if self.device().push_descriptors.is_none() {
+            let cause = "record_with needs VK_KHR_push_descriptor: enable it, or use bind and record";
+            return Err(Error::Unsupported(cause.into()));
+        }
+        // SAFETY: the caller's obligations are the same. Pushed descriptors do not depend on the attachment later.
+        unsafe { self.record(&self.bind(buffers)?, commands, count, None) }.map(drop)
+    }
+}
+
+/// What a scratch range must provide. It may hold garbage, and sorts that do not run at once may share it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScratchRequirements {
+    pub(super) size: u64,
+    pub(super) uses_indirect: bool,
+}
+
+impl ScratchRequirements {
+    pub(crate) fn of(plan: &Plan) -> Self {
+        Self { size: plan.scratch.total(), uses_indirect: plan.uses_indirect }
+    }
+
+    /// The size in bytes. If it is 0, no scratch range needs to be bound.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// What the range's offset must be a multiple of.
+    pub fn alignment(&self) -> u64 {
+        SCRATCH_ALIGNMENT
+    }
+
+    /// The usage that the buffer must be created with: storage, and indirect where the GPU sizes a dispatch.
+    /// Only a sort whose counts or offsets come from the GPU can need that.
+    pub fn usage(&self) -> vk::BufferUsageFlags {
+        use vk::BufferUsageFlags as Usage;
+        if self.uses_indirect { Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER } else { Usage::STORAGE_BUFFER }
     }
 }

@@ -1,14 +1,12 @@
-//! Turns any plan into commands.
+//! Replays a list of dispatches into a command buffer.
 
 use super::attachment::Attachment;
-use super::buffers::Role;
-use super::program::Program;
-use crate::Count;
 use crate::context::device::Device;
-use crate::context::pipelines::PUSH_WORDS;
-use crate::plan::{Dispatch, Grid, Schedule};
+use crate::context::pipelines::{PUSH_WORDS, Pipeline};
+use crate::plan::{Dispatch, Dispatches, Grid, Plan, Wait};
 use crate::shader::abi::BINDING_COUNT;
 use ash::vk;
+use std::sync::Arc;
 
 /// The stages in which recorded work touches the caller's ranges, for the barriers before and after it.
 pub const STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::COMPUTE_SHADER;
@@ -24,31 +22,6 @@ const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 pub(crate) struct Queries {
     pub pool: vk::QueryPool,
     pub first: u32,
-}
-
-/// The barrier that a dispatch needs before it, from the weakest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Wait {
-    No,
-    ForWrites,
-    /// A barrier covers every earlier write, so only the one just before an indirect dispatch needs that stage.
-    ForArguments,
-}
-
-/// Lists the dispatches of a schedule, each with the barrier before it.
-pub(super) fn with_waits(schedule: &dyn Schedule, count: Count, seed: u32, mut emit: impl FnMut(Wait, Dispatch)) {
-    let mut since_barrier = 0;
-    let mut has_settled = false;
-    schedule.dispatches(count, seed, &mut |dispatch| {
-        let wait = match dispatch.grid {
-            Grid::Indirect(_) => Wait::ForArguments,
-            Grid::Settled(_) if !std::mem::replace(&mut has_settled, true) => Wait::ForArguments,
-            _ if since_barrier > dispatch.independent_of => Wait::ForWrites,
-            _ => Wait::No,
-        };
-        since_barrier = if wait == Wait::No { since_barrier + 1 } else { 1 };
-        emit(wait, dispatch);
-    });
 }
 
 /// # Safety
@@ -68,33 +41,20 @@ pub(super) unsafe fn record_wait(device: &Device, commands: vk::CommandBuffer, w
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Recorder<'a> {
-    program: &'a Program,
-    attachment: &'a Attachment,
-    device: &'a Device,
-    commands: vk::CommandBuffer,
+pub(super) struct Recorder<'a> {
+    pub device: &'a Device,
+    pub plan: &'a Plan,
+    /// One for each of the plan's passes.
+    pub pipelines: &'a [Arc<Pipeline>],
+    pub attachment: &'a Attachment,
+    pub commands: vk::CommandBuffer,
 }
 
-impl<'a> Recorder<'a> {
+impl Recorder<'_> {
     /// # Safety
-    /// The obligations of [`Bound::record`](crate::Bound::record) hold while the recorder lives.
-    /// `attachment` was made for passes with the bindings of `program`'s.
-    pub unsafe fn new(program: &'a Program, attachment: &'a Attachment, commands: vk::CommandBuffer) -> Self {
-        Self { program, attachment, device: program.sorter.device(), commands }
-    }
-
-    /// Returns the number of dispatches. Allocates nothing.
-    ///
-    /// # Safety
-    /// `count` is within the plan's capacity. `queries` are reset, and one more than the dispatches.
-    pub unsafe fn record(&self, count: Count, queries: Option<Queries>) -> u32 {
-        // SAFETY: the caller's obligations are the same.
-        unsafe { self.record_schedule(self.program.schedule(), count, queries) }
-    }
-
-    /// # Safety
-    /// As for `record`. For `count`, `schedule` dispatches the program's passes within the attachment's ranges.
-    pub unsafe fn record_schedule(&self, schedule: &dyn Schedule, count: Count, queries: Option<Queries>) -> u32 {
+    /// The obligations of [`Bound::record`](crate::Bound::record) hold, and `Program::list` has made `list` for this
+    /// attachment. `queries` are reset, and one more than the dispatches.
+    pub unsafe fn record(&self, list: &Dispatches, queries: Option<Queries>) {
         let timestamp = |index: u32| {
             if let Some(Queries { pool, first }) = queries {
                 let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
@@ -102,33 +62,30 @@ impl<'a> Recorder<'a> {
                 unsafe { self.device.raw().cmd_write_timestamp(self.commands, stage, pool, first + index) }
             }
         };
-        let mut recorded = 0;
         let mut bound_pipeline = vk::Pipeline::null();
         timestamp(0);
-        with_waits(schedule, count, self.program.sorter.next_seed(), |wait, dispatch| {
-            // SAFETY: the obligations of `new`, and the caller's.
+        for ((wait, dispatch), recorded) in list.with_waits().zip(1..) {
+            // SAFETY: the caller's obligations.
             unsafe {
                 record_wait(self.device, self.commands, wait);
-                self.record_dispatch(&dispatch, &mut bound_pipeline);
+                self.record_dispatch(dispatch, &mut bound_pipeline);
             }
-            recorded += 1;
             timestamp(recorded);
-        });
-        recorded
+        }
     }
 
-    pub(super) fn pipeline(&self, dispatch: &Dispatch) -> vk::Pipeline {
-        self.program.pipelines[dispatch.pass].pipeline.handle()
+    pub fn pipeline(&self, dispatch: &Dispatch) -> vk::Pipeline {
+        self.pipelines[dispatch.pass].pipeline.handle()
     }
 
     /// # Safety
-    /// `dispatch` is from a schedule as `record_schedule` takes it, and follows the barrier that it needs.
+    /// `dispatch` is from a list as `record` takes it, and follows the barrier that it needs.
     /// `bound_pipeline` is null, or is bound.
-    pub(super) unsafe fn record_dispatch(&self, dispatch: &Dispatch, bound_pipeline: &mut vk::Pipeline) {
+    pub unsafe fn record_dispatch(&self, dispatch: &Dispatch, bound_pipeline: &mut vk::Pipeline) {
         let pipeline = self.pipeline(dispatch);
-        // SAFETY: the command buffer is recording, the program keeps the pipeline alive, and the label is closed.
+        // SAFETY: the command buffer is recording, the pipeline is alive, and the label is closed.
         unsafe {
-            self.device.debug.begin_label(self.commands, self.program.plan.passes[dispatch.pass].name);
+            self.device.debug.begin_label(self.commands, self.plan.passes[dispatch.pass].name);
             if std::mem::replace(bound_pipeline, pipeline) != pipeline {
                 self.device.raw().cmd_bind_pipeline(self.commands, COMPUTE, pipeline);
             }
@@ -140,12 +97,13 @@ impl<'a> Recorder<'a> {
 
     fn bind(&self, dispatch: &Dispatch) {
         let (raw, commands) = (self.device.raw(), self.commands);
-        let layout = self.program.pipelines[dispatch.pass].layout.pipeline.handle();
-        let descriptors = self.attachment.descriptors(self.device, &self.program.plan.passes[dispatch.pass].bindings);
+        let layout = self.pipelines[dispatch.pass].layout.pipeline.handle();
+        let descriptors =
+            self.attachment.descriptors(self.device, self.plan, &self.plan.passes[dispatch.pass].bindings);
         let mut push = [0; PUSH_WORDS];
         let (first_word, params) = push.split_at_mut(BINDING_COUNT as usize);
         first_word.copy_from_slice(&descriptors.first_word);
-        first_word.iter_mut().zip(dispatch.region_words).for_each(|(word, region)| *word += region);
+        first_word.iter_mut().zip(dispatch.skipped_words).for_each(|(word, skipped)| *word += skipped);
         params.copy_from_slice(&dispatch.params);
         // SAFETY: the command buffer is recording, and the checked descriptors match the pipeline's layout.
         unsafe {
@@ -162,12 +120,16 @@ impl<'a> Recorder<'a> {
 
     fn launch(&self, grid: Grid) {
         match grid {
-            // SAFETY: everything is bound, and planners keep grids within the device's limits.
-            Grid::Direct([x, y, z]) => unsafe { self.device.raw().cmd_dispatch(self.commands, x, y, z) },
-            Grid::Indirect(offset) | Grid::Settled(offset) => {
-                let (buffer, offset) = self.attachment.address(Role::Scratch, offset);
+            Grid::Direct(groups) => {
+                let [x, y, z] = self.device.limits.grid(groups);
+                // SAFETY: everything is bound, and planners keep grids within the device's limits.
+                unsafe { self.device.raw().cmd_dispatch(self.commands, x, y, z) }
+            }
+            Grid::Indirect(part, word) | Grid::Settled(part, word) => {
+                let part = self.attachment.ranges.locate(self.plan, part.into()).expect("the list has reserved it");
+                let offset = part.offset + 4 * u64::from(word);
                 // SAFETY: as above. An earlier dispatch wrote the arguments, and scratch has indirect usage.
-                unsafe { self.device.raw().cmd_dispatch_indirect(self.commands, buffer, offset) }
+                unsafe { self.device.raw().cmd_dispatch_indirect(self.commands, part.buffer, offset) }
             }
         }
     }

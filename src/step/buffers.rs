@@ -1,19 +1,16 @@
 //! The buffer ranges that a caller hands to a step.
 #![forbid(unsafe_code)]
 
-use crate::error::{Result, invalid};
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::Needs;
-use crate::{BufferRange, Buffers};
+use crate::plan::Role;
+use crate::sorter::buffers::{BufferRange, Buffers};
 
 /// The ranges of one step: exactly those that its [`StepDesc`](crate::StepDesc) calls for.
 ///
-/// A range may be longer than the capacity needs; the rest is neither read nor written. One that would hold
-/// nothing may be left out. Offsets are multiples of 4 bytes, of 8 for keys of that size, or of 2 for rows that are no
-/// multiple of 4.
+/// As for a sort, a range need only hold what is recorded, and one that would hold nothing may be left out.
+/// Offsets are multiples of 4 bytes, of 8 for keys of that size, or of 2 for rows that are no multiple of 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct StepBuffers(Buffers);
+pub struct StepBuffers(pub(super) Buffers);
 
 impl StepBuffers {
     /// The sorted keys, the words to sum, the rows to gather from, or the permutation.
@@ -45,20 +42,5 @@ impl StepBuffers {
     /// ignores it.
     pub const fn with_scratch(self, scratch: BufferRange) -> Self {
         Self(self.0.with_scratch(scratch))
-    }
-
-    /// The ranges, if none is missing or unexpected. The checks that they share with a sort's come after this.
-    pub(super) fn matching(&self, needs: &Needs) -> Result<&Buffers> {
-        for role in Role::ALL {
-            let name = role.name();
-            match (needs.get(role), self.0.get(role)) {
-                (None, Some(_)) => return invalid(format!("the {name} range was given, but this step takes none")),
-                (Some(need), None) if need.bytes > 0 => {
-                    return invalid(format!("the {name} range is missing: this step needs {} bytes", need.bytes));
-                }
-                _ => {}
-            }
-        }
-        Ok(&self.0)
     }
 }

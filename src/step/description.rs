@@ -1,10 +1,9 @@
 //! Which step to run, as one value.
 #![forbid(unsafe_code)]
 
+use crate::description::{CountSource, Destination, MAX_CAPACITY};
 use crate::error::{Result, check_limit, invalid};
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::Needs;
-use crate::{CountSource, Destination, MAX_CAPACITY};
+use crate::plan::{Needs, Role};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +58,8 @@ impl StepDesc {
 
     /// Copies input row `indices[i]` to output row `i`, for at most `capacity` indices.
     ///
-    /// `row_bytes` is a multiple of 2. An index that is not below `input_rows` leaves its output row untouched.
+    /// `row_bytes` is a multiple of 2. The input has up to `input_rows` rows, or as many as its range holds.
+    /// An index past them leaves its output row untouched.
     pub const fn gather(capacity: u32, input_rows: u32, row_bytes: u32) -> Self {
         Self::new(Kind::Gather { input_rows, row_bytes }, capacity)
     }
@@ -67,7 +67,8 @@ impl StepDesc {
     /// Writes `i` to `output[input[i]]`, for at most `capacity` words.
     ///
     /// The words may be a culled list, which names only some of the `capacity` places. The others stay untouched.
-    /// A word that is not below the capacity is skipped. Where one repeats, any of its positions may be written.
+    /// A word past the capacity, or past the output range, is skipped.
+    /// Where one repeats, any of its positions may be written.
     pub const fn inverse_permutation(capacity: u32) -> Self {
         Self::new(Kind::InversePermutation, capacity)
     }
@@ -85,6 +86,10 @@ impl StepDesc {
     /// The largest count that a recording may have.
     pub const fn capacity(&self) -> u32 {
         self.capacity
+    }
+
+    pub(super) fn with_capacity(self, capacity: u32) -> Self {
+        Self { capacity, ..self }
     }
 
     pub(super) fn is_in_place(&self) -> bool {

@@ -7,12 +7,11 @@ mod plan;
 pub use buffers::StepBuffers;
 pub use description::StepDesc;
 
-use crate::error::{Error, Result, check_limit};
+use crate::error::Result;
+use crate::plan::naming_what_fits;
+use crate::sorter::Sorter;
 use crate::sorter::attachment::Attachment;
-use crate::sorter::needs::Needs;
-use crate::sorter::program::Program;
-use crate::sorter::recorder::Recorder;
-use crate::{Count, ScratchRequirements, Sorter};
+use crate::sorter::program::{Program, ScratchRequirements};
 use ash::vk;
 use std::fmt;
 use std::sync::Arc;
@@ -31,12 +30,9 @@ use std::sync::Arc;
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct PreparedStep(Arc<Shared>);
-
-struct Shared {
+pub struct PreparedStep {
     desc: StepDesc,
-    needs: Needs,
-    program: Program,
+    program: Arc<Program>,
 }
 
 /// A step with its ranges, ready to record any number of times and from any thread.
@@ -50,19 +46,17 @@ pub struct BoundStep {
 impl Sorter {
     /// Compiles the kernels of a step, unless this sorter has them already. Sizes select no pipeline.
     pub fn prepare_step(&self, desc: &StepDesc) -> Result<PreparedStep> {
-        desc.check()?;
-        let device = self.device();
-        let plan = plan::plan(desc, &device.profile, &device.policy)?;
-        let needs = desc.needs().with_scratch(plan.scratch_bytes);
-        needs.check_limits(&plan, &device.profile)?;
-        Ok(PreparedStep(Arc::new(Shared { desc: *desc, needs, program: Program::compile(self, plan)? })))
+        let (limits, policy) = (&self.device().limits, &self.device().policy);
+        let plan =
+            naming_what_fits(desc.capacity(), |capacity| plan::plan(&desc.with_capacity(capacity), limits, policy))?;
+        Ok(PreparedStep { desc: *desc, program: Arc::new(Program::prepare(&self.0, plan)?) })
     }
 }
 
 impl PreparedStep {
     /// The scratch range that the step needs. Only a prefix sum needs any.
     pub fn scratch(&self) -> ScratchRequirements {
-        ScratchRequirements::of(&self.0.program.plan)
+        ScratchRequirements::of(&self.program.plan)
     }
 
     /// Checks the ranges and makes descriptors for them, as [`Prepared::bind`](crate::Prepared::bind) does.
@@ -71,7 +65,7 @@ impl PreparedStep {
     /// As for [`Prepared::bind`](crate::Prepared::bind).
     pub unsafe fn bind(&self, buffers: &StepBuffers) -> Result<BoundStep> {
         // SAFETY: the caller's obligations are the same.
-        Ok(BoundStep { attachment: unsafe { self.attach(buffers) }?, prepared: self.clone() })
+        Ok(BoundStep { attachment: unsafe { self.program.bind(&buffers.0) }?, prepared: self.clone() })
     }
 
     /// Checks the ranges and records the step at once, for buffers that change each frame.
@@ -81,29 +75,8 @@ impl PreparedStep {
     /// # Safety
     /// The obligations of [`bind`](Self::bind) and [`BoundStep::record`], with `self` as the object to keep.
     pub unsafe fn record_with(&self, commands: vk::CommandBuffer, buffers: &StepBuffers, count: u32) -> Result<()> {
-        if !self.0.program.sorter.features().push_descriptors {
-            let cause = "record_with needs VK_KHR_push_descriptor: enable it, or use bind and record";
-            return Err(Error::Unsupported(cause.into()));
-        }
-        // SAFETY: the caller's obligations are the same. Pushed descriptors do not depend on the attachment later.
-        unsafe { self.record(&self.attach(buffers)?, commands, count) }
-    }
-
-    /// # Safety
-    /// As for `bind`.
-    unsafe fn attach(&self, buffers: &StepBuffers) -> Result<Attachment> {
-        let Shared { needs, program, .. } = &*self.0;
         // SAFETY: the caller's obligations are the same.
-        unsafe { Attachment::new(&program.sorter, &program.plan.passes, *needs, buffers.matching(needs)?) }
-    }
-
-    /// # Safety
-    /// As for [`BoundStep::record`]. `attachment` came from `attach`.
-    unsafe fn record(&self, attachment: &Attachment, commands: vk::CommandBuffer, count: u32) -> Result<()> {
-        check_limit("elements", count.into(), "the step's capacity", self.0.desc.capacity().into())?;
-        // SAFETY: the count was checked, and the rest is the caller's obligation.
-        unsafe { Recorder::new(&self.0.program, attachment, commands).record(Count::new(count), None) };
-        Ok(())
+        unsafe { self.program.record_with(commands, &buffers.0, count.into()) }
     }
 }
 
@@ -116,7 +89,7 @@ impl BoundStep {
     /// As for [`Bound::record`](crate::Bound::record).
     pub unsafe fn record(&self, commands: vk::CommandBuffer, count: u32) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { self.prepared.record(&self.attachment, commands, count) }
+        unsafe { self.prepared.program.record(&self.attachment, commands, count.into(), None) }.map(drop)
     }
 
     /// Swaps the ranges without allocating. After an error the old ones are still bound.
@@ -124,20 +97,19 @@ impl BoundStep {
     /// # Safety
     /// As for [`Bound::rebind`](crate::Bound::rebind).
     pub unsafe fn rebind(&mut self, buffers: &StepBuffers) -> Result<()> {
-        let Shared { needs, program, .. } = &*self.prepared.0;
-        // SAFETY: the attachment was made for these passes, and the rest is the caller's obligation.
-        unsafe { self.attachment.replace(program.sorter.device(), &program.plan.passes, buffers.matching(needs)?) }
+        // SAFETY: the attachment is the program's, and the rest is the caller's obligation.
+        unsafe { self.prepared.program.rebind(&mut self.attachment, &buffers.0) }
     }
 }
 
 impl fmt::Debug for PreparedStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PreparedStep").field(&self.0.desc).finish()
+        f.debug_tuple("PreparedStep").field(&self.desc).finish()
     }
 }
 
 impl fmt::Debug for BoundStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("BoundStep").field(&self.prepared.0.desc).finish()
+        f.debug_tuple("BoundStep").field(&self.prepared.desc).finish()
     }
 }

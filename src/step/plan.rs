@@ -2,14 +2,13 @@
 #![forbid(unsafe_code)]
 
 use super::description::{Kind, StepDesc};
+use crate::description::{Count, CountSource};
 use crate::error::{Result, check_limit};
-use crate::plan::{Bindings, Dispatch, Kernel, LOOP_LIMIT, Pass, Plan, Profile, Region, Resource, Schedule};
+use crate::limits::Limits;
+use crate::plan::{Bindings, Builder, Dispatches, Needs, Part, PassId, Plan, Planner, Role};
 use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::*;
-use crate::shader::shared_memory::shared_bytes;
-use crate::{Count, CountSource};
-use std::ffi::CStr;
 
 /// With this many invocations, every kernel fits 16 KiB of shared memory.
 const LARGEST_GROUP: u32 = 256;
@@ -21,46 +20,49 @@ const OFFSET_GROUPS: u32 = 1024;
 /// With a count on the GPU, workgroups take up to this many tiles in turn, so that a small count leaves few idle.
 const MOST_TURNS: u32 = 32;
 
-#[derive(Clone, Copy)]
 struct Step {
     desc: StepDesc,
-    profile: Profile,
     tile: Tile,
     /// Up to this many workgroups may be idle at little cost.
     cheap_groups: u32,
+    /// The pass that writes the result, and the one that a prefix sum of several tiles needs before it.
+    pass: PassId,
+    reduce: Option<PassId>,
 }
 
-/// `desc` has been checked.
-pub(super) fn plan(desc: &StepDesc, profile: &Profile, policy: &Policy) -> Result<Plan> {
-    let group = LARGEST_GROUP.min(1 << profile.max_invocations.ilog2());
-    let step = Step {
-        desc: *desc,
-        profile: *profile,
-        tile: Tile { group, items: ITEMS },
-        cheap_groups: policy.unsized_groups,
+pub(super) fn plan(desc: &StepDesc, limits: &Limits, policy: &Policy) -> Result<Plan> {
+    desc.check()?;
+    let (capacity, needs) = (desc.capacity(), desc.needs());
+    let mut builder = Builder::new(limits, policy, needs)?;
+    let tile = Tile { group: LARGEST_GROUP.min(limits.max_invocations), items: ITEMS };
+    let key_words = if let Kind::Offsets { key_bytes, .. } = desc.kind { key_bytes / 4 } else { 1 };
+    let constants = Constants { key_words, ..builder.plain_constants(tile) };
+
+    // Every binding needs a buffer, so the input stands in for a count that the step lacks.
+    let count = if desc.count_source == CountSource::Gpu { Role::Count } else { Role::Input };
+    let reading = Bindings::default().at(BINDING_STEP_INPUT, Role::Input).at(BINDING_COUNT_BUFFER, count);
+    let bind = reading.at(BINDING_STEP_OUTPUT, if desc.is_in_place() { Role::Input } else { Role::Output });
+    let (name, module, bind) = match desc.kind {
+        Kind::Offsets { .. } => (c"offsets", Module::StepOffsets, bind),
+        Kind::PrefixSum => {
+            (c"sum scan", Module::StepSumScan, bind.at(BINDING_STEP_TOTAL, Role::Total).at(BINDING_SETTLED, Part::Work))
+        }
+        Kind::Gather { row_bytes, .. } => {
+            let module = if row_bytes % 4 == 0 { Module::StepGather } else { Module::StepGatherHalves };
+            (c"gather", module, bind.at(BINDING_STEP_INDICES, Role::Indices))
+        }
+        Kind::InversePermutation => (c"inverse permutation", Module::StepInvert, bind),
     };
-    let (passes, scratch_bytes) = (step.passes(), step.scratch_bytes());
-    for Pass { kernel, .. } in &passes {
-        let shared = shared_bytes(kernel.module, profile.native_subgroups, &kernel.constants);
-        check_limit(
-            "bytes of shared memory",
-            shared.into(),
-            "maxComputeSharedMemorySize",
-            profile.shared_bytes.into(),
-        )?;
+    let pass = builder.pass(name, module, constants, bind)?;
+    let mut step = Step { desc: *desc, tile, cheap_groups: policy.unsized_groups, pass, reduce: None };
+    if desc.kind == Kind::PrefixSum && step.sum_tiles(capacity) > 1 {
+        let most_tiles = u64::from(limits.most_looped_scans(tile.group)) * u64::from(step.most_strips());
+        limits.check_loops("elements", capacity, most_tiles * u64::from(step.sum_tile_words()))?;
+        let bind = reading.at(BINDING_STEP_TOTAL, Role::Total).at(BINDING_WORK, Part::Work);
+        step.reduce = Some(builder.pass(c"sum reduce", Module::StepSumReduce, constants, bind)?);
     }
-    profile.check_groups(step.groups(desc.capacity()))?;
-    if desc.kind == Kind::PrefixSum {
-        let most_tiles = u64::from(profile.most_looped_scans(group)) * u64::from(step.most_strips());
-        check_limit("elements", desc.capacity().into(), LOOP_LIMIT, most_tiles * u64::from(step.sum_tile_words()))?;
-    }
-    Ok(Plan {
-        max_dispatches: passes.len() as u32,
-        passes,
-        scratch_bytes,
-        uses_indirect: false,
-        schedule: Box::new(step),
-    })
+    let dispatches = builder.measure(|list| step.list(capacity.into(), &needs, list))?.as_slice().len();
+    Ok(builder.finish("step", dispatches, step))
 }
 
 impl Step {
@@ -75,70 +77,6 @@ impl Step {
 
     fn most_strips(&self) -> u32 {
         self.tile.slots()
-    }
-
-    /// A prefix sum of one tile needs no reduction.
-    fn reduces(&self, count: u32) -> bool {
-        self.desc.kind == Kind::PrefixSum && self.sum_tiles(count) > 1
-    }
-
-    fn scratch_bytes(&self) -> u64 {
-        let capacity = self.desc.capacity();
-        if self.reduces(capacity) { 4 * u64::from(self.most_strips() + self.sum_tiles(capacity)) } else { 0 }
-    }
-
-    /// The kernel that writes the result, and then the reduction, if any count needs one.
-    fn passes(&self) -> Vec<Pass> {
-        let desc = &self.desc;
-        // Every binding needs a buffer, so another stands in for one that is empty or that the kernel will not read.
-        let (input, output) = match desc.kind {
-            Kind::PrefixSum if desc.capacity() == 0 => (Resource::Total, Resource::Total),
-            _ if desc.capacity() == 0 => (Resource::Output, Resource::Output),
-            _ if desc.is_in_place() => (Resource::Input, Resource::Input),
-            _ => (Resource::Input, Resource::Output),
-        };
-        let count = if desc.count_source == CountSource::Gpu { Resource::Count } else { input };
-        let pass = |name, module, more: &[(u32, Resource)]| {
-            self.pass(name, module, &[&[(BINDING_STEP_INPUT, input), (BINDING_COUNT_BUFFER, count)], more].concat())
-        };
-        let output = (BINDING_STEP_OUTPUT, output);
-        match desc.kind {
-            Kind::Offsets { .. } => vec![pass(c"offsets", Module::StepOffsets, &[output])],
-            Kind::PrefixSum => {
-                let reduces = self.reduces(desc.capacity());
-                let work = Resource::Scratch(Region { offset: 0, bytes: self.scratch_bytes() });
-                let settled = (BINDING_SETTLED, if reduces { work } else { input });
-                let total = (BINDING_STEP_TOTAL, Resource::Total);
-                let scan = pass(c"sum scan", Module::StepSumScan, &[output, total, settled]);
-                let reduce =
-                    reduces.then(|| pass(c"sum reduce", Module::StepSumReduce, &[(BINDING_WORK, work), total]));
-                [scan].into_iter().chain(reduce).collect()
-            }
-            _ if desc.capacity() == 0 => Vec::new(),
-            Kind::Gather { input_rows: 0, .. } => Vec::new(),
-            Kind::Gather { row_bytes, .. } => {
-                let module = if row_bytes % 4 == 0 { Module::StepGather } else { Module::StepGatherHalves };
-                vec![pass(c"gather", module, &[output, (BINDING_STEP_INDICES, Resource::Indices)])]
-            }
-            Kind::InversePermutation => vec![pass(c"inverse permutation", Module::StepInvert, &[output])],
-        }
-    }
-
-    fn pass(&self, name: &'static CStr, module: Module, resources: &[(u32, Resource)]) -> Pass {
-        let Tile { group, items } = self.tile;
-        let constants = Constants {
-            local_size: group,
-            group_size: group,
-            lanes: self.profile.lanes,
-            items,
-            key_words: if let Kind::Offsets { key_bytes, .. } = self.desc.kind { key_bytes / 4 } else { 1 },
-            ..Constants::default()
-        };
-        let mut bindings = Bindings::default();
-        for &(number, resource) in resources {
-            bindings[number as usize] = Some(resource);
-        }
-        Pass { name, kernel: Kernel { module, constants }, bindings }
     }
 
     fn group_segments(&self, segments: u32) -> u32 {
@@ -165,32 +103,38 @@ impl Step {
     }
 }
 
-impl Schedule for Step {
-    fn dispatches(&self, count: Count, _: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let count = count.keys();
-        let flags = if self.desc.count_source == CountSource::Gpu { READS_COUNT } else { 0 };
-        let range = RangeParams { count, flags, ..RangeParams::default() };
-        let mut dispatch = |pass, groups, params: &[u32]| {
-            if groups > 0 {
-                emit(Dispatch::new(pass, self.profile.grid(groups), &KeyParams::default(), &range, &[params]));
-            }
-        };
-        if self.reduces(count) {
-            dispatch(1, self.sum_tiles(count).min(self.most_strips()), &[]);
+impl Planner for Step {
+    fn needs(&self, count: Count) -> Result<Needs> {
+        check_limit("elements", count.keys().into(), "the step's capacity", self.desc.capacity().into())?;
+        let needs = self.desc.with_capacity(count.keys()).needs();
+        // A gather reads from as many rows as its input holds.
+        let is_gather = matches!(self.desc.kind, Kind::Gather { .. });
+        Ok(needs.cut_to(|role| if is_gather && role == Role::Input { 0 } else { u64::MAX }))
+    }
+
+    fn list(&self, count: Count, bound: &Needs, list: &mut Dispatches) {
+        let (count, flags) = (count.keys(), flag(self.desc.count_source == CountSource::Gpu, READS_COUNT));
+        let (range, groups) = (RangeParams { count, flags, ..RangeParams::default() }, self.groups(count));
+        if let Some(reduce) = self.reduce.filter(|_| self.sum_tiles(count) > 1) {
+            list.scratch.reserve(Part::Work, self.most_strips() + self.sum_tiles(count));
+            list.then(reduce, self.sum_tiles(count).min(self.most_strips()), range, &[]);
         }
-        let groups = self.groups(count);
-        match self.desc.kind {
+        // An index past the bound range is skipped, like one past the description's limit.
+        let elements = |role, bytes: u32| (bound.bytes(role) / u64::from(bytes)) as u32;
+        let params: &[u32] = match self.desc.kind {
+            _ if groups == 0 => return,
             Kind::Offsets { bits: (begin, end), segments, .. } => {
                 // An empty bit range may begin past the key.
                 let (shift, mask) = if begin < end { (begin, u32::MAX >> (32 - (end - begin))) } else { (0, 0) };
-                let group_segments = self.group_segments(segments);
-                dispatch(0, groups, &OffsetParams { segments, group_segments, shift, mask }.words());
+                &OffsetParams { segments, group_segments: self.group_segments(segments), shift, mask }.words()
             }
-            Kind::Gather { input_rows, row_bytes } => {
-                dispatch(0, groups, &GatherParams { input_rows, row_bytes }.words());
-            }
-            Kind::InversePermutation => dispatch(0, groups, &InverseParams { places: self.desc.capacity() }.words()),
-            Kind::PrefixSum => dispatch(0, groups, &[]),
-        }
+            Kind::Gather { row_bytes, .. } => match elements(Role::Input, row_bytes) {
+                0 => return,
+                input_rows => &GatherParams { input_rows, row_bytes }.words(),
+            },
+            Kind::InversePermutation => &InverseParams { places: elements(Role::Output, 4) }.words(),
+            Kind::PrefixSum => &[],
+        };
+        list.then(self.pass, groups, range, params);
     }
 }

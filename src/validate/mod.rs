@@ -6,17 +6,15 @@ mod sides;
 
 pub use report::Report;
 
+use crate::description::{Count, SortDesc};
 use crate::error::{Result, invalid};
-use crate::plan::Plan;
+use crate::plan::{Plan, Role, naming_what_fits};
+use crate::sorter::Sorter;
 use crate::sorter::attachment::Attachment;
-use crate::sorter::buffers::Role;
-use crate::sorter::needs::Needs;
-use crate::sorter::prepared::check_count;
-use crate::sorter::program::Program;
-use crate::sorter::recorder::Recorder;
-use crate::{BufferRange, Buffers, Count, ScratchRequirements, SortDesc, Sorter};
+use crate::sorter::buffers::{BufferRange, Buffers};
+use crate::sorter::program::{Program, ScratchRequirements};
 use ash::vk;
-use plan::Moment;
+use sides::Moment;
 use std::fmt;
 use std::sync::Arc;
 
@@ -43,8 +41,7 @@ pub struct Validator(Arc<Shared>);
 
 struct Shared {
     desc: SortDesc,
-    needs: Needs,
-    /// The two have the same passes.
+    /// The two have the same passes and scratch.
     before: Program,
     after: Program,
 }
@@ -58,20 +55,22 @@ pub struct BoundValidator {
 impl Validator {
     /// Compiles the check of sorts that fit `desc`. For [`BitonicSort`](crate::BitonicSort), that is `u32` chunks.
     pub fn new(sorter: &Sorter, desc: &SortDesc) -> Result<Self> {
-        let (before, after, needs) = Self::plan(sorter, desc)?;
-        let (before, after) = (Program::compile(sorter, before)?, Program::compile(sorter, after)?);
-        Ok(Self(Arc::new(Shared { desc: *desc, needs, before, after })))
+        let prepare = |moment| {
+            let plan = naming_what_fits(desc.capacity(), |keys| Self::plan(sorter, &desc.with_capacity(keys), moment))?;
+            Program::prepare(&sorter.0, plan)
+        };
+        Ok(Self(Arc::new(Shared { desc: *desc, before: prepare(Moment::Before)?, after: prepare(Moment::After)? })))
     }
 
-    /// Compiles nothing. Returns the plans before and after the sort.
-    pub(crate) fn plan(sorter: &Sorter, desc: &SortDesc) -> Result<(Plan, Plan, Needs)> {
-        desc.check()?;
-        let profile = sorter.device().profile;
-        let plan = |moment| plan::plan(desc, &profile, sorter.features().float_atomic_add, moment);
-        let (before, after) = (plan(Moment::Before)?, plan(Moment::After)?);
-        let needs = Needs::of_sort(desc).with_scratch(before.scratch_bytes);
-        needs.check_limits(&before, &profile)?;
-        Ok((before, after, needs))
+    fn plan(sorter: &Sorter, desc: &SortDesc, moment: Moment) -> Result<Plan> {
+        let device = sorter.device();
+        plan::plan(desc, &device.limits, &device.policy, device.features.float_atomic_add, moment)
+    }
+
+    /// Tells whether `new` would refuse the description, and compiles nothing.
+    #[cfg(feature = "headless")]
+    pub(crate) fn check_limits(sorter: &Sorter, desc: &SortDesc) -> Result<()> {
+        Self::plan(sorter, desc, Moment::After).map(drop)
     }
 
     /// The validator's own scratch range. Its first [`Report::WORDS`] words receive the report.
@@ -85,13 +84,17 @@ impl Validator {
     /// As for [`Prepared::bind`](crate::Prepared::bind).
     pub unsafe fn bind(&self, buffers: &Buffers, scratch: BufferRange) -> Result<BoundValidator> {
         let used = BufferRange { size: self.scratch().size(), ..scratch };
+        if scratch.size < used.size {
+            return invalid(format!(
+                "the scratch range is too short: it has {} bytes and needs {}",
+                scratch.size, used.size
+            ));
+        }
         if buffers.get(Role::Scratch).is_some_and(|sorts| sorts.overlaps(used)) {
             return invalid("the validator's scratch range overlaps the sort's, which would erase its counters");
         }
-        let Shared { needs, before, .. } = &*self.0;
         // SAFETY: the caller's obligations are the same.
-        let attachment =
-            unsafe { Attachment::new(&before.sorter, &before.plan.passes, *needs, &buffers.with_scratch(scratch)) }?;
+        let attachment = unsafe { self.0.before.bind(&buffers.with_scratch(scratch)) }?;
         Ok(BoundValidator { attachment, validator: self.clone() })
     }
 }
@@ -103,7 +106,7 @@ impl BoundValidator {
     /// As for [`Bound::record`](crate::Bound::record). That includes a barrier between this and the sort.
     pub unsafe fn record_before(&self, commands: vk::CommandBuffer, count: impl Into<Count>) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { self.record(&self.validator.0.before, commands, count.into()) }
+        unsafe { self.validator.0.before.record(&self.attachment, commands, count.into(), None) }.map(drop)
     }
 
     /// Records the check of the sorted data. Without [`record_before`](Self::record_before), the report fails.
@@ -112,16 +115,7 @@ impl BoundValidator {
     /// As for [`Bound::record`](crate::Bound::record). That includes a barrier between the sort and this.
     pub unsafe fn record_after(&self, commands: vk::CommandBuffer, count: impl Into<Count>) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { self.record(&self.validator.0.after, commands, count.into()) }
-    }
-
-    /// # Safety
-    /// As for [`Bound::record`](crate::Bound::record). `program` is one of the validator's.
-    unsafe fn record(&self, program: &Program, commands: vk::CommandBuffer, count: Count) -> Result<()> {
-        check_count(&self.validator.0.desc, count)?;
-        // SAFETY: the count was checked, and the rest is the caller's obligation.
-        unsafe { Recorder::new(program, &self.attachment, commands).record(count, None) };
-        Ok(())
+        unsafe { self.validator.0.after.record(&self.attachment, commands, count.into(), None) }.map(drop)
     }
 }
 

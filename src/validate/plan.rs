@@ -1,28 +1,21 @@
 //! The validator's kernels and dispatches.
 #![forbid(unsafe_code)]
 
-use super::sides::{Side, checks_selection, sides};
-use crate::error::{Result, check_limit};
-use crate::plan::{Bindings, Dispatch, Kernel, Pass, Plan, Profile, Region, Resource, Schedule};
+use super::sides::{Moment, Side, checks_selection, sides};
+use crate::description::key::key_params;
+use crate::description::{Count, CountSource, Layout, Payload, Segments, SortDesc};
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::plan::{Bindings, Builder, Dispatches, Needs, Part, PassId, Plan, Planner, Resource, Role};
+use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::*;
-use crate::sort::key::key_params;
-use crate::sorter::needs::BINDING_LIMIT;
-use crate::{Count, CountSource, Layout, Payload, Segments, SortDesc};
-use std::ffi::CStr;
 
 /// Every device runs this many.
 const GROUP_SIZE: u32 = 128;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Moment {
-    Before,
-    After,
-}
-
-/// What the pass at the same position does.
 #[derive(Clone, Copy)]
-enum Step {
+enum Phase {
     Setup,
     Sweep(Side),
     ShortSegments(Side),
@@ -32,38 +25,35 @@ enum Step {
 
 struct Check {
     desc: SortDesc,
-    profile: Profile,
     moment: Moment,
-    steps: Vec<Step>,
+    phases: Vec<(Phase, PassId)>,
 }
 
 /// Both moments have the same passes and scratch.
-pub(super) fn plan(desc: &SortDesc, profile: &Profile, float_atomics: bool, moment: Moment) -> Result<Plan> {
-    let mut steps = vec![Step::Setup];
+pub(super) fn plan(
+    desc: &SortDesc,
+    limits: &Limits,
+    policy: &Policy,
+    float_atomics: bool,
+    moment: Moment,
+) -> Result<Plan> {
+    desc.check()?;
+    let needs = Needs::of_sort(desc);
+    let mut builder = Builder::new(limits, policy, needs)?;
+    let mut phases = vec![Phase::Setup];
     for side in sides(desc) {
-        steps.push(Step::Sweep(side));
+        phases.push(Phase::Sweep(side));
         if segments(desc).is_some() {
-            steps.extend([Step::ShortSegments(side), Step::SegmentTiles(side)]);
+            phases.extend([Phase::ShortSegments(side), Phase::SegmentTiles(side)]);
         }
     }
     if checks_selection(desc) && desc.payload() != Payload::Indices {
-        steps.push(Step::Boundaries);
+        phases.push(Phase::Boundaries);
     }
-    let check = Check { desc: *desc, profile: *profile, moment, steps };
-    let most = Count::new(desc.capacity());
-    let tile_words = u64::from(check.max_tiles(most)) * u64::from(CHECK_TILE_WORDS);
-    let scratch_bytes = (check.cleared_words(most) + tile_words) * 4;
-    check_limit("the validator's scratch", scratch_bytes, BINDING_LIMIT, profile.max_binding_bytes)?;
-    check.steps.iter().try_for_each(|&step| profile.check_groups(check.groups(step, most)))?;
-    let work = Resource::Scratch(Region { offset: 0, bytes: scratch_bytes });
-    let passes: Vec<_> = check.steps.iter().map(|&step| pass(desc, step, work, profile.lanes, float_atomics)).collect();
-    Ok(Plan {
-        max_dispatches: passes.len() as u32,
-        passes,
-        scratch_bytes,
-        uses_indirect: false,
-        schedule: Box::new(check),
-    })
+    let with_pass = |phase| Ok((phase, pass(&mut builder, desc, phase, float_atomics)?));
+    let check = Check { desc: *desc, moment, phases: phases.into_iter().map(with_pass).collect::<Result<_>>()? };
+    let dispatches = builder.measure(|list| check.list(desc.capacity().into(), &needs, list))?.as_slice().len();
+    Ok(builder.finish("sort", dispatches, check))
 }
 
 fn segments(desc: &SortDesc) -> Option<Segments> {
@@ -77,42 +67,40 @@ fn has_gpu_segment_count(desc: &SortDesc) -> bool {
     segments(desc).is_some_and(|segments| segments.count_source() == CountSource::Gpu)
 }
 
-fn pass(desc: &SortDesc, step: Step, work: Resource, lanes: u32, float_atomics: bool) -> Pass {
+fn pass(builder: &mut Builder, desc: &SortDesc, phase: Phase, float_atomics: bool) -> Result<PassId> {
     let either = |with_floats, without| if float_atomics { with_floats } else { without };
-    let (name, module): (&CStr, _) = match step {
-        Step::Setup => (c"validate setup", Module::CheckSetup),
-        Step::Sweep(_) => (c"validate sweep", either(Module::CheckSweepFloat, Module::CheckSweep)),
-        Step::ShortSegments(_) => (c"validate segments", either(Module::CheckSegmentsFloat, Module::CheckSegments)),
-        Step::SegmentTiles(_) => (c"validate tiles", either(Module::CheckTilesFloat, Module::CheckTiles)),
-        Step::Boundaries => (c"validate top-k boundaries", Module::CheckBoundaries),
+    let (name, module) = match phase {
+        Phase::Setup => (c"validate setup", Module::CheckSetup),
+        Phase::Sweep(_) => (c"validate sweep", either(Module::CheckSweepFloat, Module::CheckSweep)),
+        Phase::ShortSegments(_) => (c"validate segments", either(Module::CheckSegmentsFloat, Module::CheckSegments)),
+        Phase::SegmentTiles(_) => (c"validate tiles", either(Module::CheckTilesFloat, Module::CheckTiles)),
+        Phase::Boundaries => (c"validate top-k boundaries", Module::CheckBoundaries),
     };
-    let mut constants = Constants { local_size: GROUP_SIZE, group_size: GROUP_SIZE, lanes, ..Constants::default() };
-    let mut bindings = Bindings::default();
-    let mut bind = |number: u32, resource| bindings[number as usize] = Some(resource);
-    bind(BINDING_WORK, work);
+    let mut constants = builder.plain_constants(Tile { group: GROUP_SIZE, items: 1 });
+    let bind = Bindings::default().at(BINDING_WORK, Part::Work);
     // Every binding needs a buffer, so another stands in for one that the kernel will not read.
-    match step {
-        Step::Setup => {
-            bind(BINDING_COUNT_BUFFER, if desc.count_source() == CountSource::Gpu { Resource::Count } else { work });
-            bind(BINDING_SEGMENT_COUNT, if has_gpu_segment_count(desc) { Resource::SegmentCount } else { work });
+    let bind = match phase {
+        Phase::Setup => {
+            let or_work = |is_read, role: Role| if is_read { Resource::Range(role) } else { Part::Work.into() };
+            bind.at(BINDING_COUNT_BUFFER, or_work(desc.count_source() == CountSource::Gpu, Role::Count))
+                .at(BINDING_SEGMENT_COUNT, or_work(has_gpu_segment_count(desc), Role::SegmentCount))
         }
-        Step::Sweep(side) | Step::ShortSegments(side) | Step::SegmentTiles(side) => {
+        Phase::Sweep(side) | Phase::ShortSegments(side) | Phase::SegmentTiles(side) => {
             (constants.key_words, constants.sort_words) = (desc.key_words(), desc.key_type().words());
             constants.half_keys = (desc.key_bytes() == 2).into();
-            bind(BINDING_KEYS_IN, side.keys);
-            bind(BINDING_VALUES_IN, side.values);
-            if let Step::Sweep(_) = step {
-                let is_counted = matches!(desc.layout(), Layout::CountedChunks(_));
-                bind(BINDING_BOUNDS, if is_counted { Resource::ChunkCounts } else { Resource::Keys });
-            } else {
-                let has_ends = segments(desc).is_some_and(|segments| segments.stride().is_some());
-                bind(BINDING_BOUNDS, Resource::SegmentBegins);
-                bind(BINDING_SEGMENT_ENDS, if has_ends { Resource::SegmentEnds } else { Resource::SegmentBegins });
+            let bind = bind.at(BINDING_KEYS_IN, side.keys).at(BINDING_VALUES_IN, side.values);
+            match (phase, desc.layout()) {
+                (Phase::ShortSegments(_) | Phase::SegmentTiles(_), Layout::Segments(segments)) => {
+                    let [begins, ends] = Role::of_bounds(segments);
+                    bind.at(BINDING_BOUNDS, begins).at(BINDING_SEGMENT_ENDS, ends)
+                }
+                (_, Layout::CountedChunks(_)) => bind.at(BINDING_BOUNDS, Role::ChunkCounts),
+                _ => bind.at(BINDING_BOUNDS, Role::Keys),
             }
         }
-        Step::Boundaries => {}
-    }
-    Pass { name, kernel: Kernel { module, constants }, bindings }
+        Phase::Boundaries => bind,
+    };
+    builder.pass(name, module, constants, bind)
 }
 
 impl Check {
@@ -147,13 +135,13 @@ impl Check {
         u64::from(CHECK_TABLE) + u64::from(self.boundaries(count)) * u64::from(CHECK_BOUNDARY_WORDS)
     }
 
-    fn groups(&self, step: Step, count: Count) -> u32 {
-        match step {
-            Step::Setup => self.cleared_words(count).div_ceil(GROUP_SIZE.into()) as u32,
-            Step::Sweep(side) => self.cells(side, count).div_ceil(CHECK_SWEEP_CELLS),
-            Step::ShortSegments(_) => self.segment_count(count).div_ceil(GROUP_SIZE),
-            Step::SegmentTiles(_) => self.max_tiles(count),
-            Step::Boundaries => self.boundaries(count).div_ceil(GROUP_SIZE),
+    fn groups(&self, phase: Phase, count: Count) -> u32 {
+        match phase {
+            Phase::Setup => self.cleared_words(count).div_ceil(GROUP_SIZE.into()) as u32,
+            Phase::Sweep(side) => self.cells(side, count).div_ceil(CHECK_SWEEP_CELLS),
+            Phase::ShortSegments(_) => self.segment_count(count).div_ceil(GROUP_SIZE),
+            Phase::SegmentTiles(_) => self.max_tiles(count),
+            Phase::Boundaries => self.boundaries(count).div_ceil(GROUP_SIZE),
         }
     }
 
@@ -187,23 +175,28 @@ impl Check {
     }
 }
 
-impl Schedule for Check {
-    fn dispatches(&self, count: Count, _: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let key = key_params(&self.desc);
+impl Planner for Check {
+    fn needs(&self, count: Count) -> Result<Needs> {
+        Ok(Needs::of_sort(&self.desc.of_count(count)?))
+    }
+
+    fn list(&self, count: Count, _: &Needs, list: &mut Dispatches) {
+        let tile_words = u64::from(self.max_tiles(count)) * u64::from(CHECK_TILE_WORDS);
+        list.scratch.reserve(Part::Work, self.cleared_words(count) + tile_words);
+        list.key = key_params(&self.desc);
         let range = RangeParams { chunks: self.boundaries(count), ..RangeParams::default() };
-        for (pass, &step) in self.steps.iter().enumerate() {
-            let groups = self.groups(step, count);
-            let mut dispatch =
-                |params: &[u32]| emit(Dispatch::new(pass, self.profile.grid(groups), &key, &range, &[params]));
-            match step {
-                _ if groups == 0 => {}
-                Step::Setup => dispatch(&self.setup(count).words()),
-                Step::Sweep(side) | Step::ShortSegments(side) | Step::SegmentTiles(side) => {
-                    dispatch(&self.side(side, count).words());
+        for &(phase, pass) in &self.phases {
+            let groups = self.groups(phase, count);
+            let params: &[u32] = match phase {
+                _ if groups == 0 => continue,
+                Phase::Setup => &self.setup(count).words(),
+                Phase::Sweep(side) | Phase::ShortSegments(side) | Phase::SegmentTiles(side) => {
+                    &self.side(side, count).words()
                 }
-                Step::Boundaries if self.moment == Moment::After => dispatch(&[]),
-                Step::Boundaries => {}
-            }
+                Phase::Boundaries if self.moment == Moment::After => &[],
+                Phase::Boundaries => continue,
+            };
+            list.then(pass, groups, range, params);
         }
     }
 }

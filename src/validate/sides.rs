@@ -1,16 +1,21 @@
 //! What the validator reads of a sort's inputs and outputs, before and after it.
 #![forbid(unsafe_code)]
 
-use super::plan::Moment;
-use crate::plan::Resource;
+use crate::description::{Destination, Layout, Payload, SortDesc};
+use crate::plan::Role;
 use crate::shader::abi::*;
-use crate::{Destination, Layout, Payload, SortDesc};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Moment {
+    Before,
+    After,
+}
 
 /// The inputs or the outputs of a sort. In place, they are one side.
 #[derive(Clone, Copy)]
 pub(super) struct Side {
-    pub keys: Resource,
-    pub values: Resource,
+    pub keys: Role,
+    pub values: Role,
     pub written: bool,
     /// Cells from one chunk to the next, or from one segment's top k to the next.
     pub run_stride: u32,
@@ -22,26 +27,26 @@ pub(super) struct Side {
 pub(super) fn sides(desc: &SortDesc) -> Vec<Side> {
     let in_place = desc.destination() == Destination::InPlace;
     let has_indices = desc.payload() == Payload::Indices;
-    let input_values = (desc.value_words() > 0 && !has_indices).then_some(Resource::Values);
+    let input_values = (desc.value_words() > 0 && !has_indices).then_some(Role::Values);
     let written_values = match input_values {
-        Some(_) if !in_place => Some(Resource::ValuesOut),
-        _ => input_values.or(has_indices.then_some(Resource::Indices)),
+        Some(_) if !in_place => Some(Role::ValuesOut),
+        _ => input_values.or(has_indices.then_some(Role::Indices)),
     };
     let written_keys = match desc.destination() {
-        Destination::InPlace => Some(Resource::Keys),
-        Destination::Output => Some(Resource::KeysOut),
+        Destination::InPlace => Some(Role::Keys),
+        Destination::Output => Some(Role::KeysOut),
         Destination::PayloadOnly => None,
     };
     // Every binding needs a buffer, so the input keys stand in. Indices without keys read them there anyway.
-    let side = |keys: Option<Resource>, values: Option<Resource>, written, run_stride| Side {
-        keys: keys.unwrap_or(Resource::Keys),
-        values: values.unwrap_or(Resource::Keys),
+    let side = |keys: Option<Role>, values: Option<Role>, written, run_stride| Side {
+        keys: keys.unwrap_or(Role::Keys),
+        values: values.unwrap_or(Role::Keys),
         written,
         run_stride,
         holds: flag(keys.is_some(), SIDE_KEYS) | flag(values.is_some(), SIDE_VALUES),
     };
     let written = side(written_keys, written_values, true, desc.top_k().unwrap_or(desc.chunk_length()));
-    let input = side(Some(Resource::Keys), input_values, false, desc.chunk_length());
+    let input = side(Some(Role::Keys), input_values, false, desc.chunk_length());
     let present = [(desc.output_len() > 0).then_some(written), (desc.capacity() > 0 && !in_place).then_some(input)];
     present.into_iter().flatten().collect()
 }
@@ -95,8 +100,4 @@ impl Side {
             _ => keys,
         }
     }
-}
-
-fn flag(set: bool, flag: u32) -> u32 {
-    if set { flag } else { 0 }
 }

@@ -1,9 +1,12 @@
 //! What a sort would compile and dispatch.
 
 use crate::context::statistics::pipeline_statistics;
+use crate::description::SortDesc;
+use crate::error::{Error, Result};
 use crate::headless::ContextOptions;
-use crate::plan::{Grid, Pass};
-use crate::{Count, Error, Result, SortDesc, Sorter};
+use crate::plan::{Dispatches, Grid, Pass};
+use crate::sort::Scope;
+use crate::sorter::Sorter;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -16,19 +19,18 @@ pub fn with_pipeline_statistics(mut options: ContextOptions) -> ContextOptions {
 fn pipeline_id(sorter: &Sorter, pass: &Pass) -> u64 {
     let mut hasher = DefaultHasher::new();
     let path = sorter.subgroup_path();
-    (path.is_native(), path.lanes(), pass.kernel, pass.bindings.map(|resource| resource.is_some())).hash(&mut hasher);
+    (path.is_native(), path.lanes(), pass.kernel, pass.bindings.used()).hash(&mut hasher);
     hasher.finish()
 }
 
 /// A hash of the work that a sort of the whole capacity gives the GPU. Sorters that agree in it take the same time.
 pub fn fingerprint(sorter: &Sorter, desc: &SortDesc) -> Result<u64> {
-    let (plan, mut hasher) = (sorter.plan(desc)?.0, DefaultHasher::new());
-    plan.schedule.dispatches(Count::new(desc.capacity()), 0, &mut |dispatch| {
+    let (plan, mut list, mut hasher) = (sorter.plan(desc, Scope::Exact)?, Dispatches::new(), DefaultHasher::new());
+    plan.planner.list(desc.capacity().into(), &plan.needs, &mut list);
+    for (wait, dispatch) in list.with_waits() {
         let groups = if let Grid::Direct(groups) = dispatch.grid { Some(groups) } else { None };
-        let pipeline = pipeline_id(sorter, &plan.passes[dispatch.pass]);
-        (pipeline, std::mem::discriminant(&dispatch.grid), groups).hash(&mut hasher);
-        (dispatch.params, dispatch.independent_of).hash(&mut hasher);
-    });
+        (pipeline_id(sorter, &plan.passes[dispatch.pass]), groups, dispatch.params, wait as u8).hash(&mut hasher);
+    }
     Ok(hasher.finish())
 }
 
@@ -40,7 +42,12 @@ pub struct PlannedPipeline {
 
 /// Compiles nothing. A pipeline appears once for each pass that uses it.
 pub fn planned_pipelines(sorter: &Sorter, desc: &SortDesc) -> Result<Vec<PlannedPipeline>> {
-    Ok(sorter.plan(desc)?.0.passes.into_iter().map(|pass| PlannedPipeline { sorter: sorter.clone(), pass }).collect())
+    Ok(sorter
+        .plan(desc, Scope::Exact)?
+        .passes
+        .into_iter()
+        .map(|pass| PlannedPipeline { sorter: sorter.clone(), pass })
+        .collect())
 }
 
 impl PlannedPipeline {
@@ -54,7 +61,7 @@ impl PlannedPipeline {
     }
 
     pub fn compile(&self) -> Result<()> {
-        self.sorter.pipelines().pipeline(self.sorter.device(), self.pass.kernel, &self.pass.bindings).map(drop)
+        self.sorter.0.compile(&self.pass).map(drop)
     }
 
     /// Compiles it, and returns the driver's counts. The context comes from [`with_pipeline_statistics`].
@@ -63,7 +70,7 @@ impl PlannedPipeline {
         let Some(executables) = &device.executables else {
             return Err(Error::Unsupported("the driver lacks VK_KHR_pipeline_executable_properties".into()));
         };
-        let pipeline = self.sorter.pipelines().pipeline(device, self.pass.kernel, &self.pass.bindings)?;
+        let pipeline = self.sorter.0.compile(&self.pass)?;
         // SAFETY: a device with `executables` has the feature, and all its pipelines capture their statistics.
         unsafe { pipeline_statistics(executables, pipeline.pipeline.handle()) }
     }

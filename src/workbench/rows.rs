@@ -1,9 +1,13 @@
 //! Policies as lists of numbers, and sorters that differ only in those.
 
-use crate::context::device::PolicyOrigin;
+use crate::context::device::{Device, PolicyOrigin};
+use crate::error::{Error, Result};
 use crate::headless::Context;
 use crate::policy::{FIELDS, Family, Policy};
-use crate::{Result, Sorter, TuningProfile};
+use crate::profile::TuningProfile;
+use crate::sort::trial::check_with_plans;
+use crate::sorter::Sorter;
+use crate::sorter::compiler::Compiler;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
@@ -49,7 +53,7 @@ pub fn measured_rows() -> Vec<Row> {
 
 /// Whether a profile of this sorter's row would be accepted.
 pub fn fits_every_kernel(sorter: &Sorter) -> bool {
-    sorter.device().policy.check_with_plans(&sorter.device().profile).is_ok()
+    check_with_plans(sorter.device().policy, &sorter.device().limits).is_ok()
 }
 
 pub fn profile_text(sorter: &Sorter, notes: &[String]) -> String {
@@ -103,12 +107,12 @@ impl<'a> Sorters<'a> {
     pub fn fitted(&mut self, row: &[u32]) -> Result<Sorter> {
         let mut policy = self.context.sorter().device().policy;
         for (field, &value) in FIELDS.iter().zip(row) {
-            *(field.place)(&mut policy) =
-                field.legal.check(field.name, value).map_err(crate::Error::InvalidArgument)?;
+            *(field.place)(&mut policy) = field.legal.check(field.name, value).map_err(Error::InvalidArgument)?;
         }
         let sorter = self.with_widths([policy.lanes, policy.fallback_lanes])?;
-        let device = &sorter.device().profile;
-        Ok(sorter.with_policy(policy.fitted(device).check(device)?))
+        let device = sorter.device();
+        let policy = policy.fitted(&device.limits).check(&device.limits)?;
+        Ok(Sorter(Compiler::new(Device { policy, ..device.clone() }, sorter.0.pipelines.clone())))
     }
 
     fn with_widths(&mut self, widths: [u32; 2]) -> Result<Sorter> {

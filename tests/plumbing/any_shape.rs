@@ -119,11 +119,7 @@ fn a_shape_that_does_not_fit_is_refused_before_the_first_command() {
             (&bound, Count::rows(1, 10).with_top_k(11), "top-k of 11 is more than the 10 keys"),
             (&bound, Count::rows(1, 300).with_top_k(201), "greatest top-k is 200"),
             (&bound, Count::rows(1, 10).with_segments(1), "no segments"),
-            (
-                &bound,
-                Count::rows(7, 100).with_top_k(1),
-                "keys range is too short: it has 2400 bytes, and this shape needs 2800",
-            ),
+            (&bound, Count::rows(7, 100).with_top_k(1), "keys range is too short: it has 2400 bytes and needs 2800"),
             (&bound, Count::rows(6, 100).with_top_k(17), "output keys range is too short"),
             (&bound, Count::rows(1, 300).with_top_k(100), "scratch range is too short: it has 16 bytes"),
             (&exact, Count::rows(1, 8), "prepare_shapes"),

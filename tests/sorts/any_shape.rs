@@ -7,7 +7,7 @@ use crate::common::{boundaries, context, expect_right, placement, shared_context
 use crate::shapes::{LONG, keys, pairs};
 use anyhow::{Context as _, Result, ensure};
 use vksort::headless::Context;
-use vksort::{Count, CountSource, Destination, KeyType, Layout, Order, Payload, Prepared, SortDesc};
+use vksort::{Count, CountSource, Destination, Error, KeyType, Layout, Order, Payload, Prepared, SortDesc};
 
 const GUARD: u32 = 0x5C5C_5C5C;
 
@@ -23,7 +23,8 @@ fn case_of(most: &SortDesc, (rows, length, k): Shape) -> (Case, Count) {
     (Case::new(desc, Distribution::BASIC[seed as usize % Distribution::BASIC.len()], seed.into()), count)
 }
 
-fn sort(context: &Context, prepared: &Prepared, case: &Case, count: Count) -> Result<()> {
+/// Sorts with exactly the scratch that `scratch_for` asks, between guard words.
+pub fn sort_in_least_scratch(context: &Context, prepared: &Prepared, case: &Case, count: Count) -> Result<()> {
     let stage = Stage::new(context, case, placement(case))?;
     let words = prepared.scratch_for(count)?.size() as usize / 4;
     let guard = vec![GUARD; if placement(case) == Placement::Exact && words > 0 { 0 } else { 68 }];
@@ -44,7 +45,10 @@ fn check(context: &Context, most: SortDesc, shapes: impl IntoIterator<Item = Sha
     let prepared = context.sorter().prepare_shapes(&most).unwrap();
     for shape in shapes {
         let (case, count) = case_of(&most, shape);
-        expect_right(context, sort(context, &prepared, &case, count).with_context(|| case.to_string()));
+        expect_right(
+            context,
+            sort_in_least_scratch(context, &prepared, &case, count).with_context(|| case.to_string()),
+        );
     }
 }
 
@@ -94,4 +98,33 @@ fn rows_a_little_too_long_for_short_buckets_take_one_level() {
     let phases = context.sorter().prepare_shapes(&most).unwrap().phases(Count::rows(20, 2048));
     assert_eq!(phases.iter().filter(|&&phase| phase == "split").count(), 1, "{phases:?}");
     check(context, most, [1536, 1537, 2048].map(|length| (20, length, None)));
+}
+
+/// The description of `docs/shapes.md`, on the device's own tiles. Its scratch is larger than lavapipe's bindings.
+#[test]
+fn untuned_example_of_the_manual_runs_at_its_stated_size() {
+    let most = SortDesc::new(1 << 24, KeyType::F32)
+        .with_order(Order::Descending)
+        .with_payload(Payload::Indices)
+        .with_destination(Destination::PayloadOnly)
+        .with_layout(Layout::Chunks(1 << 20))
+        .with_top_k(1 << 20);
+    check(context(), most, [(3, 1000, Some(1000)), (16, 1 << 20, Some(50))]);
+}
+
+#[test]
+fn scratch_of_several_bindings_serves_every_shape_and_a_refusal_names_what_fits() {
+    const BINDING_BYTES: u32 = 1 << 16;
+    let context = shared_context(&[("family", 7), ("max_binding_bytes", BINDING_BYTES)]);
+    let most = pairs(1 << 16).with_destination(Destination::PayloadOnly).with_layout(Layout::Chunks(2000));
+    let error = context.sorter().prepare_shapes(&most.with_top_k(2000)).unwrap_err();
+    let Error::LimitExceeded { fitting_capacity: Some(fits), .. } = error else { panic!("{error}") };
+    assert!(error.to_string().ends_with(&format!("a capacity of {fits} fits")), "{error}");
+    let most = most.with_top_k(2000).with_capacity(fits);
+    assert!(context.sorter().prepare_shapes(&most.with_capacity(fits + 1)).is_err());
+
+    let shapes = [2000, 1900, 100].map(|k| (fits / 2000, 2000, Some(k)));
+    let needs = context.sorter().prepare_shapes(&most).unwrap().scratch_for(case_of(&most, shapes[0]).1).unwrap();
+    assert!(needs.size() > BINDING_BYTES.into(), "{fits} keys need only {needs:?}");
+    check(context, most, shapes);
 }

@@ -81,10 +81,11 @@ fn replace(buffers: Buffers, role: Role, range: BufferRange) -> Buffers {
 }
 
 /// Binds the ranges of a case, or of its scratch for `None`, where `place` puts them in one buffer, in bytes.
-/// By default they lie 1 MiB apart.
+/// By default they lie 1 MiB apart. If that succeeds, it records the case, but runs nothing.
 fn bind_with(case: &Case, place: impl Fn(Option<Role>, u64, u64) -> Option<(u64, u64)>) -> vksort::Result<()> {
     let sorter = context().sorter();
-    let scratch_bytes = sorter.scratch(&case.desc)?.size();
+    let prepared = sorter.prepare(&case.desc)?;
+    let scratch_bytes = prepared.scratch_for(case.count)?.size();
     let buffer = context().buffer::<u8>((offset_of(None) + scratch_bytes + 64) as usize)?;
     let range = |role: Option<Role>| {
         let bytes = role.map_or(scratch_bytes, |role| case.arrays[&role].len() as u64 * 4);
@@ -95,8 +96,12 @@ fn bind_with(case: &Case, place: impl Fn(Option<Role>, u64, u64) -> Option<(u64,
         buffers = range(Some(role)).into_iter().fold(buffers, |buffers, range| replace(buffers, role, range));
     }
     buffers = range(None).into_iter().fold(buffers, Buffers::with_scratch);
-    // SAFETY: every range lies within the buffer, and the binding is dropped first.
-    unsafe { sorter.prepare(&case.desc)?.bind(&buffers).map(drop) }
+    // SAFETY: every range lies within the buffer, and an error keeps `submit` from running the commands.
+    let outcome = unsafe {
+        let bound = prepared.bind(&buffers)?;
+        context().submit(|commands| bound.record(commands, case.count).and(Err(Error::Unsupported(String::new()))))
+    };
+    if matches!(outcome, Err(Error::Unsupported(_))) { Ok(()) } else { outcome }
 }
 
 fn offset_of(role: Option<Role>) -> u64 {
@@ -199,7 +204,10 @@ fn buffer_past_the_binding_limit() {
     let small = context_with(&[("max_binding_bytes", 1 << 20)]);
     for desc in [keys(0), keys(0).with_layout(Layout::Chunks(24))] {
         let outcome = small.sorter().prepare(&desc.with_capacity((1 << 18) + 1));
-        assert!(matches!(assert_names(outcome, &["1048576"]), Error::LimitExceeded { .. }));
+        assert!(matches!(
+            assert_names(outcome, &["1048576", "a capacity of 262144 fits"]),
+            Error::LimitExceeded { .. }
+        ));
     }
     // Keys and values fit one binding each, and the scratch only as several.
     check_on(&small, &uniform(pairs(250_000)));

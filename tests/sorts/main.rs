@@ -24,6 +24,7 @@ mod recording;
 mod scratch;
 mod segments;
 mod shapes;
+mod short_ranges;
 mod top_k;
 mod usage;
 mod whole;

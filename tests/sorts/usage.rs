@@ -31,10 +31,9 @@ fn sort_with_exact_usage(context: &Context, case: &Case) -> Result<Usage> {
 }
 
 #[test]
-fn indirect_usage_is_asked_for_only_where_the_gpu_sizes_a_dispatch() {
+fn indirect_usage_is_asked_for_only_where_counts_or_offsets_come_from_the_gpu() {
     // Even the smallest grid is indirect here, if any is.
     let context = shared_context(&[("family", 7), ("idle_groups", 0), ("unsized_groups", 0)]);
-    let is_software = context.sorter().capabilities().device_type() == vk::PhysicalDeviceType::CPU;
     let (desc, long) = (pairs(2000), pairs(LONG));
     let counted = desc.with_count_source(CountSource::Gpu);
     let top = long.with_destination(Destination::Output).with_top_k(20);
@@ -43,13 +42,14 @@ fn indirect_usage_is_asked_for_only_where_the_gpu_sizes_a_dispatch() {
         (desc.with_layout(Layout::Chunks(700)), false),
         (long.with_bits(0..6), false),
         (top, false),
-        (long, is_software),
+        (long, false),
         (counted, true),
         (counted.with_bits(0..6), true),
         (counted.with_layout(Layout::Chunks(24)), true),
         (desc.with_layout(Layout::CountedChunks(700)), true),
         (desc.with_layout(Layout::Segments(Segments::offsets(5))), true),
-        (top.with_top_k(700), true),
+        (top.with_top_k(700), false),
+        (top.with_top_k(700).with_count_source(CountSource::Gpu), true),
     ] {
         let case = uniform(desc);
         let indirect = if is_indirect { Usage::INDIRECT_BUFFER } else { Usage::empty() };

@@ -20,7 +20,7 @@ fn bad_descriptions() {
         (StepDesc::gather(8, 8, 0), "multiple of 2 bytes, not 0"),
         (StepDesc::gather(8, 8, 7), "multiple of 2 bytes, not 7"),
         (StepDesc::gather(8, u32::MAX, 4), "input: 17179869180 needed, but maxStorageBufferRange"),
-        (StepDesc::gather(MAX_CAPACITY, 1, 1 << 16), "output: 70368744177664 needed, but maxStorageBufferRange"),
+        (StepDesc::gather(1 << 20, 1, 1 << 16), "output: 68719476736 needed, but maxStorageBufferRange"),
         (StepDesc::offsets(8, 2, 0..8, 8), "4 or 8 bytes, not 2"),
         (StepDesc::offsets(8, 4, 30..33, 8), "30..33 does not lie within the key's 0..32"),
         (StepDesc::offsets(8, 4, Range { start: 5, end: 4 }, 8), "5..4 does not lie within"),
@@ -53,8 +53,12 @@ fn bad_ranges() {
         (wide, input.with_output(words(8..16)), "it has 32 bytes and needs 36"),
         (wide, StepBuffers::new(words(1..9)).with_output(words(9..18)), "not aligned to 8 bytes"),
     ] {
-        // SAFETY: the ranges are of this device.
-        refused(unsafe { context().sorter().prepare_step(&desc).unwrap().bind(&buffers) }, cause);
+        // SAFETY: the ranges are of this device, and nothing is submitted.
+        let recorded = unsafe {
+            let bound = context().sorter().prepare_step(&desc).unwrap().bind(&buffers);
+            bound.and_then(|bound| context().submit(|commands| bound.record(commands, desc.capacity())))
+        };
+        refused(recorded, cause);
     }
 }
 

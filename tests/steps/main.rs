@@ -9,5 +9,6 @@ mod gather;
 mod headless;
 mod offsets;
 mod recording;
+mod short_ranges;
 mod stage;
 mod sum;

@@ -67,7 +67,7 @@ impl Prepared {
 
     /// Checks the slices and makes descriptors for them. It compiles nothing, so it may be called each frame.
     ///
-    /// A slice that is missing, unexpected, short or misaligned is an error, and so is a written one that overlaps
+    /// A slice that is missing, unexpected or misaligned is an error, and so is a written one that overlaps
     /// another, and a buffer that lacks `STORAGE` usage, is destroyed or belongs to another device.
     /// A buffer of 16-bit keys must have a size that is a multiple of 4.
     ///

@@ -205,7 +205,7 @@ fn mistakes_are_errors_that_name_the_cause() {
     let gpu = Gpu::new();
     let prepared = gpu.prepare(SortDesc::new(3, KeyType::U32));
     let bind_keys = |keys: &wgpu::Buffer| bind(&prepared, Buffers::new(keys.slice(..)));
-    assert_fails(bind_keys(&gpu.upload(&[1, 2])), "the keys range is too short");
+    assert_fails(bind_keys(&gpu.upload(&[1, 2])).unwrap().encode(3), "the keys range is too short");
     assert_fails(bind_keys(&gpu.unwritten(12, BufferUsages::VERTEX)), "the keys buffer lacks STORAGE usage");
     assert_fails(bind_keys(&Gpu::new().unwritten(12, USAGE)), "the keys buffer belongs to another device");
 

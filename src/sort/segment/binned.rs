@@ -1,20 +1,17 @@
-//! Many segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
+//! Many segments: list them by length on the GPU, then give each band of lengths to the kernel that suits it.
 
-use super::{Bounds, Overflow, extent, with_elements};
-use crate::Count;
+use super::bounds::Bounds;
 use crate::error::Result;
-use crate::plan::{Dispatch, Grid, Profile, Region, Schedule};
-use crate::policy::Tile;
+use crate::plan::{Bindings, Builder, Dispatches, Grid, Part, PassId, Resource};
+use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::{self, BinParams, FIRST_RUNG, RUNGS, RangeParams, SegmentParams, SegmentQueueParams};
-use crate::sort::builder::{Bind, Builder, Clear};
-use crate::sort::geometry::Geometry;
+use crate::sort::helpers::Clear;
 use crate::sort::job::Job;
-use crate::sort::levels::Levels;
-use crate::sort::split::{SegmentQueue, Split};
+use crate::sort::split::{Overflow, SegmentQueue, Split};
 
 /// The split's records follow the tables of rungs, and the list of segments follows those.
-const FIRST_SPLIT_WORD: u32 = abi::RUNG_TABLES + 4 * RUNGS;
+pub(super) const FIRST_SPLIT_WORD: u32 = abi::RUNG_TABLES + 4 * RUNGS;
 
 /// The lowest rung that holds this length, as `rungOf` in `rungs.glsl`.
 fn rung_of(length: u32) -> u32 {
@@ -32,14 +29,14 @@ fn length_of(rung: u32) -> u32 {
 
 /// Rungs that one dispatch takes. See `classes.glsl`.
 #[derive(Clone, Copy)]
-struct Class {
+struct Band {
     first_rung: u32,
     last_rung: u32,
     /// Slots of a tile that segments share, or 0.
     shared_slots: u32,
 }
 
-impl Class {
+impl Band {
     fn rungs(self) -> impl Iterator<Item = u32> {
         (self.first_rung..=self.last_rung).step_by(if self.shared_slots == 0 { 1 } else { 2 })
     }
@@ -58,150 +55,114 @@ impl Class {
     }
 }
 
-fn class_queue(class: usize) -> u32 {
-    abi::FIRST_QUEUE + class as u32 * abi::QUEUE_WORDS
+fn band_queue(band: usize) -> u32 {
+    abi::FIRST_QUEUE + band as u32 * abi::QUEUE_WORDS
 }
 
 pub(super) struct Binned {
-    job: Job,
-    profile: Profile,
     bounds: Bounds,
     idle_groups: u32,
-    work: Region,
     clear: Clear,
-    bin: usize,
-    bin_tile: u32,
-    bin_params: BinParams,
-    /// The classes that fit on chip, with their passes.
-    classes: Vec<(Class, usize)>,
-    geometry: Geometry,
+    bin: PassId,
+    bin_slots: u32,
+    /// Where the list of segments starts in the work part, and the grids that follow it.
+    entries: u32,
+    grids: u32,
+    /// The bands that fit on chip, with their passes.
+    bands: Vec<(Band, PassId)>,
+    last_rung_on_chip: u32,
     split: Option<Split>,
 }
 
-/// Tiles and rungs of the classes that fit on chip.
-fn on_chip_classes(builder: &Builder) -> Vec<(Tile, Class)> {
-    let (tiles, longest_short) = (&builder.tiles, builder.policy.longest_short_run);
+/// Tiles and rungs of the bands that fit on chip.
+fn on_chip_bands(builder: &Builder) -> Vec<(Tile, Band)> {
+    let (tiles, longest_short) = (builder.tiles(), builder.policy.longest_short_run);
     let shared = |tile: Tile, first_rung, longest| {
-        (tile, Class { first_rung, last_rung: rung_of(longest), shared_slots: tile.slots() })
+        (tile, Band { first_rung, last_rung: rung_of(longest), shared_slots: tile.slots() })
     };
     let short = tiles.short_segments();
-    let mut classes = vec![shared(short, FIRST_RUNG, longest_short)];
+    let mut bands = vec![shared(short, FIRST_RUNG, longest_short)];
     let mut sizes = (3..=longest_short.ilog2()).rev().map(|bits| 1 << bits);
-    classes.extend(sizes.find_map(|slots| Some(shared(tiles.three_quarters(short, slots)?, 4, slots / 4 * 3))));
+    bands.extend(sizes.find_map(|slots| Some(shared(tiles.three_quarters(short, slots)?, 4, slots / 4 * 3))));
     let mut first_rung = rung_of(longest_short) + 1;
     for tile in tiles.long_runs() {
         let last_rung = rung_of(tile.slots());
-        classes.push((tile, Class { first_rung, last_rung, shared_slots: 0 }));
+        bands.push((tile, Band { first_rung, last_rung, shared_slots: 0 }));
         first_rung = last_rung + 1;
     }
-    classes
+    bands
 }
 
 impl Binned {
-    pub fn new(builder: &mut Builder, job: &Job, bounds: Bounds) -> Result<Self> {
-        let Overflow { geometry, extent, end_word: entries } = Overflow::new(builder, job, bounds, FIRST_SPLIT_WORD);
-        let segments = bounds.0;
-        let trace = Region { bytes: 4, ..builder.region(abi::SEGMENT_WORK_WORD.into())? };
-        builder.uses_indirect = true;
+    pub fn new(builder: &mut Builder, job: &Job, bounds: Bounds, overflow: &Overflow, keys: u32) -> Result<Self> {
+        let Policy { select: bin_tile, idle_groups, longest_short_run, largest, .. } = builder.policy;
         // Segments that do not overlap are no more than the keys, once the empty ones are left out.
-        let listed = segments.capacity().min(job.capacity);
-        let grids = u64::from(entries) + 2 * u64::from(listed);
-        // The classes' grids come last, so that only the binning binds them.
-        let work_and_grids = builder.region(grids + u64::from(abi::MAX_SEGMENT_CLASSES * abi::GRID_WORDS))?;
-        let work = Region { bytes: 4 * grids, ..work_and_grids };
+        let (entries, listed) = (overflow.end_word, bounds.0.capacity().min(job.capacity));
+        builder.limits.check_groups(listed.min(job.capacity / (longest_short_run / 2)) + RUNGS)?;
+        // The grids come last, so that only the binning binds them.
+        let grids = entries + 2 * listed;
+        let work = Resource::ScratchStart(Part::Work, grids);
+        let clear = Clear::new(builder, work)?;
+        let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT).work(Part::Work);
+        let bin = builder.pass(c"bin", Module::SegmentBin, builder.plain_constants(bin_tile), bind)?;
 
-        let clear = builder.clear(work)?;
-        let bin_tile = builder.policy.select;
-        let constants = builder.plain_constants(bin_tile);
-        let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT).work(work_and_grids);
-        let bin = builder.pass(c"bin", Module::SegmentBin, constants, bind)?;
-        builder.profile.check_groups(segments.capacity().div_ceil(bin_tile.slots()))?;
-        builder.profile.check_groups(listed.min(job.capacity / (builder.policy.longest_short_run / 2)) + RUNGS)?;
-
-        let mut classes = Vec::new();
-        let bind = Bind::default().work(trace).settled(work);
-        for (tile, class) in on_chip_classes(builder) {
-            if class.first_rung > rung_of(job.capacity) {
-                continue;
-            }
-            let (name, module, constants) = if class.shared_slots == 0 {
+        let mut bands = Vec::new();
+        let bind = Bindings::default().work(Resource::ScratchStart(Part::Trace, 1)).settled(work);
+        for (tile, band) in on_chip_bands(builder).into_iter().filter(|it| it.1.first_rung <= rung_of(job.capacity)) {
+            let (name, module, constants) = if band.shared_slots == 0 {
                 (c"sort long segments", Module::LongSegments, builder.constants(job, tile))
             } else {
-                let constants = builder.network_constants(job, tile, length_of(class.last_rung));
+                let constants = builder.network_constants(job, tile, length_of(band.last_rung));
                 (c"sort short segments", Module::ShortSegments, constants)
             };
-            let (constants, bind) = with_elements(job, bind, constants);
-            classes.push((class, builder.pass(name, module, constants, bind)?));
+            let (constants, bind) = bounds.with_elements(job, bind, constants);
+            bands.push((band, builder.pass(name, module, constants, bind)?));
         }
-        let bin_params = BinParams { entries, grids: grids as u32, ..BinParams::default() };
-        let split = extent.map(|extent| Split::new(builder, job, work, &geometry, extent));
-        let (job, profile, bin_tile, split) = (*job, builder.profile, bin_tile.slots(), split.transpose()?);
-        let idle_groups = builder.policy.idle_groups;
-        Ok(Self { job, profile, bounds, idle_groups, work, clear, bin, bin_tile, bin_params, classes, geometry, split })
-    }
-
-    fn class_grid(&self, class: usize) -> Grid {
-        Grid::Settled(self.work.offset + self.work.bytes + 4 * class as u64 * u64::from(abi::GRID_WORDS))
-    }
-
-    fn emit_binning(&self, range: RangeParams, bounds: SegmentParams, long: &[Class], emit: &mut dyn FnMut(Dispatch)) {
-        let mut classes = [0; abi::MAX_SEGMENT_CLASSES as usize];
-        for (index, class) in self.classes.iter().map(|(class, _)| class).chain(long).enumerate() {
-            classes[index] = class.word();
-        }
-        let bin = BinParams { segments: bounds.segments, stride: bounds.stride, ..self.bin_params };
-        let grid = self.profile.grid(bin.segments.div_ceil(self.bin_tile));
-        for phase in [0, abi::FILLS_LIST] {
-            let range = RangeParams { flags: range.flags | phase, ..range };
-            let key = &self.job.key;
-            emit(Dispatch::new(self.bin, grid, key, &range, &[&bin.words(), &classes]));
-        }
+        let split = overflow.split(builder, job, work, keys)?;
+        let (bin_slots, last_rung_on_chip) = (bin_tile.slots(), rung_of(largest.slots()));
+        Ok(Self { bounds, idle_groups, clear, bin, bin_slots, entries, grids, bands, last_rung_on_chip, split })
     }
 }
 
-impl Schedule for Binned {
-    fn most_dispatches(&self, _capacity: u32) -> u32 {
-        // A clear, and two to list the segments.
-        3 + self.classes.len() as u32 + self.split.as_ref().map_or(0, Split::most_dispatches)
-    }
+pub(super) fn sort_by_length(class: &Binned, job: &Job, count: u32, list: &mut Dispatches) {
+    let &Binned { bounds, entries, grids, last_rung_on_chip, .. } = class;
+    let (range, SegmentParams { segments, stride }) = (bounds.range(job, count), bounds.params(job));
+    list.scratch.reserve(Part::Trace, abi::SEGMENT_WORK_WORD);
+    list.scratch.reserve(Part::Work, grids + abi::MAX_SEGMENT_CLASSES * abi::GRID_WORDS);
+    let band_grid = |band: usize| Grid::Settled(Part::Work, grids + band as u32 * abi::GRID_WORDS);
 
-    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let (range, bounds) = (self.bounds.range(&self.job, count), self.bounds.params(count));
-        let segments = bounds.segments;
-        if segments == 0 {
-            return;
-        }
-        let split = self.split.as_ref().filter(|_| range.count > self.geometry.on_chip());
-        let split =
-            split.map(|split| (split, Levels::new(&self.geometry, extent(range.count, segments), FIRST_SPLIT_WORD)));
+    // Two more bands go to the split: the segments for all its levels, and those for its shortcut.
+    let levels = class.split.as_ref().map(|split| split.levels(job, count, FIRST_SPLIT_WORD));
+    let shortcut = levels.as_ref().and_then(|levels| levels.shortcut);
+    let last_shortcut = shortcut.map_or(0, |it| rung_of(it.params.max_fanout * it.params.bucket_length + 1) - 1);
+    let long = [(last_shortcut.max(last_rung_on_chip) + 1, RUNGS - 1), (last_rung_on_chip + 1, last_shortcut)];
+    let long = long.map(|(first_rung, last_rung)| Band { first_rung, last_rung, shared_slots: 0 });
+    let mut params = [0; BinParams::WORDS + abi::MAX_SEGMENT_CLASSES as usize];
+    let band_words = class.bands.iter().map(|(band, _)| band).chain(&long).map(|band| band.word());
+    let words = BinParams { segments, stride, entries, grids }.words().into_iter().chain(band_words);
+    params.iter_mut().zip(words).for_each(|(param, word)| *param = word);
 
-        let last_on_chip = rung_of(self.geometry.on_chip());
-        let shortcut = split.as_ref().and_then(|(_, levels)| levels.shortcut);
-        let last_shortcut =
-            shortcut.map_or(0, |stage| rung_of(stage.params.max_fanout * stage.params.bucket_length + 1) - 1);
-        let long = [(last_shortcut.max(last_on_chip) + 1, RUNGS - 1), (last_on_chip + 1, last_shortcut)];
-        let long = long.map(|(first_rung, last_rung)| Class { first_rung, last_rung, shared_slots: 0 });
-
-        emit(
-            self.clear
-                .dispatch(abi::FIRST_QUEUE, split.as_ref().map_or(FIRST_SPLIT_WORD, |(_, levels)| levels.queues_end)),
+    class.clear.list(abi::FIRST_QUEUE, levels.as_ref().map_or(FIRST_SPLIT_WORD, |levels| levels.queues_end), list);
+    for phase in [0, abi::FILLS_LIST] {
+        list.then(
+            class.bin,
+            segments.div_ceil(class.bin_slots),
+            RangeParams { flags: range.flags | phase, ..range },
+            &params,
         );
-        self.emit_binning(range, bounds, &long, emit);
-        let entries = self.bin_params.entries;
-        // The classes sort different segments, so they run side by side. One barrier serves all their grids.
-        let most_groups = |class: &Class| class.most_groups(range.count, segments);
-        let are_few = self.classes.iter().all(|(class, _)| most_groups(class) <= self.idle_groups);
-        for (index, (class @ Class { first_rung, last_rung, .. }, pass)) in self.classes.iter().copied().enumerate() {
-            let queue = SegmentQueueParams { queue: class_queue(index), entries, first_rung, last_rung };
-            let grid = if are_few { self.profile.grid(most_groups(&class)) } else { self.class_grid(index) };
-            let dispatch = Dispatch::new(pass, grid, &self.job.key, &range, &[&queue.words()]);
-            emit(Dispatch { independent_of: index as u32, ..dispatch });
+    }
+    // The bands sort different segments, so they run side by side. One barrier serves all their grids.
+    let are_few = class.bands.iter().all(|(band, _)| band.most_groups(count, segments) <= class.idle_groups);
+    for (index, &(band @ Band { first_rung, last_rung, .. }, pass)) in class.bands.iter().enumerate() {
+        let grid = if are_few { band.most_groups(count, segments).into() } else { band_grid(index) };
+        let params = SegmentQueueParams { queue: band_queue(index), entries, first_rung, last_rung }.words();
+        match index {
+            0 => _ = list.then(pass, grid, range, &params),
+            _ => list.beside(pass, grid, range, &params),
         }
-        if let Some((split, levels)) = split {
-            let classes = [self.classes.len(), self.classes.len() + 1];
-            let queues =
-                classes.map(|class| SegmentQueue { header: class_queue(class), entries, grid: self.class_grid(class) });
-            split.emit(&levels, range, Some(queues), seed, emit);
-        }
+    }
+    if let Some((split, levels)) = class.split.as_ref().zip(levels) {
+        let queue = |band| SegmentQueue { header: band_queue(band), entries, grid: band_grid(band) };
+        split.list(job, &levels, range, Some([class.bands.len(), class.bands.len() + 1].map(queue)), list);
     }
 }

@@ -1,96 +1,57 @@
-//! Segments, whose lengths only the GPU knows: which way a sort of them takes, and what all ways share.
+//! Segments, whose lengths only the GPU knows: which algorithm takes them.
 
 mod binned;
+mod bounds;
 mod direct;
 mod first_k;
 
-use super::builder::{Bind, Builder};
-use super::geometry::{Extent, Geometry};
-use super::job::{Job, Pair};
-use super::levels::Levels;
+use super::job::Job;
+use super::split::Overflow;
+use super::table::Table;
+use crate::description::Segments;
 use crate::error::Result;
-use crate::plan::{Resource, Schedule};
-use crate::shader::abi::{self, Constants, RangeParams, SegmentParams};
-use crate::{Count, CountSource, Segments};
+use crate::plan::{Builder, Dispatches};
+use bounds::Bounds;
+use first_k::FirstK;
 
-pub(super) fn schedule(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Box<dyn Schedule>> {
+/// The classes differ in how they split the segments that do not fit on chip.
+pub(super) fn add_classes(
+    table: &mut Table,
+    builder: &mut Builder,
+    job: &Job,
+    segments: Segments,
+    has_top_k: bool,
+) -> Result<()> {
     let bounds = Bounds(segments);
-    Ok(match direct::suits(builder, job, segments) {
-        true => Box::new(direct::Direct::new(builder, job, bounds)?),
-        false => Box::new(binned::Binned::new(builder, job, bounds)?),
+    let first_k = has_top_k.then(|| FirstK::new(builder, job, bounds)).transpose()?;
+    let sorting = if has_top_k { first_k::sorting(job) } else { *job };
+    let is_direct = direct::suits(builder, job, segments);
+    let overflow =
+        Overflow::new(builder, &sorting, if is_direct { direct::FIRST_SPLIT_WORD } else { binned::FIRST_SPLIT_WORD });
+    for keys in overflow.cuts() {
+        if is_direct {
+            let class = direct::Direct::new(builder, &sorting, bounds, &overflow, keys)?;
+            add(table, builder, (job, keys), first_k, class, direct::sort_directly)?;
+        } else {
+            let class = binned::Binned::new(builder, &sorting, bounds, &overflow, keys)?;
+            add(table, builder, (job, keys), first_k, class, binned::sort_by_length)?;
+        }
+    }
+    Ok(())
+}
+
+/// With a top-k, the algorithm sorts into scratch, and one more dispatch follows it.
+fn add<C: Send + Sync + 'static>(
+    table: &mut Table,
+    builder: &mut Builder,
+    largest: (&Job, u32),
+    first_k: Option<FirstK>,
+    class: C,
+    sort: fn(&C, &Job, u32, &mut Dispatches),
+) -> Result<()> {
+    let Some(first_k) = first_k else { return table.add(builder, largest, class, sort) };
+    table.add(builder, largest, (class, sort, first_k), |(class, sort, first_k), job, count, list| {
+        sort(class, &first_k::sorting(job), count, list);
+        first_k::take_first(first_k, job, count, list);
     })
-}
-
-pub(super) fn schedule_top_k(builder: &mut Builder, job: &Job, segments: Segments) -> Result<Box<dyn Schedule>> {
-    Ok(Box::new(first_k::FirstK::new(builder, job, Bounds(segments))?))
-}
-
-/// How the kernels of `segments.glsl` get at the caller's bounds.
-#[derive(Clone, Copy)]
-struct Bounds(Segments);
-
-impl Bounds {
-    fn count(self, count: Count) -> u32 {
-        count.segments().unwrap_or(self.0.capacity())
-    }
-
-    /// `count_binding` takes the number of segments.
-    fn bind(self, job: &Job, count_binding: u32) -> Bind {
-        let ends = if self.0.stride().is_some() { Resource::SegmentEnds } else { Resource::SegmentBegins };
-        let count = if self.0.count_source() == CountSource::Gpu { Resource::SegmentCount } else { ends };
-        let bind = Bind::default().at(abi::BINDING_COUNT_BUFFER, job.count.unwrap_or(ends));
-        let bind = bind.at(abi::BINDING_BOUNDS, Resource::SegmentBegins);
-        bind.at(abi::BINDING_SEGMENT_ENDS, ends).at(count_binding, count)
-    }
-
-    fn params(self, count: Count) -> SegmentParams {
-        SegmentParams { segments: self.count(count), stride: self.0.stride().unwrap_or(1) }
-    }
-
-    fn range(self, job: &Job, count: Count) -> RangeParams {
-        let flags = [
-            (true, abi::READS_SEGMENTS),
-            (self.0.count_source() == CountSource::Gpu, abi::READS_SEGMENT_COUNT),
-            (self.0.stride().is_none(), abi::SHARES_OFFSETS),
-            (!job.is_in_place(), abi::COPIES_INPUT),
-        ];
-        let range = job.range(count.keys());
-        RangeParams { flags: flags.iter().filter(|(set, _)| *set).fold(range.flags, |all, it| all | it.1), ..range }
-    }
-}
-
-/// The elements and constants for a module with `MAYBE_IN_PLACE`. In place, the bounds stand in for the input.
-fn with_elements(job: &Job, bind: Bind, constants: Constants) -> (Constants, Bind) {
-    let stand_in = Pair { keys: Resource::SegmentBegins, values: Resource::SegmentBegins };
-    let bind = bind.input(if job.is_in_place() { stand_in } else { job.input }).output(job.output);
-    (Constants { reads_output: job.is_in_place().into(), ..constants }, bind)
-}
-
-fn extent(keys: u32, segments: u32) -> Extent {
-    Extent { keys, longest: keys, runs: segments, segmented: true }
-}
-
-/// The split for segments that do not fit on chip.
-struct Overflow {
-    geometry: Geometry,
-    /// `None` if all fit.
-    extent: Option<Extent>,
-    /// Where its records end in the work range.
-    end_word: u32,
-}
-
-impl Overflow {
-    fn new(builder: &Builder, job: &Job, bounds: Bounds, first_word: u32) -> Self {
-        let geometry_of = |job| Geometry::new(&builder.policy, &builder.profile, job, false, false);
-        let geometry = geometry_of(job);
-        let extent = (job.capacity > geometry.on_chip()).then(|| extent(job.capacity, bounds.0.capacity()));
-        // Scratch must not shrink as the capacity grows, and the smaller tiles of a smaller one have larger tables.
-        let graded_job = Job { chunk_length: geometry.longest_graded(), ..*job };
-        let graded = geometry_of(&graded_job);
-        let words = |geometry, extent| Levels::most_words(geometry, extent, first_word);
-        let end_word = extent.map_or(first_word, |extent| {
-            words(&geometry, extent).max(words(&graded, extent.cut_to(graded.longest_graded())))
-        });
-        Self { geometry, extent, end_word }
-    }
 }

@@ -1,7 +1,7 @@
 //! Each family's row, fitted to any device.
 
 use super::{ELEMENTS, H100, Planner, chunk_lengths, devices, growing, long_sorts};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::Family;
 use crate::{Layout, SortDesc};
 use rayon::prelude::*;
@@ -21,18 +21,18 @@ fn every_sort_fits_every_device() {
     });
 }
 
-/// `Prepared::max_timestamps` and `ScratchRequirements::usage` rest on this.
+/// `Prepared::max_timestamps`, `scratch_for` and `ScratchRequirements::usage` rest on this.
 #[test]
 fn what_a_plan_promises_holds_for_every_count() {
     Family::ALL.into_par_iter().for_each(|family| {
         for (has_loop_budget, largest) in [(false, 1 << 27), (true, 1 << 22)] {
-            let planner = Planner::of(family, Profile { has_loop_budget, ..H100 });
+            let planner = Planner::of(family, Limits { has_loop_budget, ..H100 });
             let descs = growing(200, largest, 1).zip(ELEMENTS.iter().cycle());
             for desc in descs.flat_map(|(capacity, element)| long_sorts(SortDesc::with_capacity(*element, capacity))) {
                 let plan = planner.plan(&desc).unwrap_or_else(|error| panic!("{error}: {desc:?} for {planner:?}"));
-                for count in growing(0, desc.capacity(), 8).chain([desc.capacity()]) {
-                    planner.check_dispatches(&desc, &plan, count);
-                }
+                let counts = growing(0, desc.capacity(), 8).chain([desc.capacity()]);
+                let scratch: Vec<_> = counts.map(|count| planner.check_dispatches(&desc, &plan, count)).collect();
+                assert!(scratch.is_sorted(), "a smaller count needs more scratch: {scratch:?}, {desc:?}, {family:?}");
             }
         }
     });

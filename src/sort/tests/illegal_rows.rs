@@ -1,8 +1,8 @@
 //! Settings that suit neither each other nor the device.
 
-use super::H100;
+use super::{H100, tuned};
 use crate::Tuning;
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{FIELDS, Family};
 
 #[test]
@@ -18,9 +18,9 @@ fn a_value_outside_its_range_names_the_field_and_the_range() {
 
 #[test]
 fn an_illegal_row_names_the_field_and_the_limit() {
-    let small = Profile { max_invocations: 256, shared_bytes: 16 << 10, ..H100 };
-    let narrow = Profile { max_invocations: 128, ..H100 };
-    let wide = Profile { lanes: 128, ..H100 };
+    let small = Limits { max_invocations: 256, shared_bytes: 16 << 10, ..H100 };
+    let narrow = Limits { max_invocations: 128, ..H100 };
+    let wide = Limits { lanes: 128, ..H100 };
     for (device, name, value, limit) in [
         (small, "radix.group", 512, "maxComputeWorkGroupInvocations"),
         (narrow, "min_group", 256, "maxComputeWorkGroupInvocations"),
@@ -34,7 +34,7 @@ fn an_illegal_row_names_the_field_and_the_limit() {
         (H100, "wide_fanout", 4096, "a partition's tile"),
     ] {
         let error =
-            Tuning::default().set(name, value).unwrap().policy(Family::Nvidia, &device).unwrap_err().to_string();
+            tuned(Tuning::default().set(name, value).unwrap(), Family::Nvidia, &device).unwrap_err().to_string();
         assert!(error.contains(name.split('.').next().unwrap()) && error.contains(limit), "{name}={value}: {error}");
     }
 }
@@ -42,12 +42,12 @@ fn an_illegal_row_names_the_field_and_the_limit() {
 /// No field of the policy is such a tile.
 #[test]
 fn a_network_that_does_not_fit_is_refused_before_any_sort() {
-    let small = Profile { shared_bytes: 16 << 10, ..H100 };
+    let small = Limits { shared_bytes: 16 << 10, ..H100 };
     for items in ["bare_chunk_items", "chunk_items", "segment_items"] {
         let mut tuning = Tuning::default();
         tuning.set("min_group", 256).unwrap().set(items, 16).unwrap();
-        let error = tuning.policy(Family::Amd, &small).unwrap_err().to_string();
+        let error = tuned(&tuning, Family::Amd, &small).unwrap_err().to_string();
         assert!(error.contains("min_group") && error.contains("maxComputeSharedMemorySize"), "{items}: {error}");
-        tuning.policy(Family::Amd, &H100).unwrap();
+        tuned(&tuning, Family::Amd, &H100).unwrap();
     }
 }

@@ -8,13 +8,16 @@ mod scratch;
 #[cfg(feature = "oracle")]
 mod shapes;
 
+use super::{Scope, trial};
+use crate::description::{Count, CountSource, Destination, KeyType, Layout, Payload, Segments, SortDesc};
 use crate::error::Result;
-use crate::plan::{Grid, Plan, Profile, Resource};
+use crate::limits::Limits;
+use crate::plan::{Dispatches, Grid, Part, Plan, Resource};
 use crate::policy::{Family, Policy};
 use crate::shader::shared_memory::shared_bytes;
-use crate::{Count, CountSource, Destination, KeyType, Layout, Payload, Segments, SortDesc, Tuning};
+use crate::tuning::Tuning;
 
-const H100: Profile = Profile {
+const H100: Limits = Limits {
     lanes: 32,
     native_subgroups: true,
     shuffles: true,
@@ -28,13 +31,13 @@ const H100: Profile = Profile {
 };
 
 /// Every size of shared memory and of workgroup, with native and emulated subgroups of every width.
-fn devices() -> Vec<Profile> {
+fn devices() -> Vec<Limits> {
     let mut devices = Vec::new();
     for shared_bytes in [16 << 10, 32 << 10, 48 << 10] {
         for max_invocations in [128, 256, 512, 1024] {
             for lanes in [4, 8, 16, 32, 64, 128] {
                 for (native_subgroups, shuffles) in [(true, true), (false, true), (false, false)] {
-                    devices.push(Profile { lanes, native_subgroups, shuffles, max_invocations, shared_bytes, ..H100 });
+                    devices.push(Limits { lanes, native_subgroups, shuffles, max_invocations, shared_bytes, ..H100 });
                 }
             }
         }
@@ -42,49 +45,70 @@ fn devices() -> Vec<Profile> {
     devices
 }
 
+fn tuned(tuning: &Tuning, family: Family, device: &Limits) -> Result<Policy> {
+    trial::tuned(family.row().fitted(device), tuning, device)
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Planner {
-    device: Profile,
+    device: Limits,
     policy: Policy,
 }
 
 impl Planner {
-    fn of(family: Family, device: Profile) -> Self {
-        let policy = Tuning::default().policy(family, &device);
+    fn of(family: Family, device: Limits) -> Self {
+        let policy = tuned(&Tuning::default(), family, &device);
         Self { device, policy: policy.unwrap_or_else(|error| panic!("{family:?} on {device:?}: {error}")) }
     }
 
     fn plan(&self, desc: &SortDesc) -> Result<Plan> {
-        super::plan(desc, &self.device, &self.policy, &Tuning::default())
+        super::plan(desc, Scope::Exact, &self.device, &self.policy, &Tuning::default())
     }
 
-    /// Every pipeline fits the device, and every binding lies in scratch.
+    fn plan_shapes(&self, desc: &SortDesc) -> Result<Plan> {
+        super::plan(desc, Scope::AnyShape, &self.device, &self.policy, &Tuning::default())
+    }
+
+    /// Every pipeline fits the device, and no binding passes the end of its part of scratch.
     fn check_passes(&self, desc: &SortDesc, plan: &Plan) {
         for pass in &plan.passes {
             let constants = &pass.kernel.constants;
             let fits = shared_bytes(pass.kernel.module, self.device.native_subgroups, constants)
                 <= self.device.shared_bytes
                 && (self.device.lanes..=self.device.max_invocations).contains(&constants.group_size);
-            let lies_in_scratch = |resource: &Resource| match resource {
-                Resource::Scratch(region) => region.bytes > 0 && region.offset + region.bytes <= plan.scratch_bytes,
+            let lies_in_scratch = |resource: &Resource| match *resource {
+                Resource::ScratchStart(part, words) => 4 * u64::from(words) <= plan.scratch.bytes(part),
                 _ => true,
             };
-            assert!(fits && pass.bindings.iter().flatten().all(lies_in_scratch), "{pass:?} of {desc:?} for {self:?}");
+            assert!(fits && pass.bindings.0.iter().flatten().all(lies_in_scratch), "{pass:?} of {desc:?} for {self:?}");
         }
     }
 
-    /// The dispatches keep what the plan promises: their number, and the usage of scratch.
-    fn check_dispatches(&self, desc: &SortDesc, plan: &Plan, count: u32) {
-        let mut dispatches = 0;
-        plan.schedule.dispatches(Count::new(count), 0, &mut |dispatch| {
-            dispatches += 1;
+    /// The dispatches keep what the plan promises: their number, and the size and usage of scratch.
+    /// Returns the bytes of scratch that they use.
+    fn check_dispatches(&self, desc: &SortDesc, plan: &Plan, count: impl Into<Count>) -> u64 {
+        let (count, mut list) = (count.into(), Dispatches::new());
+        let about = || format!("{count:?} of {desc:?} for {self:?}");
+        plan.planner.list(count, &plan.planner.needs(count).unwrap(), &mut list);
+        for dispatch in list.as_slice() {
             let is_right = match dispatch.grid {
-                Grid::Direct(sides) => sides.iter().all(|&side| side <= self.device.max_groups),
-                Grid::Indirect(at) | Grid::Settled(at) => plan.uses_indirect && at + 12 <= plan.scratch_bytes,
+                Grid::Direct(groups) => self.device.grid(groups).iter().all(|&side| side <= self.device.max_groups),
+                Grid::Indirect(part, word) | Grid::Settled(part, word) => {
+                    plan.uses_indirect && 4 * u64::from(word + 3) <= list.scratch.bytes(part)
+                }
             };
-            assert!(is_right, "{dispatch:?} for {count} keys of {desc:?} for {self:?}");
-        });
-        assert!(dispatches <= plan.max_dispatches, "{dispatches} dispatches for {count} keys of {desc:?} for {self:?}");
+            let mut resources = plan.passes[dispatch.pass].bindings.0.into_iter().flatten();
+            let is_reserved = resources.all(|it| !matches!(it, Resource::Scratch(it) if list.scratch.bytes(it) == 0));
+            assert!(is_right && is_reserved, "{dispatch:?} for {}", about());
+        }
+        for part in Part::ALL {
+            assert!(list.scratch.bytes(part) <= plan.scratch.bytes(part), "{part:?} is too small for {}", about());
+        }
+        assert!(list.as_slice().len() <= plan.most_dispatches as usize, "too many dispatches for {}", about());
+        let is_counted_on_host =
+            desc.count_source() == CountSource::Host && matches!(desc.layout(), Layout::Whole | Layout::Chunks(_));
+        assert!(!(plan.uses_indirect && is_counted_on_host), "indirect usage for {}", about());
+        list.scratch.total()
     }
 }
 

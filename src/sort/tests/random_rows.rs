@@ -1,13 +1,11 @@
 //! Any legal row plans any sort, for any count.
 
 use super::{ELEMENTS, Planner, chunk_lengths, devices, long_sorts};
+use crate::limits::Limits;
 use crate::oracle::draw::pick;
 use crate::oracle::internals::redrawn;
-use crate::plan::Profile;
 use crate::policy::Family;
-use crate::sort::geometry::Extent;
-use crate::sort::shapes::Shapes;
-use crate::{Destination, Error, Layout, MAX_CAPACITY, Tuning};
+use crate::{Destination, Error, Layout, MAX_CAPACITY};
 use fastrand::Rng;
 use rayon::prelude::*;
 
@@ -34,13 +32,10 @@ fn check(planner: &Planner, rng: &mut Rng) {
             Err(error) => panic!("{error}: {desc:?} for {planner:?}"),
         };
         planner.check_passes(&desc, &plan);
-        for count in (0..8).map(|_| up_to(desc.capacity(), rng)).chain([0, 1, desc.capacity()]) {
+        for count in (0..30).map(|_| up_to(desc.capacity(), rng)).chain([0, 1, desc.capacity()]) {
             planner.check_dispatches(&desc, &plan, count);
         }
     }
-    let (keys, runs) = (element.capacity().min(1 << 27), pick(&[1, 1, 5000], rng));
-    let extent = Extent { keys, longest: keys, runs, segmented: runs > 1 };
-    super::scratch::check_work_range(planner, &element, extent, (0..30).map(|_| up_to(keys, rng)));
 }
 
 #[test]
@@ -48,7 +43,7 @@ fn no_legal_row_breaks_a_plan() {
     let devices = devices();
     (0..DEVICES).into_par_iter().for_each(|seed| {
         let rng = &mut Rng::with_seed(seed);
-        let device = Profile { has_loop_budget: rng.u32(..4) == 0, ..pick(&devices, rng) };
+        let device = Limits { has_loop_budget: rng.u32(..4) == 0, ..pick(&devices, rng) };
         let mut planner = Planner::of(pick(&Family::ALL, rng), device);
         for _ in 0..ROWS_FOR_EACH_DEVICE {
             planner.policy = redrawn(planner.policy, &device, u32::MAX, rng);
@@ -57,7 +52,7 @@ fn no_legal_row_breaks_a_plan() {
         if device.shared_bytes == 16 << 10 {
             let rows = pick(&ELEMENTS, rng).with_capacity(1 << 15).with_layout(Layout::Chunks(1 << 14));
             let desc = pick(&[rows, rows.with_destination(Destination::Output).with_top_k(4)], rng);
-            let shapes = Shapes::new(&desc, &device, &planner.policy, &Tuning::default());
+            let shapes = planner.plan_shapes(&desc);
             shapes.unwrap_or_else(|error| panic!("{error}: any shape of {desc:?} for {planner:?}"));
         }
     });

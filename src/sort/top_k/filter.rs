@@ -1,22 +1,19 @@
 //! Long rows, read once: each workgroup keeps the first k keys of a slice, and those are the next, shorter row.
 
-use crate::Count;
+use crate::description::MAX_CAPACITY;
 use crate::error::{Result, check_limit};
-use crate::plan::{Dispatch, Profile, Region, Resource, Schedule};
+use crate::plan::{Bindings, Builder, Dispatches, Part, PassId, Resource};
 use crate::policy::Policy;
 use crate::shader::Module;
-use crate::shader::abi::{self, FilterParams, KeyParams, RangeParams};
-use crate::sort::builder::{Bind, Builder};
-use crate::sort::job::{Job, Pair};
-use crate::sort::rows::Sorted;
+use crate::shader::abi::{self, FilterParams};
+use crate::sort::job::{Job, KEPT, Kernels, SPARE};
+use crate::sort::table::Rest;
 
 /// A slice has a bit for each key in the tile's words, from the start of a vector of up to eight keys.
 const MOST_TILES_PER_SLICE: u32 = 32;
 const MOST_VECTOR_KEYS: u32 = 8;
 /// What repairs may cost for each tile of a slice, in scans, if every limit rules out as few keys as it can.
 const MOST_SCANS_PER_TILE: u32 = 128;
-/// A round leaves about 3/8 of a row at most, so this many suffice for the longest.
-const MOST_ROUNDS: usize = 24;
 
 /// Each new limit must rule out a good share of a tile.
 pub(in crate::sort) fn greatest_k(policy: &Policy) -> u32 {
@@ -27,9 +24,9 @@ fn greatest_ordered_k(policy: &Policy) -> u32 {
     policy.filter.group / abi::INVOCATIONS_PER_ORDERED_KEY
 }
 
-fn longest_slice(builder: &Builder) -> u32 {
+pub(in crate::sort) fn longest_slice(builder: &Builder) -> u32 {
     let tile = builder.policy.filter;
-    let tiles = builder.profile.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
+    let tiles = builder.limits.most_looped_scans(tile.group) / MOST_SCANS_PER_TILE;
     tiles.clamp(2, MOST_TILES_PER_SLICE) * tile.slots() - MOST_VECTOR_KEYS
 }
 
@@ -39,96 +36,106 @@ pub(in crate::sort) fn orders_rows_on_chip(builder: &Builder, job: &Job) -> bool
     let lengths = policy.filter.slots() / 2 + 1..=policy.largest.slots().min(longest_slice(builder));
     lengths.contains(&job.chunk_length)
         && job.output_length <= greatest_ordered_k(policy)
-        && builder.profile.max_storage_buffers >= abi::BINDING_COUNT
-}
-
-/// Every round notes its branches in the first word of scratch.
-pub(super) fn trace_word(builder: &mut Builder) -> Result<Resource> {
-    Ok(Resource::Scratch(Region { offset: 0, ..builder.region(1)? }))
-}
-
-#[derive(Clone, Copy, Default)]
-struct Round {
-    pass: usize,
-    slices: u32,
-    /// At the capacity.
-    range: RangeParams,
+        && builder.limits.max_storage_buffers >= abi::BINDING_COUNT
 }
 
 pub(in crate::sort) struct Filter {
-    key: KeyParams,
-    profile: Profile,
-    rounds: [Round; MOST_ROUNDS],
-    round_count: usize,
-    /// `None` if the last round puts its keys in order itself.
-    rest: Option<Sorted>,
+    policy: Policy,
+    longest_slice: u32,
+    /// For whole rows and a small k: it puts the keys in order itself, and writes the result.
+    orders: PassId,
+    /// Keeps the keys in scratch. Rows that fit on chip must do without scratch, and so without this.
+    keeps: Option<PassId>,
 }
 
-impl Round {
-    /// Also returns what is left to do.
-    fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Option<Job>)> {
-        let (policy, rows, k) = (builder.policy, job.chunks(job.capacity), job.output_length);
-        let tile = policy.filter;
-        if orders_rows_on_chip(builder, job) {
-            // Such rows must do without scratch. This round writes none, so the output stands in.
-            let trace = if job.traces { trace_word(builder)? } else { job.output.keys };
-            builder.profile.check_groups(rows)?;
-            return Ok((Self::with(builder, job, 1, None, [trace, job.output.keys])?, None));
-        }
-        let fewest = job.chunk_length.div_ceil(longest_slice(builder));
-        // More slices fill the device, as long as one small tile can sort what they keep.
-        let useful = job.chunk_length.div_ceil(tile.slots()).min(policy.lone.slots() / k);
-        let slices = fewest.max(useful.min(policy.filter_groups / rows));
-        // The same or more, and never less for more rows.
-        let groups = (rows * fewest).max((rows * useful).min(policy.filter_groups));
-        builder.profile.check_groups(groups)?;
-        check_limit("top-k entries", u64::from(groups) * u64::from(k), "MAX_CAPACITY", crate::MAX_CAPACITY.into())?;
+/// Where a round keeps its keys, and their number for each row. It must not be where the round before kept them.
+fn kept_parts(job: &Job) -> ([Part; 2], Part) {
+    if job.input == job.pair(SPARE) { (KEPT, Part::KeptCounts) } else { (SPARE, Part::Counts) }
+}
 
-        let trace = trace_word(builder)?;
-        let counts = Resource::Scratch(builder.region(rows.into())?);
-        let kept = Some(builder.spare_pair(job, groups * k)?).filter(|_| slices > 1 || k > greatest_ordered_k(&policy));
-        let rest = kept.map(|kept| super::remaining_job(job, kept, counts, slices * k));
-        Ok((Self::with(builder, job, slices, kept, [trace, counts])?, rest))
-    }
-
-    /// Without a place for what it keeps, it writes the result.
-    fn with(
-        builder: &mut Builder,
-        job: &Job,
-        slices: u32,
-        kept: Option<Pair>,
-        [trace, counts]: [Resource; 2],
-    ) -> Result<Self> {
-        let bind = Bind::default().input(job.input).output(kept.unwrap_or(job.output)).counts(job);
-        let bind = bind.at(abi::BINDING_WORK, trace).at(abi::BINDING_SELECTED_COUNTS, counts);
-        let pass = builder.pass(c"filter", Module::TopFilter, builder.constants(job, builder.policy.filter), bind)?;
-        let range = job.range(job.capacity);
-        let flags = if kept.is_some() { range.flags & !abi::SKIPS_KEYS } else { range.flags | abi::ORDERS_OUTPUT };
-        Ok(Self { pass, slices, range: RangeParams { flags, ..range } })
-    }
+/// What is left to do once each row's `length` best keys have been kept.
+fn rest_of(job: &Job, capacity: u32, length: u32) -> Job {
+    let (kept, counts) = kept_parts(job);
+    Job { chunk_counts: Some(counts.into()), ..job.after_top_k(job.pair(kept), capacity, length) }
 }
 
 impl Filter {
-    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let (mut rounds, mut round_count, mut rest) = ([Round::default(); MOST_ROUNDS], 0, Some(*job));
-        while let Some(job) = rest.filter(|job| round_count == 0 || job.chunk_length > builder.policy.largest.slots()) {
-            (rounds[round_count], rest) = Round::new(builder, &job)?;
-            round_count += 1;
+    /// Also returns a job that spans all that the class may leave.
+    pub fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Option<Job>)> {
+        let (policy, longest_slice) = (builder.policy, longest_slice(builder));
+        let (constants, (kept, counts)) = (builder.constants(job, policy.filter), kept_parts(job));
+        let is_on_chip = orders_rows_on_chip(builder, job);
+        let mut pass = |output, trace: Resource, counts: Resource| {
+            let bind = Bindings::default().input(job.input).output(output).counts(job).work(trace);
+            builder.pass(c"filter", Module::TopFilter, constants, bind.at(abi::BINDING_SELECTED_COUNTS, counts))
+        };
+        if is_on_chip {
+            // The output stands in for what the kernel will not write.
+            let orders =
+                pass(job.output, if job.traces { Part::Work.into() } else { job.output.keys }, job.output.keys)?;
+            return Ok((Self { policy, longest_slice, orders, keeps: None }, None));
         }
-        let rest = rest.map(|job| Sorted::new(builder, &job)).transpose()?;
-        Ok(Self { key: job.key, profile: builder.profile, rounds, round_count, rest })
+        let orders = pass(job.output, Part::Work.into(), counts.into())?;
+        let keeps = Some(pass(job.pair(kept), Part::Work.into(), counts.into())?);
+        let class = Self { policy, longest_slice, orders, keeps };
+
+        let (rows, k) = (job.chunks(job.capacity), job.output_length);
+        let most_kept = class.most_kept(job, rows);
+        check_limit("top-k entries", most_kept, "MAX_CAPACITY", MAX_CAPACITY.into())?;
+        let [fewest, useful] = class.slice_bounds(job, job.least_output);
+        builder.limits.check_groups((rows * fewest).max(rows.saturating_mul(useful).min(policy.filter_groups)))?;
+        if job.kernels == Kernels::Exact {
+            let slices = class.slices(job);
+            let rest = class.keeps(job, slices).map(|_| rest_of(job, rows * slices * k, slices * k));
+            return Ok((class, rest));
+        }
+        // The fewest rows have the most slices.
+        let fewest_rows = rows.min(2);
+        let longest = class.most_kept(job, fewest_rows) as u32 / fewest_rows;
+        Ok((class, Some(Job { shortest_chunk: job.least_output, ..rest_of(job, most_kept as u32, longest) })))
+    }
+
+    /// The fewest slices that a row needs, and the most that are useful: more slices fill the device, as long as one
+    /// small tile can sort what they keep.
+    fn slice_bounds(&self, job: &Job, k: u32) -> [u32; 2] {
+        let useful = job.chunk_length.div_ceil(self.policy.filter.slots()).min(self.policy.lone.slots() / k);
+        [job.chunk_length.div_ceil(self.longest_slice), useful]
+    }
+
+    fn slices(&self, job: &Job) -> u32 {
+        let [fewest, useful] = self.slice_bounds(job, job.output_length);
+        fewest.max(useful.min(self.policy.filter_groups / job.chunks(job.capacity)))
+    }
+
+    fn keeps(&self, job: &Job, slices: u32) -> Option<PassId> {
+        self.keeps.filter(|_| slices > 1 || job.output_length > greatest_ordered_k(&self.policy))
+    }
+
+    /// A bound on the keys that the slices keep. It never falls with more rows, longer ones, or a greater k.
+    fn most_kept(&self, job: &Job, rows: u32) -> u64 {
+        let Policy { filter, lone, filter_groups, .. } = self.policy;
+        let [fewest, tiles] = [self.longest_slice, filter.slots()].map(|length| job.chunk_length.div_ceil(length));
+        let [rows, k, fewest, tiles] = [rows, job.output_length, fewest, tiles].map(u64::from);
+        let useful = rows * (tiles * k).min(lone.slots().into());
+        (rows * fewest * k).max(useful.min(u64::from(filter_groups) * k))
     }
 }
 
-impl Schedule for Filter {
-    fn dispatches(&self, count: Count, mut seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let mut count = count.keys();
-        for &Round { pass, slices, range } in &self.rounds[..self.round_count] {
-            let range = RangeParams { count, chunks: count.div_ceil(range.chunk_length), ..range };
-            let (groups, params) = (range.chunks * slices, FilterParams { slices, seed });
-            emit(Dispatch::new(pass, self.profile.grid(groups), &self.key, &range, &[&params.words()]));
-            (count, seed) = (groups * range.output_length, seed.rotate_left(1));
-        }
-        self.rest.iter().for_each(|rest| rest.dispatches(Count::new(count), seed, emit));
+/// One round. The number of slices follows from the capacity, so that every count leaves rows of one length.
+pub(in crate::sort) fn filter(class: &Filter, job: &Job, count: u32, list: &mut Dispatches) -> Rest {
+    let (mut range, k) = (job.range(count), job.output_length);
+    let slices = if class.keeps.is_some() { class.slices(job) } else { 1 };
+    // Every round notes its branches in the first word of the work part.
+    list.scratch.reserve(Part::Work, job.traces || class.keeps.is_some());
+    if class.keeps.is_some() {
+        let (kept, counts) = kept_parts(job);
+        list.scratch.reserve(counts, range.chunks);
+        job.reserve_pair(kept, class.most_kept(job, range.chunks) as u32, list);
     }
+    let keeps = class.keeps(job, slices);
+    range.flags = if keeps.is_some() { range.flags & !abi::SKIPS_KEYS } else { range.flags | abi::ORDERS_OUTPUT };
+    let params = FilterParams { slices, seed: list.seed };
+    list.then(keeps.unwrap_or(class.orders), range.chunks * slices, range, &params.words());
+    list.seed = list.seed.rotate_left(1);
+    keeps.map(|_| (rest_of(job, job.chunks(job.capacity) * slices * k, slices * k), range.chunks * slices * k))
 }

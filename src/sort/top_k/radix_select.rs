@@ -1,91 +1,82 @@
 //! A k too large for the filter: a radix select finds each row's k-th key, the keys up to it move to the output
 //! in input order, and a sort in place finishes there.
 
-use crate::Count;
-use crate::error::Result;
-use crate::plan::{Dispatch, Profile, Resource, Schedule};
+use crate::description::MAX_CAPACITY;
+use crate::error::{Result, check_limit};
+use crate::plan::{Bindings, Builder, Dispatches, Part, PassId};
 use crate::shader::Module;
-use crate::shader::abi::{self, RangeParams, SelectParams};
-use crate::sort::builder::{Bind, Builder, Clear};
+use crate::shader::abi::{self, SelectParams};
+use crate::sort::helpers::Clear;
 use crate::sort::job::Job;
-use crate::sort::rows::Sorted;
+use crate::sort::table::Rest;
+
+/// The sort that follows needs its spare copy only when the histograms are done with.
+const HISTOGRAMS: Part = Part::SpareKeys;
 
 pub(in crate::sort) struct Select {
-    job: Job,
-    profile: Profile,
-    tile: u32,
+    tile_slots: u32,
+    /// For all rows together.
     target_slices: u32,
-    passes: u32,
-    row_words: u32,
     clear: Clear,
-    narrow: usize,
-    compact: usize,
-    sort: Sorted,
+    narrow: PassId,
+    compact: PassId,
+}
+
+/// The sort of the selected keys. Unless the GPU has cut the rows, the host knows how many those are.
+fn rest_of(job: &Job) -> Job {
+    let selected = job.full_output();
+    let rest = job.after_top_k(selected, job.outputs(job.capacity) as u32, job.output_length);
+    let chunk_counts = job.is_counted().then_some(Part::Counts.into());
+    Job {
+        output: selected,
+        chunk_counts,
+        shortest_chunk: job.least_output,
+        flags: rest.flags & !abi::SKIPS_KEYS,
+        ..rest
+    }
 }
 
 impl Select {
-    pub fn new(builder: &mut Builder, job: &Job) -> Result<Self> {
-        let shape = builder.policy.select;
-        let (tile, rows) = (shape.slots(), job.chunks(job.capacity));
-        let least_slices = job.capacity.div_ceil(tile).div_ceil(builder.profile.most_looped_scans(shape.group));
+    /// Also returns a job that spans all that the class may leave.
+    pub fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Job)> {
+        let (tile, rows) = (builder.policy.select, job.chunks(job.capacity));
+        let least_slices = job.capacity.div_ceil(tile.slots()).div_ceil(builder.limits.most_looped_scans(tile.group));
         let target_slices = builder.policy.select_groups.max(least_slices);
-        let passes = job.bit_count.div_ceil(tile.ilog2()).max(1);
-        let most_slices = job.chunk_length.div_ceil(tile).min(target_slices);
-        let row_words = passes * (tile + abi::SELECT_THRESHOLD_WORDS) + 2 * most_slices;
-        let selected_keys = u64::from(rows) * u64::from(job.output_length);
-        crate::error::check_limit("top-k entries", selected_keys, "MAX_CAPACITY", crate::MAX_CAPACITY.into())?;
-        builder.profile.check_groups(rows.saturating_mul(most_slices).min(rows + 2 * target_slices))?;
+        let most_slices = job.chunk_length.div_ceil(tile.slots()).min(target_slices);
+        check_limit("top-k entries", job.outputs(job.capacity), "MAX_CAPACITY", MAX_CAPACITY.into())?;
+        builder.limits.check_groups(rows.saturating_mul(most_slices).min(rows + 2 * target_slices))?;
 
-        let selected_counts = Resource::Scratch(builder.region(rows.into())?);
-        let selected = builder.full_output(job, selected_keys)?;
-        let reusable = builder.scratch_cursor;
-        let work = builder.region(u64::from(rows) * u64::from(row_words))?;
-        let clear = builder.clear(work)?;
-        builder.profile.check_groups((work.bytes / 4).div_ceil(builder.untiled().group.into()) as u32)?;
-        let bind = Bind::default().work(work).counts(job);
-        let constants = builder.key_constants(job, shape);
+        let clear = Clear::new(builder, HISTOGRAMS)?;
+        let bind = Bindings::default().work(HISTOGRAMS).counts(job);
+        let constants = builder.key_constants(job, tile);
         let narrow = builder.pass(c"select", Module::SelectNarrow, constants, bind.keys(job.input.keys))?;
-        let bind = bind.input(job.input).output(selected).at(abi::BINDING_SELECTED_COUNTS, selected_counts);
-        let compact = builder.pass(c"compact", Module::SelectCompact, builder.constants(job, shape), bind)?;
-
-        builder.scratch_cursor = reusable;
-        let rest = super::remaining_job(job, selected, selected_counts, job.output_length);
-        let in_place = Job { output: selected, flags: rest.flags & !abi::SKIPS_KEYS, ..rest };
-        let sort = Sorted::new(builder, &in_place)?;
-        Ok(Self {
-            job: *job,
-            profile: builder.profile,
-            tile,
-            target_slices,
-            passes,
-            row_words,
-            clear,
-            narrow,
-            compact,
-            sort,
-        })
+        let bind = bind.input(job.input).output(job.full_output()).at(abi::BINDING_SELECTED_COUNTS, Part::Counts);
+        let compact = builder.pass(c"compact", Module::SelectCompact, builder.constants(job, tile), bind)?;
+        Ok((Self { tile_slots: tile.slots(), target_slices, clear, narrow, compact }, rest_of(job)))
     }
 }
 
-impl Schedule for Select {
-    fn most_dispatches(&self, capacity: u32) -> u32 {
-        // A clear, a count after the last pass, and the compaction.
-        self.passes + 3 + self.sort.most_dispatches(self.job.chunks(capacity) * self.job.output_length)
-    }
+pub(in crate::sort) fn select(class: &Select, job: &Job, count: u32, list: &mut Dispatches) -> Rest {
+    let (mut range, tile, k) = (job.range(count), class.tile_slots, job.output_length);
+    range.flags &= !abi::SKIPS_KEYS;
+    let passes = job.bit_count.div_ceil(tile.ilog2()).max(1);
+    let most_slices = job.chunk_length.div_ceil(tile).min(class.target_slices);
+    let row_words = passes * (tile + abi::SELECT_THRESHOLD_WORDS) + 2 * most_slices;
+    list.scratch.reserve(HISTOGRAMS, u64::from(range.chunks) * u64::from(row_words));
+    list.scratch.reserve(Part::Counts, range.chunks);
+    job.reserve_full_output(job.outputs(count) as u32, list);
 
-    fn dispatches(&self, count: Count, seed: u32, emit: &mut dyn FnMut(Dispatch)) {
-        let range = self.job.range(count.keys());
-        let range = RangeParams { flags: range.flags & !abi::SKIPS_KEYS, ..range };
-        let slice_length = range.count.div_ceil(self.target_slices).next_multiple_of(self.tile);
-        let slices = range.chunk_length.min(range.count).div_ceil(slice_length);
-        let grid = self.profile.grid(range.chunks * slices);
-        let select = |pipeline, pass| {
-            let select = SelectParams { pass, passes: self.passes, slices, slice_length, row_words: self.row_words };
-            Dispatch::new(pipeline, grid, &self.job.key, &range, &[&select.words()])
-        };
-        emit(self.clear.dispatch(0, range.chunks * self.row_words));
-        (0..=self.passes).for_each(|pass| emit(select(self.narrow, pass)));
-        emit(select(self.compact, 0));
-        self.sort.dispatches(Count::new(range.chunks * range.output_length), seed, emit);
+    let slice_length = count.div_ceil(class.target_slices).next_multiple_of(tile);
+    let slices = job.chunk_length.min(count).div_ceil(slice_length);
+    let params = |pass| SelectParams { pass, passes, slices, slice_length, row_words }.words();
+    class.clear.list(0, range.chunks.saturating_mul(row_words), list);
+    // One more than there are digits, which counts the keys that each slice keeps.
+    for pass in 0..=passes {
+        list.then(class.narrow, range.chunks * slices, range, &params(pass));
     }
+    list.then(class.compact, range.chunks * slices, range, &params(0));
+
+    let last_row = (count - 1) % job.chunk_length + 1;
+    let missing = if job.is_counted() { 0 } else { k.saturating_sub(last_row) };
+    Some((rest_of(job), job.outputs(count) as u32 - missing))
 }

@@ -1,8 +1,8 @@
 //! Finds two ranges of a batch that overlap, one of them written, without allocating and without trying every pair.
 #![forbid(unsafe_code)]
 
-use crate::Result;
-use crate::sorter::needs::{Use, overlap};
+use crate::error::Result;
+use crate::sorter::ranges::{Use, overlap};
 use ash::vk;
 use std::fmt;
 
@@ -65,8 +65,8 @@ pub(super) fn check(sorts: impl Iterator<Item = impl Iterator<Item = Use> + Clon
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::BufferRange;
-    use crate::sorter::buffers::Role;
+    use crate::plan::Role;
+    use crate::sorter::buffers::BufferRange;
     use ash::vk::Handle;
 
     fn used(buffer: u64, offset: u64, size: u64, written: bool) -> Use {

@@ -2,6 +2,7 @@
 
 use super::geometry::{Extent, Geometry, Tree};
 use crate::shader::abi::{BUCKET_WORDS, MERGE_ENTRY_WORDS, NODE_WORDS, QUEUE_WORDS, StageParams, TILE_ENTRY_WORDS};
+use crate::sort::job::Job;
 
 /// Enough for the most keys on the smallest tiles.
 const MAX_LEVELS: usize = 14;
@@ -10,7 +11,7 @@ const MOST_SPLITTER_WORDS: u32 = 3;
 
 /// One sampling and one partition, with upper bounds of their workgroups.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stage {
+pub(in crate::sort) struct Stage {
     pub params: StageParams,
     pub nodes: u32,
     pub tiles: u32,
@@ -19,7 +20,7 @@ pub(super) struct Stage {
     pub samples_in_lists: bool,
 }
 
-pub(super) struct Levels {
+pub(in crate::sort) struct Levels {
     pub tree: Tree,
     stages: [Stage; MAX_LEVELS],
     count: usize,
@@ -83,10 +84,10 @@ impl Cursor {
 }
 
 impl Levels {
-    /// Words that serve every count up to the extent. Fewer levels have wider tables, so those are tried too.
-    pub fn most_words(geometry: &Geometry, extent: Extent, first_word: u32) -> u32 {
-        let words = |keys| Self::new(geometry, extent.cut_to(keys), first_word).words;
-        geometry.turning_points(extent).map(words).fold(0, u32::max)
+    /// Words that serve every count up to `keys`. Fewer levels have wider tables, so those are tried too.
+    pub fn most_words(geometry: &Geometry, job: &Job, keys: u32, first_word: u32) -> u32 {
+        let words = |keys| Self::new(geometry, Extent::of(job, keys), first_word).words;
+        geometry.turning_points(keys).into_iter().map(words).fold(0, u32::max)
     }
 
     pub fn new(geometry: &Geometry, extent: Extent, first_word: u32) -> Self {

@@ -145,6 +145,10 @@ impl Segments {
         Self { count_source, ..self }
     }
 
+    pub(crate) const fn with_capacity(self, capacity: u32) -> Self {
+        Self { capacity, ..self }
+    }
+
     /// The most segments that a recording may sort.
     pub const fn capacity(&self) -> u32 {
         self.capacity

@@ -1,7 +1,10 @@
 //! The parameters of the order-preserving key transform.
 
-use crate::shader::abi::{KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_IS_F16, KEY_NAN_FIRST, KEY_NUMPY_ORDER, KeyParams};
-use crate::{FloatOrder, KeyType, KeyWord, Order, Payload, SortDesc};
+use super::options::{FloatOrder, KeyType, KeyWord, Order, Payload};
+use super::sort::SortDesc;
+use crate::shader::abi::{
+    KEY_DESCENDING, KEY_IN_SECOND_WORD, KEY_IS_F16, KEY_NAN_FIRST, KEY_NUMPY_ORDER, KeyParams, flag,
+};
 
 const SIGN: u32 = 1 << 31;
 
@@ -11,7 +14,6 @@ pub(crate) fn key_params(desc: &SortDesc) -> KeyParams {
     let sign = if key_type.is_unsigned() { 0 } else { SIGN };
     let bits = desc.bits();
     let mask = ((1u128 << bits.end) - (1u128 << bits.start)) << (64 - key_type.bits());
-    let flag = |set: bool, flag: u32| if set { flag } else { 0 };
     KeyParams {
         negative_flip: flag(key_type.is_float(), !SIGN),
         flip_high: direction ^ sign,

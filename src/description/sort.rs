@@ -1,7 +1,7 @@
 //! What to sort and how, as one value.
 
-use super::options::{CountSource, Destination, FloatOrder, KeyType, Layout, Order, Payload};
-use crate::error::{Error, Result, check_limit};
+use super::options::{Count, CountSource, Destination, FloatOrder, KeyType, Layout, Order, Payload};
+use crate::error::{Error, Result, check_limit, invalid};
 use std::ops::Range;
 
 /// The most keys, or segments, in one sort. Device limits may be lower.
@@ -202,6 +202,50 @@ impl SortDesc {
 
     pub(crate) fn compares_all_bits(&self) -> bool {
         self.bits == (0, self.key_type.bits())
+    }
+
+    /// The sort of exactly this count, or what rules the count out.
+    pub(crate) fn of_count(&self, count: Count) -> Result<Self> {
+        if count.has_shape() {
+            return invalid("the count gives rows or a top-k, which only a sort from prepare_shapes takes");
+        }
+        check_limit("keys", count.keys().into(), "the sort's capacity", self.capacity.into())?;
+        let layout = match (count.segments(), self.layout) {
+            (Some(count), Layout::Segments(segments)) => {
+                check_limit("segments", count.into(), "the sort's segment capacity", segments.capacity().into())?;
+                Layout::Segments(segments.with_capacity(count))
+            }
+            (Some(_), _) => return invalid("a number of segments was given, but this sort has no segments"),
+            (None, layout) => layout,
+        };
+        Ok(Self { capacity: count.keys(), layout, ..*self })
+    }
+
+    /// The same where the capacity, the chunk length and the top-k are maxima, and the count gives a shape.
+    pub(crate) fn of_shape(&self, count: Count) -> Result<Self> {
+        let Some((rows, length, k)) = count.shape() else {
+            return invalid(
+                "a sort from prepare_shapes needs the number of rows and their length, not a count of keys",
+            );
+        };
+        if count.segments().is_some() {
+            return invalid("a number of segments was given, but this sort has no segments");
+        }
+        check_limit("keys in a row", length.into(), "the sort's longest row", self.chunk_length().into())?;
+        check_limit("keys", u64::from(rows) * u64::from(length), "the sort's capacity", self.capacity.into())?;
+        let top_k = match (k, self.top_k) {
+            (None, most) => most.map(|most| most.min(length)),
+            (Some(_), None) => return invalid("a top-k was given, but this sort was prepared without one"),
+            (Some(k), _) if k > length => {
+                return invalid(format!("top-k of {k} is more than the {length} keys to choose from"));
+            }
+            (Some(k), Some(most)) => {
+                check_limit("top-k", k.into(), "the sort's greatest top-k", most.into()).map(|()| Some(k))?
+            }
+        };
+        let chunks =
+            if matches!(self.layout, Layout::CountedChunks(_)) { Layout::CountedChunks } else { Layout::Chunks };
+        Ok(Self { capacity: count.keys(), layout: chunks(length.max(1)), top_k, ..*self })
     }
 
     /// Checks what holds on every device.

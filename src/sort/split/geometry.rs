@@ -1,21 +1,17 @@
 //! How many levels and buckets a split has for a given number of keys.
 
-use super::job::{Job, Kernels};
-use crate::plan::Profile;
+use crate::limits::Limits;
 use crate::policy::{Policy, SLOTS_PER_BUCKET, Tile};
 use crate::shader::abi::SLOTS_PER_STRETCH;
+use crate::sort::job::{Job, Kernels};
+use std::collections::BTreeSet;
 
-/// Where loops have a budget, one workgroup may sort and merge a bucket of at most this many tiles.
-const MOST_LOOPED_TILES: u32 = 8;
-/// Emulating more lanes or subgroups than this takes many loop iterations.
-const MOST_LOOPED_LANES: u32 = 8;
-const MOST_LOOPED_SUBGROUPS: u32 = 32;
 /// Tables may take a twentieth of the elements, and this part of the further MiB that scratch is allowed.
 const TABLE_ALLOWANCE_BYTES: u64 = 850 << 10;
 
 /// What the host knows of the runs to split.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(in crate::sort) struct Extent {
     pub keys: u32,
     pub longest: u32,
     pub runs: u32,
@@ -24,23 +20,22 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    pub fn cut_to(self, keys: u32) -> Self {
-        let keys = self.keys.min(keys);
-        let longest = self.longest.min(keys);
-        Self { keys, longest, runs: if self.segmented { self.runs } else { keys.div_ceil(longest) }, ..self }
+    pub fn of(job: &Job, keys: u32) -> Self {
+        let runs = job.segments.unwrap_or(job.chunks(keys));
+        Self { keys, longest: job.chunk_length.min(keys), runs, segmented: job.segments.is_some() }
     }
 }
 
 /// The tile of a partition, and the most buckets that it can tell apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Partition {
+pub(in crate::sort) struct Partition {
     pub tile: Tile,
     pub fanout: u32,
 }
 
 /// The splitting of the longest run. All figures are means.
 #[derive(Clone, Copy)]
-pub(super) struct Tree {
+pub(in crate::sort) struct Tree {
     pub levels: u32,
     /// Which of the geometry's wide partitions the only level takes, if any.
     pub wide: Option<usize>,
@@ -78,7 +73,7 @@ impl Tree {
 
 /// The sizes that decide a split.
 #[derive(Clone, Copy)]
-pub(super) struct Geometry {
+pub(in crate::sort) struct Geometry {
     pub policy: Policy,
     /// For the nodes that the input holds. Later ones have the policy's.
     pub first_sample: Tile,
@@ -97,9 +92,7 @@ pub(super) struct Geometry {
 
 impl Geometry {
     /// Without `widens`, a huge buffer keeps the usual tile.
-    pub fn new(policy: &Policy, profile: &Profile, job: &Job, one_run: bool, widens: bool) -> Self {
-        let loops_are_short = profile.native_subgroups
-            || (profile.lanes <= MOST_LOOPED_LANES && policy.largest.group / profile.lanes <= MOST_LOOPED_SUBGROUPS);
+    pub fn new(policy: &Policy, limits: &Limits, job: &Job, one_run: bool, widens: bool) -> Self {
         let mut geometry = Self {
             policy: *policy,
             first_sample: policy.sample,
@@ -110,10 +103,7 @@ impl Geometry {
             }),
             finish_short: policy.finish,
             one_run,
-            longest_looped: match profile.has_loop_budget {
-                true => MOST_LOOPED_TILES * policy.largest.slots() * u32::from(loops_are_short),
-                false => u32::MAX,
-            },
+            longest_looped: limits.most_looped_tiles(policy.largest.group).saturating_mul(policy.largest.slots()),
             longest_in_one_level: if job.kernels == Kernels::Exact { 0 } else { policy.few_keys },
             key_bytes: job.key_bytes,
             element_bytes: job.element_bytes(),
@@ -215,18 +205,12 @@ impl Geometry {
         (leaves.div_ceil(roomy).clamp(most / 2, most), second)
     }
 
-    /// The counts up to the extent at which the tree changes its ways. In between, all its figures only grow.
-    pub fn turning_points(&self, extent: Extent) -> impl Iterator<Item = u32> {
-        let reaches = (1..).map(|levels| self.reach(levels)).take_while(move |&keys| keys < extent.keys.into());
-        let others = [
-            self.policy.few_keys,
-            self.policy.roomy_keys,
-            self.wide[0].1,
-            self.wide[1].1,
-            self.longest_looped,
-            extent.keys,
-        ];
-        reaches.map(|keys| keys as u32).chain(others).filter(move |keys| (1..=extent.keys).contains(keys))
+    /// The counts and lengths up to `most` at which the tree changes its ways. In between, its figures only grow.
+    pub fn turning_points(&self, most: u32) -> BTreeSet<u32> {
+        let reaches = (1..).map(|levels| self.reach(levels)).take_while(|&keys| keys < most.into());
+        let Policy { few_keys, roomy_keys, .. } = self.policy;
+        let others = [few_keys, roomy_keys, self.wide[0].1, self.wide[1].1, self.longest_looped, most];
+        reaches.map(|keys| keys as u32).chain(others).filter(|keys| (1..=most).contains(keys)).collect()
     }
 
     /// How many `sample_list` tiles sort the sample of the first level. With none, `first_sample` does.
