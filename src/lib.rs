@@ -56,6 +56,7 @@
 //! | `compile-shaders` | Compiles the GLSL with shaderc, instead of using the SPIR-V that ships in the package |
 
 mod bitonic;
+mod capabilities;
 mod context;
 mod description;
 mod error;
@@ -82,10 +83,11 @@ pub mod workbench;
 
 pub use ash;
 pub use bitonic::{BitonicData, BitonicSort};
-pub use context::capabilities::Capabilities;
+pub use capabilities::features::Features;
+pub use capabilities::recommendation::{Recommendation, recommend};
+pub use capabilities::report::Capabilities;
+pub use capabilities::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
 pub use context::desc::DeviceDesc;
-pub use context::features::{Features, Recommendation, recommend};
-pub use context::subgroups::{ProbedWidth, SubgroupChoice, SubgroupPath};
 pub use description::{
     Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, MAX_CAPACITY, Order, Payload, Segments,
     SortDesc,

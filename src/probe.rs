@@ -1,8 +1,8 @@
 //! Measures the subgroup width, because drivers can misreport it.
 
+use crate::capabilities::subgroups::{ProbedWidth, SubgroupPath};
 use crate::context::desc::DeviceDesc;
 use crate::context::device::Device;
-use crate::context::subgroups::{ProbedWidth, SubgroupPath};
 use crate::description::Count;
 use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, Needs, PassId, Planner, Role};

@@ -24,7 +24,7 @@ else
 fi
 row branches "$small" VKSORT_TEST_EXPECT=native:8 "${sorts[@]}" branches:: loop_budget:: policies::
 
-# The numbers of the families are those of `Family` in src/policy/rows.rs.
+# The numbers of the families are those of `Family` in src/policy/families.rs.
 device nvidia shared:32 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=1,emulated_lanes=32
 device amd shared:64 few_pipelines_for_keys VKSORT_TEST_TUNING=family=2,emulated_lanes=64
 device intel native:8 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=3

@@ -1,10 +1,10 @@
 //! The caller's description of its device.
 
-use super::capabilities::Capabilities;
-use super::drivers::family_of;
-use super::features::Features;
 use super::owned::Owner;
-use super::subgroups::{ProbedWidth, SubgroupChoice};
+use crate::capabilities::drivers::family_of;
+use crate::capabilities::features::Features;
+use crate::capabilities::report::Capabilities;
+use crate::capabilities::subgroups::{ProbedWidth, SubgroupChoice};
 use crate::policy::{Family, Policy};
 use crate::profile::TuningProfile;
 use crate::tuning::Tuning;
@@ -100,7 +100,7 @@ impl<'a> DeviceDesc<'a> {
     /// The policy before it is fitted to the device, which needs the subgroup widths that this one asks for.
     pub(crate) fn unfitted_policy(&self, device: &Capabilities) -> Policy {
         let (family, profile) = self.origin(device);
-        self.tuning.applied_to(profile.map_or(family.row(), |profile| profile.applied_to(family.row())))
+        self.tuning.applied_to(profile.map_or(family.policy(), |profile| profile.applied_to(family.policy())))
     }
 }
 

@@ -1,11 +1,11 @@
 //! A borrowed device, with everything that is fixed for the life of a sorter.
 
-use super::capabilities::Capabilities;
 use super::debug::DebugUtils;
 use super::desc::DeviceDesc;
-use super::features::Features;
 use super::owned::Parent;
-use super::subgroups::{SubgroupPath, Widths, is_cpu};
+use crate::capabilities::features::Features;
+use crate::capabilities::report::Capabilities;
+use crate::capabilities::subgroups::{SubgroupPath, Widths, is_cpu};
 use crate::error::{Error, Result, invalid};
 use crate::limits::Limits;
 use crate::policy::{Family, Policy};
@@ -56,7 +56,7 @@ impl Device {
         }
         // SAFETY: the handles are valid, by the caller's obligation.
         let capabilities = unsafe { Capabilities::query(instance, desc.physical_device, desc.api_version) }?;
-        super::drivers::refuse_if_faulty(&capabilities)?;
+        crate::capabilities::drivers::refuse_if_faulty(&capabilities)?;
         // SAFETY: as above.
         let loads = |name: &CStr| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) }.is_some();
         check_features(features, capabilities.supported_features(), loads)?;
@@ -68,8 +68,8 @@ impl Device {
         let limits = tuning.lowered(limits(&capabilities, &path, forced.is_some()));
         let (family, stored) = desc.origin(&capabilities);
         let untuned = match stored {
-            Some(stored) => stored.policy(family.row(), &limits)?,
-            None => family.row().fitted(&limits),
+            Some(stored) => stored.policy(family.policy(), &limits)?,
+            None => family.policy().fitted(&limits),
         };
         let executables = || khr::pipeline_executable_properties::Device::new(instance, device);
         let callbacks = desc.allocation_callbacks;

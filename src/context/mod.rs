@@ -1,16 +1,12 @@
 //! A thin layer over a borrowed Vulkan device.
 
-pub(crate) mod capabilities;
 pub(crate) mod debug;
 pub(crate) mod desc;
 pub(crate) mod descriptors;
 pub(crate) mod device;
-pub(crate) mod drivers;
-pub(crate) mod features;
 pub(crate) mod owned;
 pub(crate) mod pipelines;
 pub(crate) mod statistics;
-pub(crate) mod subgroups;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -3,7 +3,7 @@
 use super::instance::Instance;
 use super::options::{ContextOptions, ValidationLayer};
 use super::selection::{DeviceInfo, select};
-use crate::context::capabilities::device_extensions;
+use crate::capabilities::report::device_extensions;
 use crate::error::{Error, Result, failed};
 use crate::{DeviceDesc, Features, TuningProfile, recommend};
 use ash::{khr, vk};

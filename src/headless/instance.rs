@@ -1,7 +1,7 @@
 //! A Vulkan instance, and the messages of its validation layer.
 
 use super::options::{ContextOptions, ValidationLayer};
-use crate::context::capabilities::extension_names;
+use crate::capabilities::report::extension_names;
 use crate::context::lock;
 use crate::error::{Error, Result, failed};
 use ash::{ext, khr, vk};

@@ -2,7 +2,7 @@
 
 use super::device::OwnedDevice;
 use super::queue::Queue;
-use crate::context::capabilities::device_extensions;
+use crate::capabilities::report::device_extensions;
 use crate::context::lock;
 use crate::context::owned::{Owned, Parent};
 use crate::error::{Error, Result, check_limit, failed};

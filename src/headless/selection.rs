@@ -2,7 +2,7 @@
 
 use super::instance::{INSTALL_ADVICE, Instance};
 use super::options::{ContextOptions, DeviceChoice};
-use crate::context::capabilities::device_name;
+use crate::capabilities::report::device_name;
 use crate::error::{Error, Result, failed};
 use ash::vk;
 

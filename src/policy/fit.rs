@@ -1,4 +1,4 @@
-//! Shrinks a family's row to one device's limits, and checks that a row is legal there.
+//! Shrinks a family's policy to one device's limits, and checks that a policy is legal there.
 
 use super::{FIELDS, Legal, Policy, SLOTS_PER_BUCKET, Tile};
 use crate::error::{Result, check_limit};

@@ -1,10 +1,10 @@
 //! Every number that suits one family of devices better than another. No legal value changes a result.
 #![forbid(unsafe_code)]
 
+mod families;
 mod fit;
-mod rows;
 
-pub(crate) use rows::Family;
+pub(crate) use families::Family;
 
 use std::ops::RangeInclusive;
 

@@ -6,7 +6,7 @@ mod retired;
 mod tests;
 mod text;
 
-use crate::context::capabilities::Capabilities;
+use crate::capabilities::report::Capabilities;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::policy::{FIELDS, Policy};
@@ -78,9 +78,9 @@ impl TuningProfile {
         policy.with_fields(&self.fields)
     }
 
-    /// What the profile holds is taken as it is. What it lacks comes from `row`, fitted to it and to the device.
-    pub(crate) fn policy(&self, row: Policy, device: &Limits) -> Result<Policy> {
-        let policy = self.applied_to(self.applied_to(row).fitted(device));
+    /// What the profile holds is taken as it is. What it lacks comes from `base`, fitted to it and to the device.
+    pub(crate) fn policy(&self, base: Policy, device: &Limits) -> Result<Policy> {
+        let policy = self.applied_to(self.applied_to(base).fitted(device));
         let unsuited = |cause| Error::Unsupported(format!("the profile is illegal on this device: {cause}"));
         check_with_plans(policy, device).map_err(unsuited)
     }

@@ -35,7 +35,7 @@ fn a_profile_of_version_1_opens_over_any_row() {
     let profile = parse(VERSION_1);
     assert_eq!((profile.device.vendor_id, profile.device.device_id), (0x10005, 0));
     for family in Family::ALL {
-        let policy = profile.policy(family.row(), &DEVICE).unwrap();
+        let policy = profile.policy(family.policy(), &DEVICE).unwrap();
         assert_eq!((policy.largest.slots(), policy.radix_bits), (1024, 32));
     }
 }
@@ -46,7 +46,7 @@ fn every_field_of_a_stored_profile_is_read_or_retired() {
     for (text, count) in [(VERSION_1, 52), (VERSION_1_H100, 57)] {
         let profile = parse(text);
         assert_eq!(profile.fields.len() + profile.ignored.len(), count);
-        profile.policy(Family::Nvidia.row(), &DEVICE).unwrap();
+        profile.policy(Family::Nvidia.policy(), &DEVICE).unwrap();
     }
     assert!(FIELDS.iter().all(|field| !RETIRED_FIELDS.contains(&field.name)));
 }
@@ -55,11 +55,11 @@ fn every_field_of_a_stored_profile_is_read_or_retired() {
 fn every_field_comes_back_as_it_was_written() {
     let device = Capabilities::imagined(32, None);
     for family in Family::ALL {
-        let policy = family.row().fitted(&DEVICE);
+        let policy = family.policy().fitted(&DEVICE);
         let profile = parse(&TuningProfile::text_of(&device, policy, &["two\nlines".into()]));
         profile.check_device(&device).unwrap();
         assert_eq!((profile.fields.len(), profile.ignored.len()), (FIELDS.len(), 0));
-        assert_eq!(profile.policy(Family::Apple.row(), &DEVICE), Ok(policy));
+        assert_eq!(profile.policy(Family::Apple.policy(), &DEVICE), Ok(policy));
     }
 }
 
@@ -142,7 +142,7 @@ fn an_update_may_change_the_name_or_the_id_of_a_device() {
 /// A later release may add a field that depends on those of an old profile.
 #[test]
 fn what_a_profile_lacks_is_fitted_to_what_it_holds() {
-    let policy = parse(&with_lines("largest.group = 128")).policy(Family::Nvidia.row(), &DEVICE).unwrap();
+    let policy = parse(&with_lines("largest.group = 128")).policy(Family::Nvidia.policy(), &DEVICE).unwrap();
     assert_eq!([policy.largest, policy.finish, policy.lone].map(|tile| tile.slots()), [1024; 3]);
 }
 
@@ -153,7 +153,7 @@ fn what_a_profile_holds_is_never_fitted_but_refused() {
         ("radix.group = 512", "maxComputeWorkGroupInvocations"),
         ("min_group = 256\nchunk_items = 16", "maxComputeSharedMemorySize"),
     ] {
-        let error = parse(&with_lines(lines)).policy(Family::Generic.row(), &small).unwrap_err();
+        let error = parse(&with_lines(lines)).policy(Family::Generic.policy(), &small).unwrap_err();
         assert!(
             matches!(&error, Error::Unsupported(cause) if cause.contains("profile") && cause.contains(limit)),
             "{error}"

@@ -13,26 +13,26 @@ const LONG_ROW: u32 = 1 << 20;
 
 /// A network's tile, and the powers of two that it pads rows to.
 #[derive(Clone, Copy)]
-struct Band {
+struct Reach {
     tile: Tile,
     least: u32,
     most: u32,
 }
 
-/// A band for short rows, and one for longer rows if those gain from more items.
-fn bands(builder: &Builder, job: &Job) -> (Band, Band) {
+/// A network for short rows, and one for longer rows if those gain from more items.
+fn reaches(builder: &Builder, job: &Job) -> (Reach, Reach) {
     let (policy, exact_tile) = (&builder.policy, |slots| builder.tiles().short_chunks(slots, job.is_bare()));
     let tile = exact_tile(policy.longest_short_run);
-    let whole = Band { tile, least: LEAST_LISTED_SLOTS, most: tile.slots().min(2 * policy.longest_short_run) };
+    let whole = Reach { tile, least: LEAST_LISTED_SLOTS, most: tile.slots().min(2 * policy.longest_short_run) };
     let small = Tile { items: tile.items.min(policy.segment_items), ..tile };
     let gains = |&slots: &u32| exact_tile(slots).items > small.items || slots > small.slots();
     match (3..=whole.most.ilog2()).map(|bits| 1 << bits).find(gains) {
-        Some(least) => (Band { tile: small, most: least / 2, ..whole }, Band { least, ..whole }),
+        Some(least) => (Reach { tile: small, most: least / 2, ..whole }, Reach { least, ..whole }),
         None => (whole, whole),
     }
 }
 
-fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Tile, Network) {
+fn choose_network(builder: &Builder, job: &Job, small: Reach, large: Reach) -> (Tile, Network) {
     let (length, has_room) = (job.chunk_length, job.kernels == Kernels::Shared);
     // Bare keys gain most from more items, and other elements are bound by memory while they are short.
     let dense = if job.is_bare() { large } else { small };
@@ -40,31 +40,31 @@ fn choose_network(builder: &Builder, job: &Job, small: Band, large: Band) -> (Ti
         return (dense.tile, Network { slots: length, least_slots: 2, most_slots: dense.most, dense: true });
     }
     let slots = length.next_power_of_two().max(LEAST_LISTED_SLOTS);
-    let listed = |Band { tile, least, most }, quarters: u32| {
+    let listed = |Reach { tile, least, most }, quarters: u32| {
         let [slots, least_slots, most_slots] = [slots, least, most].map(|slots| slots / 4 * quarters);
         (tile, Network { slots, least_slots, most_slots, dense: false })
     };
-    let band = if slots <= small.most { small } else { large };
-    let three_quarters = |band: Band| {
-        let mut sizes = (band.least.ilog2()..=band.most.ilog2()).rev().map(|bits| 1 << bits);
-        sizes.find_map(|most| Some(Band { tile: builder.tiles().three_quarters(band.tile, most)?, most, ..band }))
+    let reach = if slots <= small.most { small } else { large };
+    let three_quarters = |reach: Reach| {
+        let mut sizes = (reach.least.ilog2()..=reach.most.ilog2()).rev().map(|bits| 1 << bits);
+        sizes.find_map(|most| Some(Reach { tile: builder.tiles().three_quarters(reach.tile, most)?, most, ..reach }))
     };
     // Where long rows take a second level, its kernels leave no room for a network of three quarters.
     if !has_room && builder.policy.few_keys < LONG_ROW {
-        return listed(band, 4);
+        return listed(reach, 4);
     }
-    let tile_of = |band| three_quarters(band).map(|band| band.tile);
+    let tile_of = |reach| three_quarters(reach).map(|reach| reach.tile);
     let has_two = has_room && tile_of(small) != tile_of(large);
-    match three_quarters(if has_two { band } else { Band { most: large.most, ..small } }) {
-        Some(band) if slots <= band.most && length <= slots / 4 * 3 => listed(band, 3),
-        _ => listed(band, 4),
+    match three_quarters(if has_two { reach } else { Reach { most: large.most, ..small } }) {
+        Some(reach) if slots <= reach.most && length <= slots / 4 * 3 => listed(reach, 3),
+        _ => listed(reach, 4),
     }
 }
 
 /// The tile, and its network if rows share it.
 pub(super) fn choose(builder: &Builder, job: &Job) -> (Tile, Option<Network>) {
     let (policy, length) = (&builder.policy, job.chunk_length);
-    let (small, large) = bands(builder, job);
+    let (small, large) = reaches(builder, job);
     // With top-k, the network stands in for the tiles of one run that are no longer.
     let (longest_shared, shortest_tile) = match job.kernels {
         Kernels::SharedWithTopK => (large.most, large.most + 1),

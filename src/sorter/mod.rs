@@ -9,11 +9,11 @@ pub(crate) mod program;
 mod ranges;
 pub(crate) mod recorder;
 
-use crate::context::capabilities::Capabilities;
+use crate::capabilities::features::Features;
+use crate::capabilities::report::Capabilities;
+use crate::capabilities::subgroups::SubgroupPath;
 use crate::context::desc::DeviceDesc;
 use crate::context::device::Device;
-use crate::context::features::Features;
-use crate::context::subgroups::SubgroupPath;
 use crate::description::{Count, SortDesc};
 use crate::error::Result;
 use crate::plan::{Plan, naming_what_fits};

@@ -9,6 +9,6 @@ pub use rows::{
 };
 
 /// The driver's name and version in its own words, or nothing if it does not tell.
-pub fn driver(device: &crate::context::capabilities::Capabilities) -> &str {
+pub fn driver(device: &crate::capabilities::report::Capabilities) -> &str {
     &device.driver
 }

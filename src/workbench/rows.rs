@@ -44,11 +44,11 @@ pub fn row_of(sorter: &Sorter) -> Row {
 
 /// The rows of real devices, before they are fitted to any.
 pub fn family_rows() -> Vec<Row> {
-    Family::ALL.into_iter().filter(|&family| family != Family::Tiny).map(|family| row(family.row())).collect()
+    Family::ALL.into_iter().filter(|&family| family != Family::Tiny).map(|family| row(family.policy())).collect()
 }
 
 pub fn measured_rows() -> Vec<Row> {
-    MEASURED.iter().map(|(family, _)| row(family.row())).collect()
+    MEASURED.iter().map(|(family, _)| row(family.policy())).collect()
 }
 
 /// Whether a profile of this sorter's row would be accepted.

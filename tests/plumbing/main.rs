@@ -16,6 +16,7 @@ mod features;
 mod fixture;
 mod frames;
 mod headless;
+mod layers;
 mod pieces;
 mod pipelines;
 mod recording;

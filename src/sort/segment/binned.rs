@@ -1,4 +1,4 @@
-//! Many segments: list them by length on the GPU, then give each band of lengths to the kernel that suits it.
+//! Many segments: list them by length on the GPU, then give each class of lengths to the kernel that suits it.
 
 use super::bounds::Bounds;
 use crate::error::Result;
@@ -29,14 +29,14 @@ fn length_of(rung: u32) -> u32 {
 
 /// Rungs that one dispatch takes. See `classes.glsl`.
 #[derive(Clone, Copy)]
-struct Band {
+struct LengthClass {
     first_rung: u32,
     last_rung: u32,
     /// Slots of a tile that segments share, or 0.
     shared_slots: u32,
 }
 
-impl Band {
+impl LengthClass {
     fn rungs(self) -> impl Iterator<Item = u32> {
         (self.first_rung..=self.last_rung).step_by(if self.shared_slots == 0 { 1 } else { 2 })
     }
@@ -55,8 +55,8 @@ impl Band {
     }
 }
 
-fn band_queue(band: usize) -> u32 {
-    abi::FIRST_QUEUE + band as u32 * abi::QUEUE_WORDS
+fn class_queue(index: usize) -> u32 {
+    abi::FIRST_QUEUE + index as u32 * abi::QUEUE_WORDS
 }
 
 pub(super) struct Binned {
@@ -68,29 +68,29 @@ pub(super) struct Binned {
     /// Where the list of segments starts in the work part, and the grids that follow it.
     entries: u32,
     grids: u32,
-    /// The bands that fit on chip, with their passes.
-    bands: Vec<(Band, PassId)>,
+    /// The length classes that fit on chip, with their passes.
+    lengths: Vec<(LengthClass, PassId)>,
     last_rung_on_chip: u32,
     split: Option<Split>,
 }
 
-/// Tiles and rungs of the bands that fit on chip.
-fn on_chip_bands(builder: &Builder) -> Vec<(Tile, Band)> {
+/// Tiles and rungs of the length classes that fit on chip.
+fn on_chip_lengths(builder: &Builder) -> Vec<(Tile, LengthClass)> {
     let (tiles, longest_short) = (builder.tiles(), builder.policy.longest_short_run);
     let shared = |tile: Tile, first_rung, longest| {
-        (tile, Band { first_rung, last_rung: rung_of(longest), shared_slots: tile.slots() })
+        (tile, LengthClass { first_rung, last_rung: rung_of(longest), shared_slots: tile.slots() })
     };
     let short = tiles.short_segments();
-    let mut bands = vec![shared(short, FIRST_RUNG, longest_short)];
+    let mut lengths = vec![shared(short, FIRST_RUNG, longest_short)];
     let mut sizes = (3..=longest_short.ilog2()).rev().map(|bits| 1 << bits);
-    bands.extend(sizes.find_map(|slots| Some(shared(tiles.three_quarters(short, slots)?, 4, slots / 4 * 3))));
+    lengths.extend(sizes.find_map(|slots| Some(shared(tiles.three_quarters(short, slots)?, 4, slots / 4 * 3))));
     let mut first_rung = rung_of(longest_short) + 1;
     for tile in tiles.long_runs() {
         let last_rung = rung_of(tile.slots());
-        bands.push((tile, Band { first_rung, last_rung, shared_slots: 0 }));
+        lengths.push((tile, LengthClass { first_rung, last_rung, shared_slots: 0 }));
         first_rung = last_rung + 1;
     }
-    bands
+    lengths
 }
 
 impl Binned {
@@ -106,21 +106,21 @@ impl Binned {
         let bind = bounds.bind(job, abi::BINDING_SEGMENT_COUNT).work(Part::Work);
         let bin = builder.pass(c"bin", Module::SegmentBin, builder.plain_constants(bin_tile), bind)?;
 
-        let mut bands = Vec::new();
+        let mut lengths = Vec::new();
         let bind = Bindings::default().work(Resource::ScratchStart(Part::Trace, 1)).settled(work);
-        for (tile, band) in on_chip_bands(builder).into_iter().filter(|it| it.1.first_rung <= rung_of(job.capacity)) {
-            let (name, module, constants) = if band.shared_slots == 0 {
+        for (tile, it) in on_chip_lengths(builder).into_iter().filter(|it| it.1.first_rung <= rung_of(job.capacity)) {
+            let (name, module, constants) = if it.shared_slots == 0 {
                 (c"sort long segments", Module::LongSegments, builder.constants(job, tile))
             } else {
-                let constants = builder.network_constants(job, tile, length_of(band.last_rung));
+                let constants = builder.network_constants(job, tile, length_of(it.last_rung));
                 (c"sort short segments", Module::ShortSegments, constants)
             };
             let (constants, bind) = bounds.with_elements(job, bind, constants);
-            bands.push((band, builder.pass(name, module, constants, bind)?));
+            lengths.push((it, builder.pass(name, module, constants, bind)?));
         }
         let split = overflow.split(builder, job, work, keys)?;
         let (bin_slots, last_rung_on_chip) = (bin_tile.slots(), rung_of(largest.slots()));
-        Ok(Self { bounds, idle_groups, clear, bin, bin_slots, entries, grids, bands, last_rung_on_chip, split })
+        Ok(Self { bounds, idle_groups, clear, bin, bin_slots, entries, grids, lengths, last_rung_on_chip, split })
     }
 }
 
@@ -129,17 +129,17 @@ pub(super) fn sort_by_length(class: &Binned, job: &Job, count: u32, list: &mut D
     let (range, SegmentParams { segments, stride }) = (bounds.range(job, count), bounds.params(job));
     list.scratch.reserve(Part::Trace, abi::SEGMENT_WORK_WORD);
     list.scratch.reserve(Part::Work, grids + abi::MAX_SEGMENT_CLASSES * abi::GRID_WORDS);
-    let band_grid = |band: usize| Grid::Settled(Part::Work, grids + band as u32 * abi::GRID_WORDS);
+    let class_grid = |index: usize| Grid::Settled(Part::Work, grids + index as u32 * abi::GRID_WORDS);
 
-    // Two more bands go to the split: the segments for all its levels, and those for its shortcut.
+    // Two more length classes go to the split: the segments for all its levels, and those for its shortcut.
     let levels = class.split.as_ref().map(|split| split.levels(job, count, FIRST_SPLIT_WORD));
     let shortcut = levels.as_ref().and_then(|levels| levels.shortcut);
     let last_shortcut = shortcut.map_or(0, |it| rung_of(it.params.max_fanout * it.params.bucket_length + 1) - 1);
     let long = [(last_shortcut.max(last_rung_on_chip) + 1, RUNGS - 1), (last_rung_on_chip + 1, last_shortcut)];
-    let long = long.map(|(first_rung, last_rung)| Band { first_rung, last_rung, shared_slots: 0 });
+    let long = long.map(|(first_rung, last_rung)| LengthClass { first_rung, last_rung, shared_slots: 0 });
     let mut params = [0; BinParams::WORDS + abi::MAX_SEGMENT_CLASSES as usize];
-    let band_words = class.bands.iter().map(|(band, _)| band).chain(&long).map(|band| band.word());
-    let words = BinParams { segments, stride, entries, grids }.words().into_iter().chain(band_words);
+    let class_words = class.lengths.iter().map(|(it, _)| it).chain(&long).map(|it| it.word());
+    let words = BinParams { segments, stride, entries, grids }.words().into_iter().chain(class_words);
     params.iter_mut().zip(words).for_each(|(param, word)| *param = word);
 
     class.clear.list(abi::FIRST_QUEUE, levels.as_ref().map_or(FIRST_SPLIT_WORD, |levels| levels.queues_end), list);
@@ -151,18 +151,18 @@ pub(super) fn sort_by_length(class: &Binned, job: &Job, count: u32, list: &mut D
             &params,
         );
     }
-    // The bands sort different segments, so they run side by side. One barrier serves all their grids.
-    let are_few = class.bands.iter().all(|(band, _)| band.most_groups(count, segments) <= class.idle_groups);
-    for (index, &(band @ Band { first_rung, last_rung, .. }, pass)) in class.bands.iter().enumerate() {
-        let grid = if are_few { band.most_groups(count, segments).into() } else { band_grid(index) };
-        let params = SegmentQueueParams { queue: band_queue(index), entries, first_rung, last_rung }.words();
+    // The length classes sort different segments, so they run side by side. One barrier serves all their grids.
+    let are_few = class.lengths.iter().all(|(it, _)| it.most_groups(count, segments) <= class.idle_groups);
+    for (index, &(it @ LengthClass { first_rung, last_rung, .. }, pass)) in class.lengths.iter().enumerate() {
+        let grid = if are_few { it.most_groups(count, segments).into() } else { class_grid(index) };
+        let params = SegmentQueueParams { queue: class_queue(index), entries, first_rung, last_rung }.words();
         match index {
             0 => _ = list.then(pass, grid, range, &params),
             _ => list.beside(pass, grid, range, &params),
         }
     }
     if let Some((split, levels)) = class.split.as_ref().zip(levels) {
-        let queue = |band| SegmentQueue { header: band_queue(band), entries, grid: band_grid(band) };
-        split.list(job, &levels, range, Some([class.bands.len(), class.bands.len() + 1].map(queue)), list);
+        let queue = |index| SegmentQueue { header: class_queue(index), entries, grid: class_grid(index) };
+        split.list(job, &levels, range, Some([class.lengths.len(), class.lengths.len() + 1].map(queue)), list);
     }
 }

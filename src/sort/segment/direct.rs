@@ -24,7 +24,7 @@ pub(super) fn suits(builder: &Builder, job: &Job, segments: Segments) -> bool {
 }
 
 /// A kernel for a range of lengths.
-struct Band {
+struct LengthClass {
     pass: PassId,
     shortest: u32,
     longest: u32,
@@ -35,7 +35,7 @@ struct Band {
 pub(super) struct Direct {
     limits: Limits,
     bounds: Bounds,
-    bands: Vec<Band>,
+    lengths: Vec<LengthClass>,
     /// For segments that do not fit on chip: the pass that queues them, and their split.
     long: Option<(PassId, Split)>,
     entries: u32,
@@ -48,12 +48,12 @@ impl Direct {
         let constants = builder.network_constants(job, builder.tiles().short_segments(), longest_short_run);
         let (constants, bind) = bounds.with_elements(job, bind, constants);
         let pass = builder.pass(c"sort short segments", Module::DirectShortSegments, constants, bind)?;
-        let mut bands = vec![Band { pass, shortest: 1, longest: longest_short_run, busy_groups: idle_groups }];
+        let mut lengths = vec![LengthClass { pass, shortest: 1, longest: longest_short_run, busy_groups: idle_groups }];
         if keys > longest_short_run {
             let (constants, bind) = bounds.with_elements(job, bind, builder.constants(job, largest));
             let pass = builder.pass(c"sort long segments", Module::DirectLongSegments, constants, bind)?;
             let (shortest, longest) = (longest_short_run + 1, largest.slots());
-            bands.push(Band { pass, shortest, longest, busy_groups: overflow_groups });
+            lengths.push(LengthClass { pass, shortest, longest, busy_groups: overflow_groups });
         }
         let mut long = None;
         if let Some(split) = overflow.split(builder, job, Part::Work.into(), keys)? {
@@ -61,14 +61,15 @@ impl Direct {
             let constants = builder.plain_constants(largest);
             long = Some((builder.pass(c"queue long segments", Module::SegmentQueueLong, constants, bind)?, split));
         }
-        Ok(Self { limits: builder.limits, bounds, bands, long, entries: overflow.end_word })
+        Ok(Self { limits: builder.limits, bounds, lengths, long, entries: overflow.end_word })
     }
 }
 
 pub(super) fn sort_directly(class: &Direct, job: &Job, count: u32, list: &mut Dispatches) {
     let (range, SegmentParams { segments, stride }) = (class.bounds.range(job, count), class.bounds.params(job));
     let base = DirectParams { segments, stride, ..DirectParams::default() };
-    for &Band { pass, shortest, longest, busy_groups } in class.bands.iter().filter(|band| band.shortest <= count) {
+    for &LengthClass { pass, shortest, longest, busy_groups } in class.lengths.iter().filter(|it| it.shortest <= count)
+    {
         let useful = segments.min(count / shortest).min(busy_groups).max(segments.div_ceil(DIRECT_SEGMENTS_PER_GROUP));
         let groups = class.limits.looping_groups(segments, 1, useful);
         list.beside(pass, groups, range, &DirectParams { shortest, longest, ..base }.words());

@@ -1,4 +1,4 @@
-//! Each family's row, fitted to any device.
+//! Each family's policy, fitted to any device.
 
 use super::{ELEMENTS, H100, Planner, chunk_lengths, devices, growing, long_sorts};
 use crate::limits::Limits;

@@ -1,9 +1,9 @@
 //! Plans for devices and policies that no software driver has. Nothing here runs a kernel.
 
 mod families;
-mod illegal_rows;
+mod illegal_policies;
 #[cfg(feature = "oracle")]
-mod random_rows;
+mod random_policies;
 mod scratch;
 #[cfg(feature = "oracle")]
 mod shapes;
@@ -46,7 +46,7 @@ fn devices() -> Vec<Limits> {
 }
 
 fn tuned(tuning: &Tuning, family: Family, device: &Limits) -> Result<Policy> {
-    trial::tuned(family.row().fitted(device), tuning, device)
+    trial::tuned(family.policy().fitted(device), tuning, device)
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,10 @@
-//! Faults of particular drivers that no limit or feature tells of.
+//! What no limit or feature tells of a device: the faults of its driver, and the family that it belongs to.
 #![forbid(unsafe_code)]
 
-use super::capabilities::Capabilities;
+use super::report::Capabilities;
 use crate::error::{Error, Result};
 use crate::policy::Family;
-use ash::vk;
-use ash::vk::DriverId;
+use ash::vk::{self, DriverId};
 
 /// MoltenVK's `driverVersion` is decimal, with two digits each for the minor version and the patch.
 const FIRST_SOUND_MOLTENVK: u32 = 1_03_00;
@@ -37,7 +36,7 @@ pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
 /// Whose policy suits the device.
 pub(crate) fn family_of(device: &Capabilities) -> Family {
     /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
-    const HONEYKRISP: vk::DriverId = vk::DriverId::from_raw(26);
+    const HONEYKRISP: DriverId = DriverId::from_raw(26);
     match device.vendor_id() {
         _ if device.device_type() == vk::PhysicalDeviceType::CPU => Family::Cpu,
         _ if device.driver_id == HONEYKRISP => Family::Apple,

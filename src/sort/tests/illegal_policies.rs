@@ -17,7 +17,7 @@ fn a_value_outside_its_range_names_the_field_and_the_range() {
 }
 
 #[test]
-fn an_illegal_row_names_the_field_and_the_limit() {
+fn an_illegal_policy_names_the_field_and_the_limit() {
     let small = Limits { max_invocations: 256, shared_bytes: 16 << 10, ..H100 };
     let narrow = Limits { max_invocations: 128, ..H100 };
     let wide = Limits { lanes: 128, ..H100 };

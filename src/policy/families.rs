@@ -106,7 +106,7 @@ const NVIDIA: Policy = Policy {
     select_groups: 1024,
 };
 
-// No row below has been timed. Their reasons come from the compilers' statistics (`make compilers`), and what they do
+// No policy below has been timed. Their reasons come from the compilers' statistics (`make compilers`), and what they do
 // not name is unmeasured: it is NVIDIA's number.
 
 const GENERIC: Policy = Policy {
@@ -156,7 +156,7 @@ const APPLE: Policy = Policy {
     ..GENERIC
 };
 
-/// Only Adreno's compiler has seen this row.
+/// Only Adreno's compiler has seen this policy.
 const MOBILE: Policy = Policy {
     // Unmeasured: Mali is said to run 16 lanes in step. Adreno has 64 or 128.
     fallback_lanes: 16,
@@ -237,7 +237,7 @@ impl Family {
         [Generic, Nvidia, Amd, Intel, Apple, Mobile, Cpu, Tiny]
     };
 
-    pub fn row(self) -> Policy {
+    pub fn policy(self) -> Policy {
         match self {
             Self::Generic => GENERIC,
             Self::Nvidia => NVIDIA,

@@ -1,4 +1,4 @@
-//! Any legal row plans any sort, for any count.
+//! Any legal policy plans any sort, for any count.
 
 use super::{ELEMENTS, Planner, chunk_lengths, devices, long_sorts};
 use crate::limits::Limits;
@@ -10,7 +10,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 const DEVICES: u64 = 200;
-const ROWS_FOR_EACH_DEVICE: u32 = 10;
+const POLICIES_FOR_EACH_DEVICE: u32 = 10;
 /// Up to here, no sort reaches a limit of these devices.
 const SAFE_CAPACITY: u32 = 1 << 20;
 
@@ -39,13 +39,13 @@ fn check(planner: &Planner, rng: &mut Rng) {
 }
 
 #[test]
-fn no_legal_row_breaks_a_plan() {
+fn no_legal_policy_breaks_a_plan() {
     let devices = devices();
     (0..DEVICES).into_par_iter().for_each(|seed| {
         let rng = &mut Rng::with_seed(seed);
         let device = Limits { has_loop_budget: rng.u32(..4) == 0, ..pick(&devices, rng) };
         let mut planner = Planner::of(pick(&Family::ALL, rng), device);
-        for _ in 0..ROWS_FOR_EACH_DEVICE {
+        for _ in 0..POLICIES_FOR_EACH_DEVICE {
             planner.policy = redrawn(planner.policy, &device, u32::MAX, rng);
             check(&planner, rng);
         }
