@@ -118,4 +118,5 @@ pub use validate::{BoundValidator, Report, Validator};
 #[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/migrating.md")]
 #[doc = include_str!("../docs/steps.md")]
+#[doc = include_str!("../docs/validation.md")]
 struct Manual;

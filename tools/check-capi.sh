@@ -24,6 +24,10 @@ cmake --install "$work/build/library" --prefix "$work/installed" >/dev/null
 prefix=$work/moved
 mv "$work/installed" "$prefix"
 cp -r capi/example capi/tests "$work"
+for page in c migrating; do
+    awk -v stem="$work/tests/${page}_" '/^```/ { file = /^```c$/ ? stem (++n) ".inc" : ""; next } file { print >file }' \
+        "docs/$page.md"
+done
 cd "$work"
 
 for project in example tests; do
@@ -31,6 +35,7 @@ for project in example tests; do
 done
 "$root/tools/with-validation.sh" build/example/sort
 "$root/tools/with-validation.sh" build/tests/api
+"$root/tools/with-validation.sh" build/tests/manual
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 version=$(pkg-config --modversion vksort)

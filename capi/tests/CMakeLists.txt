@@ -10,3 +10,11 @@ add_executable(api api.cpp "${VOLK_SOURCE}")
 target_compile_features(api PRIVATE cxx_std_17)
 target_include_directories(api PRIVATE ../example)
 target_link_libraries(api PRIVATE vksort::shared ${CMAKE_DL_LIBS})
+
+# The manual's examples set only the fields that they need, as C allows without a warning.
+find_package(Vulkan REQUIRED)
+add_executable(manual manual.cpp)
+target_compile_features(manual PRIVATE cxx_std_20)
+target_compile_options(manual PRIVATE -Wno-missing-field-initializers)
+target_include_directories(manual PRIVATE ../example)
+target_link_libraries(manual PRIVATE vksort::shared Vulkan::Vulkan)

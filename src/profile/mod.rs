@@ -45,7 +45,7 @@ impl Identity {
         Self { name: text::as_value(device.name()), vendor_id: device.vendor_id(), device_id: device.device_id() }
     }
 
-    /// An update may change one of the two: Mesa's names hold LLVM's version, and MoltenVK's ids that of the system.
+    /// An update may change the name or the id. Mesa's names hold LLVM's version, and MoltenVK's ids hold the system's.
     fn is_same_model(&self, other: &Self) -> bool {
         self.vendor_id == other.vendor_id && (self.device_id == other.device_id || self.name == other.name)
     }
@@ -78,7 +78,8 @@ impl TuningProfile {
         policy.with_fields(&self.fields)
     }
 
-    /// What the profile holds is taken as it is. What it lacks comes from `base`, fitted to it and to the device.
+    /// The profile's own values are never adjusted. The fields that it lacks come from `base`, and are lowered as far
+    /// as the profile and the device need.
     pub(crate) fn policy(&self, base: Policy, device: &Limits) -> Result<Policy> {
         let policy = self.applied_to(self.applied_to(base).fitted(device));
         let unsuited = |cause| Error::Unsupported(format!("the profile is illegal on this device: {cause}"));

@@ -9,6 +9,7 @@ mod completions;
 mod folder;
 mod headers;
 mod keys;
+mod manual;
 mod npy;
 mod outputs;
 mod probe;

@@ -19,7 +19,7 @@ pub struct DeviceArgs {
     #[arg(long, global = true, value_name = "NAME|INDEX", value_parser = parse_device)]
     pub device: Option<DeviceChoice>,
 
-    /// Exchange keys through shared memory, not by subgroup operations
+    /// Use shared memory in place of subgroup operations
     #[arg(long, global = true)]
     no_subgroups: bool,
 
@@ -27,7 +27,7 @@ pub struct DeviceArgs {
     #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_profile))]
     profile: Option<ProfileFile>,
 
-    /// Override tuning or lower limits. `bench` takes it several times and compares; `default` overrides nothing
+    /// Change fields of the policy, or lower the device's limits. Repeat it for `bench` to compare; `default` changes nothing
     #[arg(long, global = true, value_name = "NAME=VALUE,...", value_parser = parse_variant)]
     pub tune: Vec<Variant>,
 }

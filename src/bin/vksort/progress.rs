@@ -31,13 +31,13 @@ impl Progress {
         self.bar.set_length(self.end.get().as_secs());
     }
 
-    /// Beside the bar, until the next.
+    /// Shows a message beside the bar, until the next one replaces it.
     pub fn show(&self, activity: impl Display) {
         self.bar.set_position(self.bar.elapsed().as_secs());
         self.bar.set_message(activity.to_string());
     }
 
-    /// Above the bar, for good.
+    /// Prints a line above the bar, where it stays.
     pub fn note(&self, line: impl Display) {
         let seconds = self.bar.elapsed().as_secs();
         self.aside(|| note!("{seconds:4} s: {line}"));

@@ -12,7 +12,7 @@ use vksort::{SortDesc, Sorter};
 
 /// A hundredth of the two seconds after which Windows resets a GPU.
 pub const LONGEST_SORT: Duration = Duration::from_millis(20);
-/// Any device sorts twice as many in far less than a watchdog's time.
+/// The size to start from. Any device sorts twice as many long before its watchdog fires.
 const FIRST_KEYS: u32 = 1 << 13;
 /// No sort has more than eight times the keys of one that was timed.
 const MOST_DOUBLINGS: u32 = 3;

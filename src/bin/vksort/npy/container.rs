@@ -48,7 +48,7 @@ pub enum Container {
 
 pub struct Opened {
     pub container: Container,
-    /// Of the .npy file, unless that comes through a pipe.
+    /// The size of the .npy file, unless that comes through a pipe.
     pub size: Option<u64>,
     /// Whether the array is all that a regular file holds.
     pub is_whole_file: bool,

@@ -25,7 +25,8 @@ pub struct Staged<'a> {
 enum Method<'a> {
     /// The new contents wait in a temporary file. `old` is set if there is a file to come back to.
     Rename { new: TempPath, old: Option<TempPath> },
-    /// For a file that no other can stand in for. A copy of it is kept until all outputs are written.
+    /// For a file that a rename cannot replace, such as one with hard links.
+    /// A copy of it is kept until all outputs are written.
     Overwrite { file: File, new: Contents<'a>, old: NamedTempFile },
 }
 

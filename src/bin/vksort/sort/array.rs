@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 pub struct Array {
-    /// The form of its file.
+    /// The type, shape and order that its file has.
     pub form: Form,
     /// The axes in the order of memory: along the last, elements are adjacent.
     axes: Vec<usize>,
@@ -44,7 +44,7 @@ impl Array {
         Self::zeroed(Form { shape, ..self.form.clone() }, self.axes.clone())
     }
 
-    /// Keeps the first elements in memory, in a shape that has no more than this array.
+    /// Keeps as many of the first elements in memory as `shape` holds. It must not hold more than this array.
     pub fn cut_to(self, shape: &[u64]) -> Self {
         Self { form: Form { shape: shape.to_vec(), ..self.form }, ..self }
     }
@@ -62,7 +62,8 @@ impl Array {
         self.form.dtype.clone().swap_bytes(self.as_slice_mut());
     }
 
-    /// An array whose first axes have the lengths `leading`. What lies along the others moves as one item.
+    /// Builds an array whose first axes have the lengths `leading`. An item is all that lies along the other axes, and
+    /// `origin` gives the position in this array from which each item comes.
     pub fn gather(&self, leading: &[u64], origin: impl Fn(usize) -> usize + Sync) -> Result<Self> {
         let mut gathered = self.resized(leading)?;
         gathered.fill_from(self, product(&self.form.shape[leading.len()..]), origin);

@@ -18,7 +18,7 @@ pub struct Gpu<'a> {
     pub desc: SortDesc,
     pub runs: &'a Runs,
     pub validate: bool,
-    /// Of the outputs.
+    /// The shape of the outputs.
     pub shape: &'a [u64],
 }
 

@@ -4,10 +4,10 @@ use super::array::Array;
 use anyhow::Result;
 
 pub struct Heads {
-    /// Of the segments, in the input.
+    /// Where each segment starts in the input.
     input_offsets: Vec<u32>,
     output_offsets: Vec<u32>,
-    /// What the library is asked for. With none, it sorts the segments whole and in place.
+    /// The k that the library is given. With `None`, it sorts the segments whole and in place.
     pub top_k: Option<u32>,
 }
 

@@ -23,7 +23,7 @@ pub struct Job<'a> {
     keys: Source,
     values: Vec<Source>,
     offsets: Option<Source>,
-    /// Of what the library writes, which `heads` may then pack.
+    /// The shape of what the library writes. For top-k of segments, `heads` then removes the padding.
     output_shape: Vec<u64>,
 }
 
@@ -175,7 +175,7 @@ fn check_inputs(args: &SortArgs, coding: &Coding, keys: &Source, values: &[Sourc
     Ok(())
 }
 
-/// What top-k leaves of an axis.
+/// The length of the sorted axis after top-k.
 fn kept(length: u64, chunk: Option<u32>, k: u32) -> Result<u64> {
     let (run, k) = (chunk.map_or(length, u64::from), u64::from(k));
     ensure!(k <= run, "--top-k {k} is more than the {run} keys to choose from");

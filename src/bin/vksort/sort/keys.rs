@@ -115,7 +115,7 @@ impl Coding {
         Ok(keys)
     }
 
-    /// One step down wraps NaT round to the highest value. A descending sort has it last already.
+    /// NaT is the lowest int64, so subtracting 1 makes it the highest. A descending sort has it last already.
     fn shift_times(&self, keys: &mut Array, step: i64) {
         if self.kind == Kind::Time && !self.is_descending {
             keys.as_slice_mut::<i64>().iter_mut().for_each(|time| *time = time.wrapping_add(step));

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use vksort::workbench::PlannedPipeline;
 
-/// What a main thread has. Some drivers' compilers recurse deeply.
+/// As much as a main thread has, because some drivers' compilers recurse deeply.
 const STACK_BYTES: usize = 8 << 20;
 /// Enough to outlast the timing of a candidate, and few enough that little is wasted when it wins.
 const BACKLOG_PER_THREAD: usize = 3;
@@ -15,7 +15,7 @@ const BACKLOG_PER_THREAD: usize = 3;
 pub struct Compiler {
     /// Without threads, `prepare` compiles what it needs.
     pool: Option<ThreadPool>,
-    /// By the pipeline's id: whether the threads are done with it.
+    /// For each pipeline's id, whether the threads are done with it.
     ordered: HashMap<u64, Arc<AtomicBool>>,
     shared: Arc<Shared>,
     /// Each order holds a sender, so the channel closes when the last is done.
@@ -52,7 +52,7 @@ impl Compiler {
         self.shared.backlog.load(SeqCst) < BACKLOG_PER_THREAD * threads
     }
 
-    /// A failure shows again when a sort that needs the pipeline is prepared.
+    /// A failure is ignored here, and reported when a sort that needs the pipeline is prepared.
     pub fn order(&mut self, pipeline: PlannedPipeline) {
         if !self.is_new(&pipeline) {
             return;

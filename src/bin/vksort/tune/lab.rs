@@ -18,10 +18,10 @@ use vksort::{SortDesc, Sorter};
 
 /// A workload shrinks until this many of its sorts fit into the run's time: 4 ms each in two minutes.
 const SORTS_IN_BUDGET: u32 = 30_000;
-/// One timing repeats a sort about this often, within these spans.
+/// One timing repeats a sort about this often, and for at least `SHORTEST_SPAN`.
 const REPEATS: f64 = 16.0;
 const SHORTEST_SPAN: Duration = Duration::from_millis(3);
-/// Where each workload must still be planned, in hardly more scratch. Smaller sorts may trade scratch for speed.
+/// A candidate must also plan each workload at these sizes, with hardly more scratch than the starting policy needs.
 const UNTIMED_CAPACITIES: [u32; 3] = [1 << 24, 1 << 26, 1 << 28];
 
 pub struct Workload {
@@ -45,9 +45,9 @@ pub struct GpuLab<'a> {
     stopwatch: Stopwatch<'a>,
     loaded: Option<usize>,
     sorters: Sorters<'a>,
-    /// By the row once it is fitted.
+    /// The key is the row after it was fitted to the device.
     known: HashMap<Row, Known>,
-    /// What each row that was asked for became.
+    /// Maps each row that the search asked for to its fitted form, or to `None` if it is illegal.
     fitted: HashMap<Row, Option<Row>>,
     /// Workloads and plans whose result was found right.
     checked: HashSet<(usize, u64)>,
@@ -101,7 +101,7 @@ impl<'a> GpuLab<'a> {
         Ok(())
     }
 
-    /// Returns the sorter's row.
+    /// Plans the workloads with this sorter and remembers the plans. Returns the sorter's row.
     fn learn(&mut self, sorter: Sorter) -> vksort::Result<Row> {
         let row = workbench::row_of(&sorter);
         if !self.known.contains_key(&row) {
@@ -126,7 +126,7 @@ impl<'a> GpuLab<'a> {
         self.known[&workbench::row_of(self.context.sorter())].planned.clone()
     }
 
-    /// `row` is that of a `Planned`.
+    /// `row` must come from a `Planned`.
     pub fn sorter(&self, row: &Row) -> &Sorter {
         &self.known[row].sorter
     }
@@ -156,7 +156,7 @@ impl<'a> GpuLab<'a> {
     }
 }
 
-/// None if the sort cannot be planned, which shows again when it is prepared.
+/// Empty if the sort cannot be planned. That error is reported when the sort is prepared.
 fn pipelines(sorter: &Sorter, desc: &SortDesc) -> Vec<PlannedPipeline> {
     workbench::planned_pipelines(sorter, desc).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! The ways from one row to a neighbour. They follow from the fields' ranges, and know no field by its name.
+//! The small changes that the search tries. They come from the fields' ranges, so a new field needs no code here.
 
 use vksort::workbench::{Field, Row};
 
@@ -11,12 +11,12 @@ pub enum Direction {
     Down,
 }
 
-/// Fields go by their position in a row.
+/// A field is named by its position in a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Move {
-    /// To a row that was measured on another device.
+    /// Takes a whole row that was measured on another device.
     Adopt(Row),
-    /// To the value, or the tile, of another family.
+    /// Takes one value, or one tile, from another family.
     Borrow(Vec<(usize, u32)>),
     Step(Vec<(usize, Direction)>),
 }
@@ -29,7 +29,7 @@ pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Mov
     for together in positions.chunk_by(|&one, &other| stem(one) == stem(other)) {
         moves.extend(together.iter().flat_map(|&field| [Up, Down].map(|way| Move::Step(vec![(field, way)]))));
         if let &[group, items] = together {
-            // The same slots in another shape.
+            // Twice the invocations with half the keys each, and the reverse.
             moves.extend([[Up, Down], [Down, Up]].map(|[one, other]| Move::Step(vec![(group, one), (items, other)])));
         }
         for row in family_rows {
@@ -43,7 +43,7 @@ pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Mov
 }
 
 impl Move {
-    /// `None` if it leads nowhere from this row.
+    /// `None` if it does not change this row.
     pub fn applied(&self, fields: &[Field], row: &Row) -> Option<Row> {
         let mut moved = row.clone();
         match self {

@@ -1,5 +1,6 @@
-//! The search: tries the neighbours of the best row so far, and keeps one only if it wins by more than the noise.
+//! The search: tries small changes to the best policy so far, and keeps one only if it wins by more than the noise.
 //!
+//! A `Row` holds a policy's numbers in the order of its fields.
 //! A gain is the logarithm of the ratio of two times, so 0.01 is about 1%.
 
 use super::moves::{Move, settings};
@@ -8,12 +9,12 @@ use anyhow::Result;
 use std::collections::{HashMap, VecDeque};
 use vksort::workbench::{Field, Row};
 
-/// A candidate that is this much slower on one workload never meets the larger ones, which could trip a watchdog.
+/// A candidate that takes 1.5 times as long on one workload is not run on larger ones, which could trip a watchdog.
 const HOPELESS_GAIN: f64 = -0.4;
-/// The least gain worth keeping on one workload. The mean of several is surer, and needs less.
+/// The least gain worth keeping on one workload. The mean of several is more certain, so it needs less.
 const LEAST_GAIN: f64 = 0.02;
 /// How often a winner is timed again, and by how many standard errors it must then win.
-/// By chance alone, one in two hundred does.
+/// One in two hundred candidates that are no faster passes that by chance.
 const ROUNDS: usize = 6;
 const STANDARD_ERRORS: f64 = 4.0;
 /// Another program may have used the GPU, so a gain that the noise hid gets more trials.
@@ -26,10 +27,10 @@ pub struct Planned {
     pub plans: Vec<u64>,
 }
 
-/// What the search needs of a device. Workloads go by their position, the smallest first.
+/// What the search needs of a device. A workload is named by its position in a list that starts with the smallest.
 pub trait Lab {
     fn kind(&self, workload: usize) -> Kind;
-    /// Lowers what no longer suits the rest of the row. `None` if it is illegal even then.
+    /// Lowers the fields that conflict with others, and plans the workloads. `None` if the row is illegal even then.
     fn plan(&mut self, row: &Row) -> Option<Planned>;
     /// Whether a planned row also serves the sorts that are not timed.
     fn serves_all_sorts(&mut self, row: &Row) -> bool;
@@ -44,7 +45,7 @@ pub trait Lab {
     fn tell(&self, event: Event<'_>);
 }
 
-/// Each has the settings that tell the candidate from the best row.
+/// Each holds the settings in which the candidate differs from the best row.
 pub enum Event<'a> {
     Trying(&'a str),
     Kept { settings: &'a str, gain: f64, workloads: usize },
@@ -68,13 +69,14 @@ pub struct Search<'a, L> {
     trials_left: HashMap<Comparison, u32>,
 }
 
-/// The workloads that two rows plan differently, each with its two plans. The lesser is first.
+/// The workloads that two rows plan differently, each with its two fingerprints.
+/// The lesser fingerprint is first, so that undoing a change counts as the same comparison.
 type Comparison = Vec<(usize, u64, u64)>;
 
 struct Candidate {
     planned: Planned,
     comparison: Comparison,
-    /// Those whose plan it changes. No other is timed.
+    /// The workloads whose plan it changes. No other is timed.
     workloads: Vec<usize>,
 }
 
@@ -102,7 +104,7 @@ impl<'a, L: Lab> Search<'a, L> {
         Ok(Ending::Stopped)
     }
 
-    /// The moves that lead to an untried candidate: whole rows, then by the pipelines to compile for each workload.
+    /// The moves that lead to an untried candidate. Whole rows come first, and then those that need the least compiling.
     /// `None` if the search must stop.
     fn cheapest_first<'m>(&mut self, moves: &'m [Move]) -> Option<VecDeque<&'m Move>> {
         let mut priced = Vec::new();
@@ -154,7 +156,7 @@ impl<'a, L: Lab> Search<'a, L> {
         self.lab.tell(Event::Trying(&settings));
         let left = self.trials_left.insert(comparison.clone(), 0).unwrap_or(MOST_TRIALS) - 1;
         self.trials += 1;
-        // The first round chose the candidate, luck included, so it has no say in the verdict.
+        // A candidate can pass the first round by luck, so only the later rounds decide whether it is kept.
         let mut gain = 0.0;
         for rounds in [1, ROUNDS] {
             let Some(gains) = self.race(&planned.row, &workloads, rounds)? else { return Ok(false) };
@@ -186,7 +188,7 @@ impl<'a, L: Lab> Search<'a, L> {
                     gains.push(gain);
                     continue;
                 }
-                // Once may be another program's doing.
+                // One slow round may be the fault of another program on the GPU.
                 slow_rounds += 1;
                 if slow_rounds == 2 {
                     return Ok(None);
@@ -221,7 +223,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 enum Verdict {
     Gains(f64),
-    /// It gains too little, or one kind of sort pays for it.
+    /// It gains too little, or one kind of sort gets slower.
     Loses,
     /// The gain does not stand out from the differences between rounds.
     TooNoisy,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use std::fmt::Write;
 
 const ROUNDS: usize = 5;
-/// Of each workload.
+/// How often each workload is timed.
 pub const TIMINGS: u32 = 2 * ROUNDS as u32;
 
 pub fn measure(lab: &mut GpuLab, start: &Planned, best: &Planned) -> Result<String> {

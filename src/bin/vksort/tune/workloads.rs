@@ -1,4 +1,4 @@
-//! The sorts that a policy is judged by. Their sizes and keys are not the benchmark's, which so remains a fair test.
+//! The sorts that a policy is judged by. Their sizes and keys differ from the benchmark's, to keep that a fair test.
 
 use crate::bench::case::Case;
 use crate::bench::input::Keys;
@@ -56,8 +56,8 @@ fn bare(case: Case) -> Case {
     Case { name: format!("{}_bare", case.name), ..case }.with_desc(|desc| desc.with_payload(Payload::None))
 }
 
-/// Where thresholds lie, each size is at most twice the one before. Most have one width of key and value, since each
-/// further one multiplies what a candidate compiles.
+/// Around the sizes at which the algorithm changes, each size is at most twice the one before. Most workloads share one
+/// width of key and value, because each further width adds pipelines that every candidate must compile.
 fn whole_buffers() -> Vec<Case> {
     let workloads: [(_, _, &[u32]); 14] = [
         ("particles", Particles, &[700, 3 * K, 20 * K, 90 * K]),

@@ -23,7 +23,7 @@ use trial::Trial;
 use vksort::headless::{Context, ContextOptions};
 use vksort::{KeyType, Payload, SortDesc};
 
-/// The soak ends early at this many.
+/// The soak ends early after this many failures.
 const MAX_FAILURES: usize = 10;
 
 #[derive(Args)]
@@ -165,7 +165,7 @@ impl<'a> Soak<'a> {
         Some((number, seed))
     }
 
-    /// From 0 to 1.
+    /// How far the soak has come, from 0 to 1.
     fn progress(&self) -> f64 {
         let time = self.args.seconds.map_or(0.0, |limit| self.start.elapsed().div_duration_f64(limit));
         time.max(self.tally().sorts as f64 / self.max_sorts as f64).min(1.0)

@@ -13,7 +13,7 @@ const SUSPICIOUSLY_LONG: Duration = Duration::from_secs(60);
 pub struct Monitor<'a> {
     soak: &'a Soak<'a>,
     bar: ProgressBar,
-    /// Of the host and of the device.
+    /// The samples of the host's memory and of the device's.
     memory_mib: Vec<[Option<u64>; 2]>,
     announced: BTreeSet<u64>,
 }
