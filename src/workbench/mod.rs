@@ -3,7 +3,7 @@
 mod pipelines;
 mod rows;
 
-pub use pipelines::{PlannedPipeline, fingerprint, planned_pipelines, with_pipeline_statistics};
+pub use pipelines::{PlannedPipeline, dispatched_pipelines, fingerprint, planned_pipelines, with_pipeline_statistics};
 pub use rows::{
     Field, Origin, Row, Sorters, family_rows, fields, fits_every_kernel, measured_rows, origin, profile_text, row_of,
 };

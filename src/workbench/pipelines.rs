@@ -5,6 +5,7 @@ use crate::description::SortDesc;
 use crate::error::{Error, Result};
 use crate::headless::ContextOptions;
 use crate::plan::{Dispatches, Grid, Pass};
+use crate::shader::shared_memory::shared_bytes;
 use crate::sort::Scope;
 use crate::sorter::Sorter;
 use std::collections::BTreeMap;
@@ -50,6 +51,21 @@ pub fn planned_pipelines(sorter: &Sorter, desc: &SortDesc) -> Result<Vec<Planned
         .collect())
 }
 
+/// The pipeline of each dispatch that a count records, with its workgroups unless the GPU chooses them.
+pub fn dispatched_pipelines(
+    sorter: &Sorter,
+    desc: &SortDesc,
+    count: u32,
+) -> Result<Vec<(PlannedPipeline, Option<u32>)>> {
+    let (plan, mut list) = (sorter.plan(desc, Scope::Exact)?, Dispatches::new());
+    plan.planner.list(count.into(), &plan.needs, &mut list);
+    let dispatched = list.as_slice().iter().map(|dispatch| {
+        let groups = if let Grid::Direct(groups) = dispatch.grid { Some(groups) } else { None };
+        (PlannedPipeline { sorter: sorter.clone(), pass: plan.passes[dispatch.pass] }, groups)
+    });
+    Ok(dispatched.collect())
+}
+
 impl PlannedPipeline {
     /// The same for equal pipelines of one device.
     pub fn id(&self) -> u64 {
@@ -58,6 +74,19 @@ impl PlannedPipeline {
 
     pub fn name(&self) -> String {
         self.pass.kernel.to_string()
+    }
+
+    pub fn invocations(&self) -> u32 {
+        self.pass.kernel.constants.group_size
+    }
+
+    /// A policy sizes its tiles so that a multiprocessor holds as many workgroups as its shared memory allows, until
+    /// they have the invocations that hide each other's waits.
+    pub fn intended_workgroups(&self) -> u32 {
+        const ENOUGH_INVOCATIONS: u32 = 1024;
+        let (limits, kernel) = (&self.sorter.device().limits, &self.pass.kernel);
+        let shared = shared_bytes(kernel.module, limits.native_subgroups, &kernel.constants);
+        (limits.shared_bytes / shared.max(1)).min(ENOUGH_INVOCATIONS / self.invocations()).max(1)
     }
 
     pub fn compile(&self) -> Result<()> {

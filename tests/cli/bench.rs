@@ -47,6 +47,20 @@ fn the_steps_run() {
 }
 
 #[test]
+fn patterns_run_beside_random_keys_whatever_the_filter() {
+    let filter = "^(top_8_u32|validate_top_8_u32|step_gather_u32):channels_16/.*/(4|256)$";
+    let (csv, _) = Folder::with(&[])
+        .succeeds(&format!("bench --patterns quick --csv --seconds 0 --max-keys 512 --filter {filter}"));
+    assert!(csv.contains("gkeys_per_s,times_random\n"), "{csv}");
+    for (kind, parameter) in [("top_8_u32", 256), ("validate_top_8_u32", 256), ("step_gather_u32", 4)] {
+        let random = csv.lines().find(|line| line.starts_with(&format!("{kind}:uniform,")));
+        assert!(random.is_some_and(|line| line.ends_with(",1.00")), "{csv}");
+        assert!(csv.contains(&format!("\n{kind}:channels_16,512,{parameter},")), "{csv}");
+        assert!(csv.contains(&format!("\n# {kind}/512/{parameter}: ")), "{csv}");
+    }
+}
+
+#[test]
 fn a_filter_that_matches_nothing() {
     Folder::with(&[]).refuses("bench --filter no_such_case", &["no case matches", "--list"]);
 }

@@ -9,6 +9,7 @@ pub mod input;
 mod mapped;
 mod pacer;
 mod patterns;
+mod registers;
 mod report;
 mod row_cases;
 mod rows;
@@ -27,6 +28,7 @@ use pacer::Pacer;
 use patterns::{Breadth, Ratios};
 use rayon::prelude::*;
 use regex_lite::Regex;
+use registers::Registers;
 use report::Report;
 use std::collections::HashSet;
 use std::io::Write;
@@ -35,6 +37,7 @@ use std::time::Duration;
 use subject::Subject;
 use timer::{Timer, Timing};
 use vksort::headless::Context;
+use vksort::workbench::with_pipeline_statistics;
 use vksort::{BitonicSort, Layout, Segments, Sorter, Validator};
 
 #[derive(Args)]
@@ -80,6 +83,11 @@ pub struct BenchArgs {
     #[arg(long)]
     phases: bool,
 
+    /// List the registers of each sort's pipelines, and report any hot one that fits fewer workgroups than its policy
+    /// intends. The driver needs VK_KHR_pipeline_executable_properties
+    #[arg(long)]
+    registers: bool,
+
     /// Add columns for compile time, the host time of record and rebind, and scratch bytes
     #[arg(long)]
     costs: bool,
@@ -121,6 +129,14 @@ struct Measurement {
     timing: Timing,
     phases: Vec<(&'static str, f64)>,
     costs: subject::Costs,
+    /// The least share of its intended workgroups that a hot kernel fits.
+    workgroup_share: Option<f64>,
+}
+
+impl Measurement {
+    fn new(timing: Timing, costs: subject::Costs) -> Self {
+        Self { timing, phases: Vec::new(), costs, workgroup_share: None }
+    }
 }
 
 pub fn run(device: &DeviceArgs, args: &BenchArgs) -> Result<()> {
@@ -132,7 +148,11 @@ pub fn run(device: &DeviceArgs, args: &BenchArgs) -> Result<()> {
         return export::write(folder, &cases).with_context(|| format!("cannot export to {}", folder.display()));
     }
 
-    let context = device::open(&device.untuned_options().with_compute_queue(args.compute_queue))?;
+    let options = device.untuned_options().with_compute_queue(args.compute_queue);
+    let context = device::open(&if args.registers { with_pipeline_statistics(options) } else { options })?;
+    if args.registers {
+        Registers::check_driver(context.sorter())?;
+    }
     Pacer::during(&context, |pacer| run_cases(&context, pacer, device, args, &cases))
 }
 
@@ -144,7 +164,8 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
     if !args.times_compiling() {
         compile_ahead(cases, &sorters);
     }
-    let mut bench = Bench { context, pacer, args, arena: Arena::new(context), timer: Timer::new(context)? };
+    let (arena, timer) = (Arena::new(context), Timer::new(context)?);
+    let mut bench = Bench { context, pacer, args, arena, timer, registers: Registers::default() };
     let rows = cases.len() * variants.len();
     let report = Report::start(args, context.sorter(), !device.tune.is_empty(), rows)?;
     let (mut ratios, mut failures) = (Ratios::default(), 0);
@@ -163,7 +184,7 @@ fn run_cases(context: &Context, pacer: &Pacer, device: &DeviceArgs, args: &Bench
             }
         }
     }
-    ratios.summary().iter().try_for_each(|line| report.comment(line))?;
+    [bench.registers.summary(), ratios.summary()].concat().iter().try_for_each(|line| report.comment(line))?;
     ensure!(failures == 0, "{failures} of {rows} cases failed. If they are too large for this device, set --max-keys");
     Ok(())
 }
@@ -215,6 +236,7 @@ struct Bench<'a> {
     args: &'a BenchArgs,
     arena: Arena<'a>,
     timer: Timer<'a>,
+    registers: Registers,
 }
 
 impl Bench<'_> {
@@ -231,7 +253,13 @@ impl Bench<'_> {
         let (subject, costs) = Subject::new(self.context, sorter, case, &desc, &mut self.arena)?;
         let timing = self.pacer.paused(|| self.timer.time(&self.arena, &subject, self.args.span(case)))?;
         check::check(&desc, &self.arena.download()?).context("WRONG RESULT")?;
-        let phases = if self.args.phases { self.timer.phases(&self.arena, &subject, &timing)? } else { Vec::new() };
-        Ok(Measurement { timing, phases, costs })
+        let mut measurement = Measurement::new(timing, costs);
+        if self.args.phases || self.args.registers {
+            measurement.phases = self.timer.phases(&self.arena, &subject, &measurement.timing)?;
+        }
+        if let (true, Subject::Sort { count, .. }) = (self.args.registers, &subject) {
+            measurement.workgroup_share = self.registers.add(case, sorter, (&desc, *count), &measurement.phases)?;
+        }
+        Ok(measurement)
     }
 }

@@ -26,7 +26,8 @@ impl<'a> Report<'a> {
         report.comment(&format!("vksort {}, {}, {path}", env!("CARGO_PKG_VERSION"), sorter.capabilities().name()))?;
         let main = ["case", "keys", "parameter", "microseconds", "gkeys_per_s"].map(String::from);
         let costs = ["compile_ms", "record_us", "rebind_us", "scratch_bytes"].map(String::from);
-        report.print_cells(main, costs, "times_random", "tuning", "phases_us")?;
+        let ratios = ["times_random", "groups_fit"].map(String::from);
+        report.print_cells(main, costs, ratios, "tuning", "phases_us")?;
         Ok(report)
     }
 
@@ -35,7 +36,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn row(&self, case: &Case, tuning: &str, measurement: &Measurement, times_random: Option<f64>) -> Result<()> {
-        let Measurement { timing, phases, costs } = measurement;
+        let Measurement { timing, phases, costs, workgroup_share } = measurement;
         let time = timing.gpu_microseconds;
         let rate = f64::from(case.keys) / time / 1e3;
         let (keys, parameter) = (case.keys.to_string(), case.parameter.to_string());
@@ -53,8 +54,8 @@ impl<'a> Report<'a> {
         let phases: Vec<_> =
             phases.iter().map(|(name, time)| format!("{}={time:.1}", name.replace(' ', "_"))).collect();
         self.bar.inc(1);
-        let times_random = times_random.map_or(String::new(), |ratio| format!("{ratio:.2}"));
-        self.print_cells(main, costs, &times_random, tuning, &phases.join(" "))
+        let ratios = [times_random, *workgroup_share].map(|it| it.map_or(String::new(), |ratio| format!("{ratio:.2}")));
+        self.print_cells(main, costs, ratios, tuning, &phases.join(" "))
     }
 
     /// A line that readers of the table skip.
@@ -72,12 +73,13 @@ impl<'a> Report<'a> {
         &self,
         [name, main @ ..]: [String; 5],
         costs: [String; 4],
-        times_random: &str,
+        [times_random, groups_fit]: [String; 2],
         tuning: &str,
         phases: &str,
     ) -> Result<()> {
-        let numbers = main.iter().chain(costs.iter().filter(|_| self.args.costs)).map(String::as_str);
-        let numbers = numbers.chain(self.args.patterns.map(|_| times_random));
+        let numbers = main.iter().chain(costs.iter().filter(|_| self.args.costs));
+        let ratios = [self.args.patterns.map(|_| &times_random), self.args.registers.then_some(&groups_fit)];
+        let numbers = numbers.chain(ratios.into_iter().flatten()).map(String::as_str);
         let texts = [self.shows_tuning.then_some(tuning), self.args.phases.then_some(phases)].into_iter().flatten();
         let line: String = if self.args.csv {
             let cells = numbers.chain(texts).map(|cell| format!(",{cell}"));

@@ -32,6 +32,6 @@ impl Bench<'_> {
         scratch.read_into(0, &mut words)?;
         let report = Report::from_words(words);
         ensure!(report.is_ok(), "WRONG RESULT: {report}");
-        Ok(Measurement { timing, phases: Vec::new(), costs })
+        Ok(Measurement::new(timing, costs))
     }
 }

@@ -62,7 +62,7 @@ impl Bench<'_> {
         if let Some(total) = &total {
             check("total", total, problem.total.as_slice()).context("WRONG RESULT")?;
         }
-        Ok(Measurement { timing, phases: Vec::new(), costs })
+        Ok(Measurement::new(timing, costs))
     }
 }
 
