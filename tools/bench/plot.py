@@ -25,7 +25,8 @@ def finish(axes: Axes, title: str, x_label: str, y_label: str) -> None:
 
 
 def application_speedups(results: Results) -> dict[Case, float]:
-    cases = results.vksort.starting("app_")
+    # As in the target's mean, the depths count once.
+    cases = [case for case in results.vksort.starting("app_") if not case.name.startswith("app_gpu_count_")]
     return {case: speedup for case in cases if (speedup := results.speedup(case, results.cub))}
 
 

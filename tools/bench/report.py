@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from results import Case, Results, Table, ratio
-from targets import all_targets
+from targets import MOST_SLOWDOWN, all_targets
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -66,13 +66,37 @@ def print_ratios(results: Results, title: str, cases: Iterable[Case], peer_name:
     print_table(title, header, map(row, cases))
 
 
+def print_patterns(table: Table) -> None:
+    kinds: dict[Case, dict[str, float]] = {}
+    for case, time in table.microseconds.items():
+        kind, _, pattern = case.name.partition(":")
+        kinds.setdefault(case._replace(name=kind), {})[pattern] = time
+
+    def row(kind: Case, times: dict[str, float]) -> list[str]:
+        slowest, random = max(times, key=times.__getitem__), times.get("uniform")
+        shape = [f"`{kind.name}`", size(kind.keys), str(kind.parameter or "")]
+        return [*shape, number(random, 1), slowest, number(ratio(times[slowest], random))]
+
+    header = ["Sort", "Keys", "Parameter", "Random keys, us", "Slowest pattern", "Times random"]
+    print_table("Patterns", header, (row(kind, times) for kind, times in sorted(kinds.items())))
+
+
+def print_slower_than_before(results: Results) -> None:
+    before = results.before
+    slower = [case for case in before.rows if (results.speedup(case, before) or 1) < 1 / MOST_SLOWDOWN]
+    print_ratios(results, "Slower than the earlier binary", slower, "before", before)
+
+
 def main(folder: Path) -> None:
     results = Results.read(folder)
     ours, cub, torch = results.vksort, results.cub, results.torch
-    if not any(table.rows for table in vars(results).values()):
+    if not any(table.rows for table in results.tables()):
         sys.exit(f"{folder} holds no results")
     print("# Benchmark\n", *(f"- {table.title}" for table in (ours, cub, torch) if table.title), sep="\n")
     print_targets(results)
+    print_slower_than_before(results)
+    print_table("Kernels that lose workgroups", ["Pipeline"], ([line] for line in ours.comments if "MISS" in line))
+    print_patterns(results.patterns)
     print_chunks(results)
     for title, prefixes in [
         ("Application keys", ["app_"]),

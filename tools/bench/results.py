@@ -1,6 +1,7 @@
 """Reads the CSV files that run.sh writes."""
 
 import csv
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,8 @@ class Table:
 
     def __init__(self, path: Path) -> None:
         lines = path.read_text().splitlines() if path.exists() else []
-        self.title = next((line.removeprefix("# ") for line in lines if line.startswith("#")), "")
+        self.comments = [line.removeprefix("# ") for line in lines if line.startswith("#")]
+        self.title = next(iter(self.comments), "")
         self.rows: dict[Case, dict[str, str]] = {}
         self.microseconds: dict[Case, float] = {}
         for row in csv.DictReader(line for line in lines if not line.startswith("#")):
@@ -43,21 +45,40 @@ class Table:
         """G keys/s."""
         return case.keys / self.microseconds[case] / 1e3 if case in self.rows else None
 
+    def column(self, name: str, cases: Iterable[Case]) -> dict[str, float | None]:
+        """Leaves out the cases whose cell is empty."""
+        return {str(case): float(self.rows[case][name]) for case in cases if self.rows[case].get(name)}
+
+
+def read_key_bits(path: Path) -> dict[Case, int]:
+    """Reads the list that `vksort bench --export` writes."""
+    lines = [line.split() for line in path.read_text().splitlines()] if path.exists() else []
+    return {Case(words[0], int(words[1]), int(words[2])): int(words[-1]) - int(words[-2]) for words in lines}
+
 
 @dataclass
 class Results:
     vksort: Table
+    before: Table
     compute: Table
     cub: Table
     torch: Table
     sweep: Table
     counts: Table
     shapes: Table
+    patterns: Table
     compile: Table
+    compile_before: Table
+    # How many bits of its keys each case compares, for the cases that the peers ran.
+    key_bits: dict[Case, int]
 
     @staticmethod
     def read(folder: Path) -> "Results":
-        return Results(*(Table(folder / f"{part.name}.csv") for part in fields(Results)))
+        tables = {part.name: Table(folder / f"{part.name}.csv") for part in fields(Results) if part.type is Table}
+        return Results(**tables, key_bits=read_key_bits(folder / "cases.txt"))
+
+    def tables(self) -> list[Table]:
+        return [table for table in vars(self).values() if isinstance(table, Table)]
 
     def speedup(self, case: Case, peer: Table) -> float | None:
         return ratio(self.vksort.rate(case), peer.rate(case))

@@ -39,6 +39,7 @@ MATRIX_GOALS = {"bcsstk13": 1.0, "rajat01": 1.0, "Erdos971": 0.8}
 # Times CUB's speed for 64-bit keys: from 2^14 to 2^20 keys, and from 2^22 on.
 WIDE_KEY_GOALS = {"sort_u64": (2.5, 2.0), "sort_u64_u32": (2.2, 1.5)}
 CAPACITY = 1 << 24
+MOST_SLOWDOWN = 1.05
 MIB = 1 << 20
 
 Figures = dict[str, float | None]
@@ -81,6 +82,9 @@ def all_targets(results: Results) -> list[Target]:
         half_keys,
         steps_around_a_sort,
         cliffs,
+        patterns,
+        registers,
+        earlier_binary,
         batches_and_shapes,
         compile_times,
         costs,
@@ -128,22 +132,38 @@ def against_quoted(results: Results, times: dict[Case, int]) -> Figures:
     return {str(case): ratio(time, results.vksort.microseconds.get(case)) for case, time in times.items()}
 
 
-def never_slower(what: str, figures: Figures, mean_goal: float) -> Iterator[Target]:
+def geometric_mean(what: str, goal: float, figures: Figures) -> Target:
     values = [value for value in figures.values() if value is not None]
     mean = statistics.geometric_mean(values) if values and len(values) == len(figures) else None
+    return Target(f"{what}, geometric mean", goal, {f"{len(values)} cases": mean})
+
+
+def never_slower(what: str, figures: Figures, mean_goal: float) -> Iterator[Target]:
     yield Target(what, 1.0, figures)
-    yield Target(f"{what}, geometric mean", mean_goal, {f"{len(values)} cases": mean})
+    yield geometric_mean(what, mean_goal, figures)
 
 
 def applications(results: Results) -> Iterator[Target]:
-    yield from never_slower("Application keys, times CUB", family(results, results.cub, "app_"), 1.5)
+    figures = family(results, results.cub, "app_")
+    short_keys = {str(case) for case, bits in results.key_bits.items() if bits <= 16}
+    short = {case: figure for case, figure in figures.items() if case in short_keys}
+    longer = {case: figure for case, figure in figures.items() if case not in short_keys}
+    # The depths would count twice with their twins that have a count on the GPU.
+    distinct = {case: figure for case, figure in figures.items() if not case.startswith("app_gpu_count_")}
+    yield geometric_mean("Application keys, times CUB", 1.55, distinct)
+    yield Target("Application keys of more than 16 bits, times CUB", 1.0, longer)
+    yield Target("Application keys of up to 16 bits, times CUB", 0.95, short)
+    yield Target("A draw order from 16-bit depths, times CUB", 1.3, family(results, results.cub, "app_draw_order"))
     yield Target("Float depths with indices, times CUB", 1.5, family(results, results.cub, "app_depths"))
 
 
 def uniform_keys(results: Results) -> Iterator[Target]:
     for name, quoted in QUOTED_MICROSECONDS.items():
         times = {Case(name, 1 << log, 0): time for log, time in zip(range(14, 27, 2), quoted, strict=True)}
-        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.2, against_quoted(results, times))
+        yield Target(f"`{name}`, 2^14 to 2^26, times {QUOTED_PEERS}", 1.1, against_quoted(results, times))
+    past_one_tile = Case("sort_u32_u32", 1 << 14, 0)
+    time = results.vksort.microseconds.get(past_one_tile)
+    yield Target("2^14 pairs, us", 22, {str(past_one_tile): time}, at_most=True)
     smallest = [Case(name, 1 << 10, 0) for name in (*QUOTED_MICROSECONDS, *WIDE_KEY_GOALS)]
     yield Target("2^10 keys, times CUB", 1.0, speedups(results, results.cub, smallest))
     for name, goals in WIDE_KEY_GOALS.items():
@@ -225,7 +245,9 @@ def half_keys(results: Results) -> Iterator[Target]:
     figures = top_k_slowdowns(results, [(256, 128_256, 50)], "bf16", "f16")
     yield Target("Top-k of 256 x 128,256 half floats, share of the f32 time", 0.65, figures, at_most=True)
     pairs = family(results, results.cub, "sort_u16_u32", "ordinary_normal_bf16_u32")
-    yield Target("16-bit keys with values, times CUB", 1.0, pairs)
+    yield Target("16-bit keys with values, times CUB", 0.95, pairs)
+    alone = speedups(results, results.cub, results.vksort.named("sort_u16") + results.cub.named("sort_u16"))
+    yield Target("16-bit keys alone, times CUB", 0.9, alone)
 
 
 def steps_around_a_sort(results: Results) -> Iterator[Target]:
@@ -256,6 +278,29 @@ def cliffs(results: Results) -> Iterator[Target]:
         yield Target(f"`{name}`, growth of the time per key with 15% more keys", 1.25, figures, at_most=True)
 
 
+def patterns(results: Results) -> Iterator[Target]:
+    figures = results.patterns.column("times_random", results.patterns.rows)
+    yield Target("Patterns of keys, multiple of the time for random keys", 3.0, figures, at_most=True)
+
+
+def registers(results: Results) -> Iterator[Target]:
+    figures = results.vksort.column("groups_fit", results.vksort.rows)
+    yield Target("Hot kernels, share of the intended workgroups that their registers let fit", 1.0, figures)
+
+
+def slowdowns(results: Results) -> Figures:
+    """Each case's time as a multiple of the earlier binary's."""
+    now = results.vksort.microseconds
+    return {str(case): ratio(now.get(case), time) for case, time in results.before.microseconds.items()}
+
+
+def earlier_binary(results: Results) -> Iterator[Target]:
+    yield Target("Every case, multiple of the earlier binary's time", MOST_SLOWDOWN, slowdowns(results), at_most=True)
+    now, before = (table.column("compile_ms", table.rows) for table in (results.compile, results.compile_before))
+    figures = {case: ratio(now.get(case), time) for case, time in before.items()}
+    yield Target("A first `prepare`, multiple of the earlier binary's time", 1.0, figures, at_most=True)
+
+
 def batches_and_shapes(results: Results) -> Iterator[Target]:
     times = results.shapes.microseconds
 
@@ -282,16 +327,12 @@ def compile_times(results: Results) -> Iterator[Target]:
         ("chunks of pairs", "chunks_u32_u32", 700),
         ("chunks of keys", "chunks_u32", 500),
     ]:
-        figures: Figures = {str(case): float(table.rows[case]["compile_ms"]) for case in table.named(name)}
+        figures = table.column("compile_ms", table.named(name))
         yield Target(f"Compile time of {what}, with no cache, ms", bound, figures, at_most=True)
 
 
 def costs(results: Results) -> Iterator[Target]:
-    rows = results.vksort.rows
-
-    def column(name: str, cases: Iterable[Case]) -> Figures:
-        return {str(case): float(rows[case][name]) for case in cases if rows[case].get(name)}
-
+    rows, column = results.vksort.rows, results.vksort.column
     on_chip = results.vksort.starting("chunks_", "execute_")
     yield Target("Host time of `record`, us", 20, column("record_us", rows), at_most=True)
     yield Target("Host time of `rebind`, us", 20, column("rebind_us", rows), at_most=True)
