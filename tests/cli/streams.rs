@@ -24,6 +24,8 @@ fn a_dash_is_standard_input_and_output() {
     }
     assert!(!folder.path("-").exists());
     folder.refuses("sort - --values - --values-out out.npy", &["only one input", "standard input"]);
+    let twice = "vksort sort - --values /dev/stdin --values-out out.npy <keys.npy";
+    folder.refuses_command(&mut folder.script(twice), &["only one input", "/dev/stdin"]);
     folder.refuses("sort keys.npy -o - --indices /dev/stdout", &["same file", "standard output"]);
     folder.refuses("sort - -o out.npy", &["cannot read standard input"]);
 }

@@ -5,7 +5,7 @@ use crate::identity::Identity;
 use anyhow::{Context, Result, bail, ensure};
 use npyz::npz::array_name_from_file_name;
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
@@ -34,6 +34,12 @@ impl Location {
         };
         let is_stream = metadata.is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
         Ok(Self { path: path.into(), array: array.map(Into::into), inherited, identity, is_stream })
+    }
+
+    /// Whether reading one would take bytes from the other.
+    pub fn shares_position_with(&self, other: &Self) -> bool {
+        let are_descriptors = self.inherited.is_some() && other.inherited.is_some();
+        self.identity.is_some() && self.identity == other.identity && (self.is_stream || are_descriptors)
     }
 }
 
@@ -103,10 +109,18 @@ pub fn names_archive(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let is_new_member = name.contains(".npz:") && !path.exists();
     let (path, _) = split_array_name(path);
-    let start = || first_bytes(&mut File::open(path)?);
     is_new_member
         || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
-        || path.is_file() && start().is_ok_and(|start| ZIP_MAGIC.contains(&&start[..]))
+        || path.is_file() && starts_as_archive(path).unwrap_or(false)
+}
+
+/// It restores the position, because on macOS a name such as `/dev/stdout` shares that with the descriptor.
+fn starts_as_archive(path: &Path) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    let position = file.stream_position()?;
+    let start = file.rewind().and_then(|()| first_bytes(&mut file));
+    file.seek(SeekFrom::Start(position))?;
+    Ok(ZIP_MAGIC.contains(&&start?[..]))
 }
 
 fn first_bytes(file: &mut File) -> io::Result<Vec<u8>> {

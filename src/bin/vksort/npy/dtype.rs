@@ -94,7 +94,7 @@ impl Dtype {
 
     /// Whether the header says so. `numpy.save` does not: it writes bfloat16 as two raw bytes.
     pub fn is_bfloat16(&self) -> bool {
-        self.scalar.is_some() && self.descr.contains(spelling::BFLOAT16)
+        (self.kind(), self.bytes) == (Some(TypeChar::RawData), 2) && self.descr.contains(spelling::BFLOAT16)
     }
 
     /// Converts numbers between the file's byte order and the machine's.

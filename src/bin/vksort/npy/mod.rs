@@ -61,11 +61,8 @@ impl Source {
         for &(path, role) in inputs {
             let name = descriptor::name(path, Access::Read);
             let location = Location::of(path).with_context(|| format!("cannot read {name}"))?;
-            let is_same_stream = |other: &Location| other.is_stream && other.identity == location.identity;
-            if let Some((twin, ..)) =
-                found.iter().find(|(_, other, _)| location.identity.is_some() && is_same_stream(other))
-            {
-                bail!("{twin} and {name} are the same pipe, which can hold only one input");
+            if let Some((twin, ..)) = found.iter().find(|(_, other, _)| other.shares_position_with(&location)) {
+                bail!("{twin} and {name} are the same pipe or descriptor, which can hold only one input");
             }
             found.push((name, location, role));
         }
