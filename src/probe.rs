@@ -36,7 +36,8 @@ impl WidthProbe {
     /// Compiles the probe. It will write to `result`, which starts at a multiple of 4 bytes.
     ///
     /// # Safety
-    /// As for [`Sorter::new`](crate::Sorter::new). `result` lies within a live buffer of that device, with memory bound and storage usage.
+    /// As for [`Sorter::new`](crate::Sorter::new). `result` lies within a live buffer of that device, with
+    /// memory bound and storage usage.
     pub unsafe fn new(desc: &DeviceDesc<'_>, result: BufferRange) -> Result<Self> {
         // SAFETY: the caller's obligations are the same.
         let device =

@@ -14,7 +14,7 @@ pub(crate) use dispatches::{Dispatch, Dispatches, Grid, PLANNED_WORDS, Wait};
 pub(crate) use needs::Need;
 pub(crate) use needs::{Needs, Role};
 pub(crate) use pass::{Bindings, Kernel, Pass, PassId, Resource};
-pub(crate) use scratch::{Part, SCRATCH_ALIGNMENT, Scratch};
+pub(crate) use scratch::{MOST_BINDING_ALIGNMENT, Part, SCRATCH_ALIGNMENT, Scratch};
 
 use crate::description::Count;
 use crate::error::{Error, Result};

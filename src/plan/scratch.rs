@@ -3,12 +3,15 @@
 /// Alignment in bytes of the scratch range, and of each part within it.
 pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 
+/// The most alignment that a device may ask of a binding. A binding starts up to this many bytes before its range.
+pub(crate) const MOST_BINDING_ALIGNMENT: u64 = 256;
+
 /// In the order in which they lie. A part that an algorithm does not reserve takes no room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
     /// Where kernels that only read `Work` note their branches for the tests.
     Trace,
-    /// Counters, queues and tables.
+    /// The work range: counters, queues and tables.
     Work,
     /// How many keys top-k has kept of each row. Its rounds alternate between the two.
     Counts,
@@ -51,10 +54,21 @@ impl Scratch {
     }
 
     pub fn offset(&self, part: Part) -> u64 {
-        self.0[..part as usize].iter().map(|bytes| bytes.next_multiple_of(SCRATCH_ALIGNMENT)).sum()
+        Self::start(self.end_of(&Part::ALL[..part as usize]), part)
     }
 
     pub fn total(&self) -> u64 {
-        self.0.iter().map(|bytes| bytes.next_multiple_of(SCRATCH_ALIGNMENT)).sum()
+        self.end_of(&Part::ALL).next_multiple_of(SCRATCH_ALIGNMENT)
+    }
+
+    /// A copy of the keys may fill a whole binding, so its binding must not have to start before it.
+    /// The tests look for `Work` right after the trace.
+    fn start(first_free: u64, part: Part) -> u64 {
+        first_free.next_multiple_of(if part == Part::Work { SCRATCH_ALIGNMENT } else { MOST_BINDING_ALIGNMENT })
+    }
+
+    fn end_of(&self, parts: &[Part]) -> u64 {
+        let used = parts.iter().filter(|&&part| self.bytes(part) > 0);
+        used.fold(0, |end, &part| Self::start(end, part) + self.bytes(part))
     }
 }

@@ -106,8 +106,8 @@ const NVIDIA: Policy = Policy {
     select_groups: 1024,
 };
 
-// No policy below has been timed. Their reasons come from the compilers' statistics (`make compilers`), and what they do
-// not name is unmeasured: it is NVIDIA's number.
+// No policy below has been timed. Their reasons come from the compilers' statistics (`make compilers`). A field that
+// a policy does not name has NVIDIA's value.
 
 const GENERIC: Policy = Policy {
     // Unmeasured: most GPUs are said to multiply integers at a quarter of the rate at which they compare.

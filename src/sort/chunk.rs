@@ -14,7 +14,7 @@ use crate::shader::abi::Constants;
 pub(super) struct OnChip {
     pass: PassId,
     chunks_per_group: u32,
-    /// For a network of any length.
+    /// A pipeline that serves several lengths takes the levels of its network from the push constants.
     run_levels: u32,
     size_grid: Option<SizeGrid>,
     /// The most workgroups that go without it.
@@ -75,7 +75,7 @@ impl OnChip {
         };
         let output = Bindings::default().output(job.output);
         let (module, bind) = match (job.is_counted(), job.is_in_place()) {
-            // Top-k ends with a counted sort in place, which this kernel can do too.
+            // What follows a top-k may be counted and in place. This module serves that too, which saves pipelines.
             _ if job.kernels == Kernels::SharedWithTopK && network.is_none() => {
                 (counted, output.input(job.input).counts(job))
             }

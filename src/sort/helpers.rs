@@ -6,7 +6,7 @@ use crate::plan::{Bindings, Builder, Dispatches, Grid, Part, PassId, Resource};
 use crate::shader::Module;
 use crate::shader::abi::{self, ClearParams, RangeParams};
 
-/// The indirect arguments in the header of a queue in the work part.
+/// The indirect arguments in the header of a queue in the work range.
 pub(super) fn queue_grid(queue: u32) -> Grid {
     Grid::Indirect(Part::Work, queue)
 }
@@ -36,7 +36,7 @@ impl Clear {
 pub(super) struct SizeGrid(PassId);
 
 impl SizeGrid {
-    /// It takes this many words at the start of the work part.
+    /// It takes this many words at the start of the work range.
     pub const WORDS: u32 = abi::FIRST_QUEUE + abi::QUEUE_WORDS;
 
     /// `None` if the host knows the count, or if `groups`, the most for any count, cost less than this dispatch.

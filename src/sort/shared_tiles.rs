@@ -5,10 +5,11 @@ use super::tiles::Network;
 use crate::plan::Builder;
 use crate::policy::Tile;
 
-/// A tile lists its runs in shared memory, and the list of shorter ones would leave room for fewer workgroups.
+/// Shorter rows are padded to this. A tile lists its rows in shared memory, and a longer list would leave room for
+/// fewer workgroups.
 const LEAST_LISTED_SLOTS: u32 = 4;
 
-/// Rows up to this length need at most 16 pipelines.
+/// The docs promise at most 16 pipelines for rows up to this length.
 const LONG_ROW: u32 = 1 << 20;
 
 /// A network's tile, and the powers of two that it pads rows to.
@@ -33,10 +34,12 @@ fn reaches(builder: &Builder, job: &Job) -> (Reach, Reach) {
 }
 
 fn choose_network(builder: &Builder, job: &Job, small: Reach, large: Reach) -> (Tile, Network) {
-    let (length, has_room) = (job.chunk_length, job.kernels == Kernels::Shared);
-    // Bare keys gain most from more items, and other elements are bound by memory while they are short.
+    // Without the kernels of top-k, some of the 16 pipelines are left for more networks.
+    let (length, has_spare_pipelines) = (job.chunk_length, job.kernels == Kernels::Shared);
+    // Only one network can be dense. Bare keys gain most from the one with more items, and other elements from the
+    // one for short rows.
     let dense = if job.is_bare() { large } else { small };
-    if has_room && job.is_dense() && length <= dense.most {
+    if has_spare_pipelines && job.is_dense() && length <= dense.most {
         return (dense.tile, Network { slots: length, least_slots: 2, most_slots: dense.most, dense: true });
     }
     let slots = length.next_power_of_two().max(LEAST_LISTED_SLOTS);
@@ -49,12 +52,12 @@ fn choose_network(builder: &Builder, job: &Job, small: Reach, large: Reach) -> (
         let mut sizes = (reach.least.ilog2()..=reach.most.ilog2()).rev().map(|bits| 1 << bits);
         sizes.find_map(|most| Some(Reach { tile: builder.tiles().three_quarters(reach.tile, most)?, most, ..reach }))
     };
-    // Where long rows take a second level, its kernels leave no room for a network of three quarters.
-    if !has_room && builder.policy.few_keys < LONG_ROW {
+    // Where long rows take a second level, its kernels use up the pipeline that a network of three quarters needs.
+    if !has_spare_pipelines && builder.policy.few_keys < LONG_ROW {
         return listed(reach, 4);
     }
     let tile_of = |reach| three_quarters(reach).map(|reach| reach.tile);
-    let has_two = has_room && tile_of(small) != tile_of(large);
+    let has_two = has_spare_pipelines && tile_of(small) != tile_of(large);
     match three_quarters(if has_two { reach } else { Reach { most: large.most, ..small } }) {
         Some(reach) if slots <= reach.most && length <= slots / 4 * 3 => listed(reach, 3),
         _ => listed(reach, 4),
@@ -65,14 +68,14 @@ fn choose_network(builder: &Builder, job: &Job, small: Reach, large: Reach) -> (
 pub(super) fn choose(builder: &Builder, job: &Job) -> (Tile, Option<Network>) {
     let (policy, length) = (&builder.policy, job.chunk_length);
     let (small, large) = reaches(builder, job);
-    // With top-k, the network stands in for the tiles of one run that are no longer.
+    // With top-k, the network takes every length that it can, which saves the pipelines of the smaller tiles.
     let (longest_shared, shortest_tile) = match job.kernels {
         Kernels::SharedWithTopK => (large.most, large.most + 1),
         _ if length > large.most / 4 * 3 => (large.most, 0),
         _ => (policy.longest_short_run, 0),
     };
     let is_lone = job.is_one_run();
-    // What top-k leaves of a long row is little work beside that row.
+    // What top-k has kept is little work, so it gets no network of its own.
     if length <= longest_shared && !is_lone && !job.follows_top_k {
         let (tile, network) = choose_network(builder, job, small, large);
         return (tile, Some(network));

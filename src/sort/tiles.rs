@@ -9,7 +9,7 @@ const MOST_ITEMS: u32 = 16;
 const WRITTEN_SHUFFLE_BITS: u32 = 3;
 /// Bare chunks move in vectors of four.
 const LEAST_NETWORK_ITEMS: u32 = 4;
-/// A segment sort has queues for no more.
+/// The most sizes of tile for long runs. A sort of segments has queues for no more.
 const MOST_GRADES: u32 = 4;
 
 /// How chunks share a tile.
@@ -57,7 +57,7 @@ impl Tiles {
 
     /// The tile for chunks padded to `slots`, a power of two. `bare` keys are sorted without positions.
     pub fn short_chunks(&self, slots: u32, bare: bool) -> Tile {
-        // More items spare steps between invocations, which the shortest chunks do not have.
+        // More items mean fewer steps between invocations. The shortest chunks have no such steps, and gain nothing.
         let items = match bare {
             true => (slots / 4).clamp(LEAST_NETWORK_ITEMS, self.policy.bare_chunk_items),
             false => (slots / 16).max(8).min(self.policy.chunk_items),
@@ -70,7 +70,7 @@ impl Tiles {
         self.holding(self.policy.longest_short_run, self.policy.segment_items)
     }
 
-    /// The tile for runs of three quarters of `slots`, if shuffles reach across one.
+    /// The tile for runs that fill three quarters of `slots`, if such a run fits in one subgroup.
     pub fn three_quarters(&self, tile: Tile, slots: u32) -> Option<Tile> {
         let items = tile.items.max(8);
         let reaches = slots >= 4 && slots <= items << self.lane_bits;

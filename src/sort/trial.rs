@@ -23,7 +23,7 @@ pub(crate) fn tuned(untuned: Policy, tuning: &Tuning, device: &Limits) -> Result
 /// That takes some hundred plans, which a family's own policy is spared.
 pub(crate) fn check_with_plans(policy: Policy, device: &Limits) -> Result<Policy> {
     let policy = &policy.check(device)?;
-    // These limits refuse a sort for its size or its shape, under any policy.
+    // These limits refuse a sort for its size or its shape, whatever the policy, so they are lifted here.
     let device = Limits {
         max_groups: u32::MAX,
         max_storage_buffers: u32::MAX,

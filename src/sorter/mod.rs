@@ -112,7 +112,8 @@ impl Sorter {
     /// [`Bound::record`], none at either end. It compiles and allocates nothing.
     ///
     /// A range that one sort writes, its scratch included, must not overlap a range of another. That, and any count
-    /// that `record` would refuse, is an [`Error::InvalidArgument`](crate::Error) that gives the sort's position, from 0.
+    /// that `record` would refuse, is an [`Error::InvalidArgument`](crate::Error) that gives the sort's position in
+    /// the batch, from 0.
     ///
     /// ```no_run
     /// # use vksort::{Bound, Sorter, ash::vk};

@@ -4,16 +4,13 @@
 use super::buffers::{BufferRange, Buffers};
 use crate::error::{Result, invalid};
 use crate::limits::Limits;
-use crate::plan::{Needs, Plan, Resource, Role, SCRATCH_ALIGNMENT};
+use crate::plan::{MOST_BINDING_ALIGNMENT, Needs, Plan, Resource, Role, SCRATCH_ALIGNMENT};
 use ash::vk;
 use std::fmt;
 
-/// A binding starts up to this many bytes before its range.
-const MOST_LEAD_IN_BYTES: u64 = 256;
-
 /// A scratch range that is shorter than its plan's is bound as a whole, so a recording can use only this much of it.
 pub(super) fn most_packed_bytes(limits: &Limits) -> u64 {
-    limits.max_binding_bytes.saturating_sub(MOST_LEAD_IN_BYTES) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT
+    limits.max_binding_bytes.saturating_sub(MOST_BINDING_ALIGNMENT) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT
 }
 
 /// Checking them allocates only to word an error.

@@ -65,7 +65,7 @@ pub(super) struct Binned {
     clear: Clear,
     bin: PassId,
     bin_slots: u32,
-    /// Where the list of segments starts in the work part, and the grids that follow it.
+    /// Where the list of segments starts in the work range, and the grids that follow it.
     entries: u32,
     grids: u32,
     /// The length classes that fit on chip, with their passes.
@@ -108,15 +108,16 @@ impl Binned {
 
         let mut lengths = Vec::new();
         let bind = Bindings::default().work(Resource::ScratchStart(Part::Trace, 1)).settled(work);
-        for (tile, it) in on_chip_lengths(builder).into_iter().filter(|it| it.1.first_rung <= rung_of(job.capacity)) {
-            let (name, module, constants) = if it.shared_slots == 0 {
+        let can_occur = |(_, rungs): &(Tile, LengthClass)| rungs.first_rung <= rung_of(job.capacity);
+        for (tile, rungs) in on_chip_lengths(builder).into_iter().filter(can_occur) {
+            let (name, module, constants) = if rungs.shared_slots == 0 {
                 (c"sort long segments", Module::LongSegments, builder.constants(job, tile))
             } else {
-                let constants = builder.network_constants(job, tile, length_of(it.last_rung));
+                let constants = builder.network_constants(job, tile, length_of(rungs.last_rung));
                 (c"sort short segments", Module::ShortSegments, constants)
             };
             let (constants, bind) = bounds.with_elements(job, bind, constants);
-            lengths.push((it, builder.pass(name, module, constants, bind)?));
+            lengths.push((rungs, builder.pass(name, module, constants, bind)?));
         }
         let split = overflow.split(builder, job, work, keys)?;
         let (bin_slots, last_rung_on_chip) = (bin_tile.slots(), rung_of(largest.slots()));
@@ -143,14 +144,10 @@ pub(super) fn sort_by_length(class: &Binned, job: &Job, count: u32, list: &mut D
     params.iter_mut().zip(words).for_each(|(param, word)| *param = word);
 
     class.clear.list(abi::FIRST_QUEUE, levels.as_ref().map_or(FIRST_SPLIT_WORD, |levels| levels.queues_end), list);
-    for phase in [0, abi::FILLS_LIST] {
-        list.then(
-            class.bin,
-            segments.div_ceil(class.bin_slots),
-            RangeParams { flags: range.flags | phase, ..range },
-            &params,
-        );
-    }
+    // The first dispatch counts the segments on each rung, and the second lists them.
+    let groups = segments.div_ceil(class.bin_slots);
+    list.then(class.bin, groups, range, &params);
+    list.then(class.bin, groups, RangeParams { flags: range.flags | abi::FILLS_LIST, ..range }, &params);
     // The length classes sort different segments, so they run side by side. One barrier serves all their grids.
     let are_few = class.lengths.iter().all(|(it, _)| it.most_groups(count, segments) <= class.idle_groups);
     for (index, &(it @ LengthClass { first_rung, last_rung, .. }, pass)) in class.lengths.iter().enumerate() {

@@ -12,10 +12,10 @@ use crate::sort::helpers::queue_grid;
 use crate::sort::job::Job;
 use crate::sort::split::{Overflow, SegmentQueue, Split};
 
-/// The queue of segments comes first in the work part, then the split's records, then the queue's entries.
+/// The queue of segments comes first in the work range, then the split's records, then the queue's entries.
 pub(super) const FIRST_SPLIT_WORD: u32 = abi::FIRST_QUEUE + abi::QUEUE_WORDS;
 
-/// Its split has one level, so that one queue serves.
+/// Whether the sort is small enough. A split of its long segments then has one level, and needs only one queue.
 pub(super) fn suits(builder: &Builder, job: &Job, segments: Segments) -> bool {
     let Policy { direct_keys, direct_segments, few_keys, largest, .. } = builder.policy;
     job.capacity <= direct_keys.min(few_keys.max(largest.slots()))
@@ -28,7 +28,7 @@ struct LengthClass {
     pass: PassId,
     shortest: u32,
     longest: u32,
-    /// More would only wait for a place on the device.
+    /// Enough workgroups to fill the device.
     busy_groups: u32,
 }
 

@@ -125,7 +125,7 @@ impl Filter {
 pub(in crate::sort) fn filter(class: &Filter, job: &Job, count: u32, list: &mut Dispatches) -> Rest {
     let (mut range, k) = (job.range(count), job.output_length);
     let slices = if class.keeps.is_some() { class.slices(job) } else { 1 };
-    // Every round notes its branches in the first word of the work part.
+    // Every round notes its branches in the first word of the work range.
     list.scratch.reserve(Part::Work, job.traces || class.keeps.is_some());
     if class.keeps.is_some() {
         let (kept, counts) = kept_parts(job);

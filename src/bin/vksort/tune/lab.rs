@@ -1,4 +1,4 @@
-//! The search's laboratory on a real device: plans rows, compiles them, times them and checks their results.
+//! The search's laboratory on a real device: plans policies, compiles them, times them and checks their results.
 
 use super::compiler::Compiler;
 use super::search::{Event, Lab, Planned};
@@ -13,7 +13,7 @@ use anyhow::{Context as _, Result};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 use vksort::headless::Context;
-use vksort::workbench::{self, PlannedPipeline, Row, Sorters};
+use vksort::workbench::{self, PlannedPipeline, PolicyValues, Sorters};
 use vksort::{SortDesc, Sorter};
 
 /// A workload shrinks until this many of its sorts fit into the run's time: 4 ms each in two minutes.
@@ -45,10 +45,10 @@ pub struct GpuLab<'a> {
     stopwatch: Stopwatch<'a>,
     loaded: Option<usize>,
     sorters: Sorters<'a>,
-    /// The key is the row after it was fitted to the device.
-    known: HashMap<Row, Known>,
-    /// Maps each row that the search asked for to its fitted form, or to `None` if it is illegal.
-    fitted: HashMap<Row, Option<Row>>,
+    /// The key is the policy after it was fitted to the device.
+    known: HashMap<PolicyValues, Known>,
+    /// Maps each policy that the search asked for to its fitted form, or to `None` if it is illegal.
+    fitted: HashMap<PolicyValues, Option<PolicyValues>>,
     /// Workloads and plans whose result was found right.
     checked: HashSet<(usize, u64)>,
 }
@@ -77,8 +77,8 @@ impl<'a> GpuLab<'a> {
             progress.show(format_args!("preparing {case}"));
             lab.add(case).with_context(|| format!("{case} fails before any tuning"))?;
         }
-        let row = lab.learn(sorter.clone())?;
-        lab.checked.extend(lab.known[&row].planned.plans.iter().copied().enumerate());
+        let policy = lab.learn(sorter.clone())?;
+        lab.checked.extend(lab.known[&policy].planned.plans.iter().copied().enumerate());
         Ok(lab)
     }
 
@@ -101,15 +101,15 @@ impl<'a> GpuLab<'a> {
         Ok(())
     }
 
-    /// Plans the workloads with this sorter and remembers the plans. Returns the sorter's row.
-    fn learn(&mut self, sorter: Sorter) -> vksort::Result<Row> {
-        let row = workbench::row_of(&sorter);
-        if !self.known.contains_key(&row) {
+    /// Plans the workloads with this sorter and remembers the plans. Returns the sorter's policy.
+    fn learn(&mut self, sorter: Sorter) -> vksort::Result<PolicyValues> {
+        let policy = workbench::policy_of(&sorter);
+        if !self.known.contains_key(&policy) {
             let plans = self.workloads.iter().map(|workload| workbench::fingerprint(&sorter, &workload.desc));
-            let planned = Planned { row: row.clone(), plans: plans.collect::<vksort::Result<_>>()? };
-            self.known.insert(row.clone(), Known { planned, sorter, serves_all_sorts: None });
+            let planned = Planned { policy: policy.clone(), plans: plans.collect::<vksort::Result<_>>()? };
+            self.known.insert(policy.clone(), Known { planned, sorter, serves_all_sorts: None });
         }
-        Ok(row)
+        Ok(policy)
     }
 
     pub fn stop_on(&mut self, interrupts: Interrupts) {
@@ -123,20 +123,20 @@ impl<'a> GpuLab<'a> {
     }
 
     pub fn start(&self) -> Planned {
-        self.known[&workbench::row_of(self.context.sorter())].planned.clone()
+        self.known[&workbench::policy_of(self.context.sorter())].planned.clone()
     }
 
-    /// `row` must come from a `Planned`.
-    pub fn sorter(&self, row: &Row) -> &Sorter {
-        &self.known[row].sorter
+    /// `policy` must come from a `Planned`.
+    pub fn sorter(&self, policy: &PolicyValues) -> &Sorter {
+        &self.known[policy].sorter
     }
 
-    fn pipelines(&self, row: &Row, workloads: &[usize]) -> Vec<PlannedPipeline> {
-        workloads.iter().flat_map(|&workload| pipelines(self.sorter(row), &self.workloads[workload].desc)).collect()
+    fn pipelines(&self, policy: &PolicyValues, workloads: &[usize]) -> Vec<PlannedPipeline> {
+        workloads.iter().flat_map(|&workload| pipelines(self.sorter(policy), &self.workloads[workload].desc)).collect()
     }
 
-    fn time_and_check(&mut self, row: &Row, index: usize) -> Result<f64> {
-        let (workload, Known { planned, sorter, .. }) = (&self.workloads[index], &self.known[row]);
+    fn time_and_check(&mut self, policy: &PolicyValues, index: usize) -> Result<f64> {
+        let (workload, Known { planned, sorter, .. }) = (&self.workloads[index], &self.known[policy]);
         if self.loaded.take() != Some(index) {
             self.stopwatch.load(&workload.case)?;
         }
@@ -172,16 +172,16 @@ impl Lab for GpuLab<'_> {
         Kind::of(&self.workloads[workload].desc)
     }
 
-    fn plan(&mut self, row: &Row) -> Option<Planned> {
-        if !self.fitted.contains_key(row) {
-            let fitted = self.sorters.fitted(row).and_then(|sorter| self.learn(sorter));
-            self.fitted.insert(row.clone(), fitted.ok());
+    fn plan(&mut self, policy: &PolicyValues) -> Option<Planned> {
+        if !self.fitted.contains_key(policy) {
+            let fitted = self.sorters.fitted(policy).and_then(|sorter| self.learn(sorter));
+            self.fitted.insert(policy.clone(), fitted.ok());
         }
-        self.fitted[row].as_ref().map(|row| self.known[row].planned.clone())
+        self.fitted[policy].as_ref().map(|policy| self.known[policy].planned.clone())
     }
 
-    fn serves_all_sorts(&mut self, row: &Row) -> bool {
-        let Some(Known { sorter, serves_all_sorts, .. }) = self.known.get_mut(row) else { return false };
+    fn serves_all_sorts(&mut self, policy: &PolicyValues) -> bool {
+        let Some(Known { sorter, serves_all_sorts, .. }) = self.known.get_mut(policy) else { return false };
         *serves_all_sorts.get_or_insert_with(|| {
             let grown = |desc: SortDesc| UNTIMED_CAPACITIES.map(|keys| desc.with_capacity(keys));
             let mut descs = self.workloads.iter().flat_map(|workload| grown(workload.desc));
@@ -190,21 +190,21 @@ impl Lab for GpuLab<'_> {
         })
     }
 
-    fn new_pipelines(&mut self, row: &Row, workloads: &[usize]) -> usize {
-        let new = self.pipelines(row, workloads).into_iter().filter(|pipeline| self.compiler.is_new(pipeline));
+    fn new_pipelines(&mut self, policy: &PolicyValues, workloads: &[usize]) -> usize {
+        let new = self.pipelines(policy, workloads).into_iter().filter(|pipeline| self.compiler.is_new(pipeline));
         new.map(|pipeline| pipeline.id()).collect::<HashSet<_>>().len()
     }
 
-    fn compile_ahead(&mut self, row: &Row, workloads: &[usize]) {
-        self.pipelines(row, workloads).into_iter().for_each(|pipeline| self.compiler.order(pipeline));
+    fn compile_ahead(&mut self, policy: &PolicyValues, workloads: &[usize]) {
+        self.pipelines(policy, workloads).into_iter().for_each(|pipeline| self.compiler.order(pipeline));
     }
 
     fn has_idle_compilers(&self) -> bool {
         self.compiler.is_idle()
     }
 
-    fn time(&mut self, row: &Row, workload: usize) -> Result<f64> {
-        self.time_and_check(row, workload).with_context(|| self.workloads[workload].case.to_string())
+    fn time(&mut self, policy: &PolicyValues, workload: usize) -> Result<f64> {
+        self.time_and_check(policy, workload).with_context(|| self.workloads[workload].case.to_string())
     }
 
     fn must_stop(&self) -> bool {

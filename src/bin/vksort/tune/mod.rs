@@ -56,15 +56,15 @@ pub fn run(device: &DeviceArgs, args: &TuneArgs) -> Result<()> {
     progress.begin_main_work();
     progress.note(format_args!("searching on {}", context.device_info().name()));
     let fields = workbench::fields();
-    // A software driver takes minutes to compile a GPU's row.
-    let whole_rows = if device::is_gpu(&context) { workbench::measured_rows() } else { Vec::new() };
-    let moves = moves::all(&fields, &whole_rows, &workbench::family_rows());
+    // A software driver takes minutes to compile a GPU's policy.
+    let whole_policies = if device::is_gpu(&context) { workbench::measured_policies() } else { Vec::new() };
+    let moves = moves::all(&fields, &whole_policies, &workbench::family_policies());
     let start = lab.start();
     let mut search = Search::new(&mut lab, &fields, start.clone());
     let ending = search.run(&moves);
     let Search { best, trials, changes, faults, .. } = search;
 
-    let profile = workbench::profile_text(lab.sorter(&best.row), &notes(&context, trials));
+    let profile = workbench::profile_text(lab.sorter(&best.policy), &notes(&context, trials));
     let may_be_on_stdout = outputs.has_descriptor();
     outputs.write(vec![(Vec::new(), profile)])?;
     let ending = ending.context("the search failed, and the profile holds the best until then")?;

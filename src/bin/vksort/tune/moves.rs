@@ -1,6 +1,6 @@
 //! The small changes that the search tries. They come from the fields' ranges, so a new field needs no code here.
 
-use vksort::workbench::{Field, Row};
+use vksort::workbench::{Field, PolicyValues};
 
 /// A range up to this long is walked in about ten equal steps, and a longer one by doubling.
 const LONGEST_LINEAR_RANGE: u32 = 128;
@@ -11,19 +11,19 @@ pub enum Direction {
     Down,
 }
 
-/// A field is named by its position in a row.
+/// A field is named by its position in a policy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Move {
-    /// Takes a whole row that was measured on another device.
-    Adopt(Row),
+    /// Takes a whole policy that was measured on another device.
+    Adopt(PolicyValues),
     /// Takes one value, or one tile, from another family.
     Borrow(Vec<(usize, u32)>),
     Step(Vec<(usize, Direction)>),
 }
 
-pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Move> {
+pub fn all(fields: &[Field], whole_policies: &[PolicyValues], family_policies: &[PolicyValues]) -> Vec<Move> {
     use Direction::{Down, Up};
-    let mut moves: Vec<_> = whole_rows.iter().cloned().map(Move::Adopt).collect();
+    let mut moves: Vec<_> = whole_policies.iter().cloned().map(Move::Adopt).collect();
     let positions = Vec::from_iter(0..fields.len());
     let stem = |position: usize| fields[position].name.split('.').next();
     for together in positions.chunk_by(|&one, &other| stem(one) == stem(other)) {
@@ -32,8 +32,8 @@ pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Mov
             // Twice the invocations with half the keys each, and the reverse.
             moves.extend([[Up, Down], [Down, Up]].map(|[one, other]| Move::Step(vec![(group, one), (items, other)])));
         }
-        for row in family_rows {
-            let borrowed = Move::Borrow(together.iter().map(|&field| (field, row[field])).collect());
+        for policy in family_policies {
+            let borrowed = Move::Borrow(together.iter().map(|&field| (field, policy[field])).collect());
             if !moves.contains(&borrowed) {
                 moves.push(borrowed);
             }
@@ -43,19 +43,19 @@ pub fn all(fields: &[Field], whole_rows: &[Row], family_rows: &[Row]) -> Vec<Mov
 }
 
 impl Move {
-    /// `None` if it does not change this row.
-    pub fn applied(&self, fields: &[Field], row: &Row) -> Option<Row> {
-        let mut moved = row.clone();
+    /// `None` if it does not change this policy.
+    pub fn applied(&self, fields: &[Field], policy: &PolicyValues) -> Option<PolicyValues> {
+        let mut moved = policy.clone();
         match self {
             Self::Adopt(whole) => moved.clone_from(whole),
             Self::Borrow(values) => values.iter().for_each(|&(field, value)| moved[field] = value),
             Self::Step(steps) => {
                 for &(field, direction) in steps {
-                    moved[field] = stepped(&fields[field], row[field], direction)?;
+                    moved[field] = stepped(&fields[field], policy[field], direction)?;
                 }
             }
         }
-        (moved != *row).then_some(moved)
+        (moved != *policy).then_some(moved)
     }
 }
 
@@ -72,8 +72,8 @@ fn stepped(field: &Field, value: u32, direction: Direction) -> Option<u32> {
     Some(next.clamp(least, most)).filter(|&next| next != value)
 }
 
-/// What `--tune` would take to get from one row to the other.
-pub fn settings(fields: &[Field], from: &Row, to: &Row) -> String {
+/// What `--tune` would take to get from one policy to the other.
+pub fn settings(fields: &[Field], from: &PolicyValues, to: &PolicyValues) -> String {
     let changed = (0..fields.len()).filter(|&field| from[field] != to[field]);
     changed.map(|field| format!("{}={}", fields[field].name, to[field])).collect::<Vec<_>>().join(",")
 }

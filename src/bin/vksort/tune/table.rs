@@ -23,8 +23,8 @@ pub fn measure(lab: &mut GpuLab, start: &Planned, best: &Planned) -> Result<Stri
         let is_same = start.plans[workload] == best.plans[workload];
         let (mut before, mut after) = ([0.0; ROUNDS], [0.0; ROUNDS]);
         for (before, after) in before.iter_mut().zip(&mut after) {
-            *before = lab.time(&start.row, workload)?;
-            *after = if is_same { *before } else { lab.time(&best.row, workload)? };
+            *before = lab.time(&start.policy, workload)?;
+            *after = if is_same { *before } else { lab.time(&best.policy, workload)? };
         }
         let (before, after) = (median(&mut before), median(&mut after));
         let speedup = if is_same { "same".into() } else { format!("{:.2}", before / after) };

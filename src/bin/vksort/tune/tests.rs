@@ -6,7 +6,7 @@ use super::workloads::Kind;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use std::collections::HashSet;
-use vksort::workbench::{self, Field, Row};
+use vksort::workbench::{self, Field, PolicyValues};
 
 const GROUP: usize = 0;
 const ITEMS: usize = 1;
@@ -29,17 +29,17 @@ fn fields() -> Vec<Field> {
     ]
 }
 
-type Formula = fn(&Row, usize) -> Result<f64>;
+type Formula = fn(&PolicyValues, usize) -> Result<f64>;
 
 /// The best has tiles of 512 x 4, a threshold between the two longer whole buffers, and a network of 4.
 /// A change of the tile's slots costs more than a better shape gains, so only a joint step leads there.
-fn landscape(row: &Row, workload: usize) -> Result<f64> {
+fn landscape(policy: &PolicyValues, workload: usize) -> Result<f64> {
     let octaves = |value: u32, best: f64| (f64::from(value) / best).log2().abs();
     if workload == CHUNKS {
-        return Ok(1.0 + 0.1 * f64::from(row[NETWORK].abs_diff(4)));
+        return Ok(1.0 + 0.1 * f64::from(policy[NETWORK].abs_diff(4)));
     }
-    let is_misplaced = (KEYS[workload] <= row[THRESHOLD]) != (workload < 2);
-    let tile = 0.3 * octaves(row[GROUP] * row[ITEMS], 2048.0) + 0.1 * octaves(row[GROUP], 512.0);
+    let is_misplaced = (KEYS[workload] <= policy[THRESHOLD]) != (workload < 2);
+    let tile = 0.3 * octaves(policy[GROUP] * policy[ITEMS], 2048.0) + 0.1 * octaves(policy[GROUP], 512.0);
     Ok((1.0 + tile) * if is_misplaced { 1.2 } else { 1.0 })
 }
 
@@ -48,12 +48,12 @@ struct Imagined {
     noise: f64,
     rng: Rng,
     /// Every timing so far.
-    timed: Vec<(Row, usize)>,
-    compiled: HashSet<(Row, usize)>,
+    timed: Vec<(PolicyValues, usize)>,
+    compiled: HashSet<(PolicyValues, usize)>,
     most_timings: usize,
     /// This timing is disturbed, and takes three times as long.
     spike: Option<usize>,
-    serves: fn(&Row) -> bool,
+    serves: fn(&PolicyValues) -> bool,
 }
 
 impl Imagined {
@@ -62,15 +62,19 @@ impl Imagined {
         Self { formula, noise, rng, timed: Vec::new(), compiled, most_timings: 100_000, spike: None, serves: |_| true }
     }
 
-    /// The best row, how the search ended, and its faults.
-    fn search(&mut self, whole_rows: &[Row], family_rows: &[Row]) -> (Row, Result<Ending>, Vec<String>) {
+    /// The best policy, how the search ended, and its faults.
+    fn search(
+        &mut self,
+        whole_policies: &[PolicyValues],
+        family_policies: &[PolicyValues],
+    ) -> (PolicyValues, Result<Ending>, Vec<String>) {
         let (fields, start) = (fields(), self.plan(&START.into()).unwrap());
         let mut search = Search::new(self, &fields, start);
-        let ending = search.run(&moves::all(&fields, whole_rows, family_rows));
-        (search.best.row, ending, search.faults)
+        let ending = search.run(&moves::all(&fields, whole_policies, family_policies));
+        (search.best.policy, ending, search.faults)
     }
 
-    fn best(&mut self) -> Row {
+    fn best(&mut self) -> PolicyValues {
         let (best, ending, faults) = self.search(&[], &[]);
         assert_eq!((ending.unwrap(), faults), (Ending::Exhausted, Vec::new()));
         best
@@ -82,22 +86,22 @@ impl Lab for Imagined {
         if workload == CHUNKS { Kind::Chunks } else { Kind::Whole }
     }
 
-    fn plan(&mut self, row: &Row) -> Option<Planned> {
-        let whole = |keys| u64::from(row[GROUP] << 8 | row[ITEMS] << 1 | u32::from(keys <= row[THRESHOLD]));
-        let plans = KEYS[..CHUNKS].iter().copied().map(whole).chain([row[NETWORK].into()]).collect();
-        (row[GROUP] * row[ITEMS] <= MOST_SLOTS).then(|| Planned { row: row.clone(), plans })
+    fn plan(&mut self, policy: &PolicyValues) -> Option<Planned> {
+        let whole = |keys| u64::from(policy[GROUP] << 8 | policy[ITEMS] << 1 | u32::from(keys <= policy[THRESHOLD]));
+        let plans = KEYS[..CHUNKS].iter().copied().map(whole).chain([policy[NETWORK].into()]).collect();
+        (policy[GROUP] * policy[ITEMS] <= MOST_SLOTS).then(|| Planned { policy: policy.clone(), plans })
     }
 
-    fn serves_all_sorts(&mut self, row: &Row) -> bool {
-        (self.serves)(row)
+    fn serves_all_sorts(&mut self, policy: &PolicyValues) -> bool {
+        (self.serves)(policy)
     }
 
-    fn new_pipelines(&mut self, _: &Row, workloads: &[usize]) -> usize {
+    fn new_pipelines(&mut self, _: &PolicyValues, workloads: &[usize]) -> usize {
         workloads.len().pow(2)
     }
 
-    fn compile_ahead(&mut self, row: &Row, workloads: &[usize]) {
-        self.compiled.extend(workloads.iter().map(|&workload| (row.clone(), workload)));
+    fn compile_ahead(&mut self, policy: &PolicyValues, workloads: &[usize]) {
+        self.compiled.extend(workloads.iter().map(|&workload| (policy.clone(), workload)));
     }
 
     fn has_idle_compilers(&self) -> bool {
@@ -105,12 +109,12 @@ impl Lab for Imagined {
     }
 
     /// The clock also slows down as time goes by.
-    fn time(&mut self, row: &Row, workload: usize) -> Result<f64> {
-        assert!(row[GROUP] * row[ITEMS] <= MOST_SLOTS && (self.serves)(row), "{row:?} must not run");
-        self.timed.push((row.clone(), workload));
+    fn time(&mut self, policy: &PolicyValues, workload: usize) -> Result<f64> {
+        assert!(policy[GROUP] * policy[ITEMS] <= MOST_SLOTS && (self.serves)(policy), "{policy:?} must not run");
+        self.timed.push((policy.clone(), workload));
         let noise = 1.0 + self.noise * (2.0 * self.rng.f64() - 1.0);
         let spike = if self.spike == Some(self.timed.len()) { 3.0 } else { 1.0 };
-        Ok((self.formula)(row, workload)? * noise * spike * 1.002f64.powi(self.timed.len() as i32))
+        Ok((self.formula)(policy, workload)? * noise * spike * 1.002f64.powi(self.timed.len() as i32))
     }
 
     fn must_stop(&self) -> bool {
@@ -121,7 +125,7 @@ impl Lab for Imagined {
 }
 
 #[test]
-fn it_finds_the_best_row_through_noise_and_drift() {
+fn it_finds_the_best_policy_through_noise_and_drift() {
     for seed in 0..20 {
         let best = Imagined::new(landscape, 0.02, seed).best();
         assert_eq!([best[GROUP], best[ITEMS], best[NETWORK], best[4]], [512, 4, 4, 7], "seed {seed}");
@@ -130,14 +134,14 @@ fn it_finds_the_best_row_through_noise_and_drift() {
 }
 
 #[test]
-fn noise_alone_hardly_ever_changes_a_row() {
+fn noise_alone_hardly_ever_changes_a_policy() {
     let changed = (0..200).filter(|&seed| Imagined::new(|_, _| Ok(1.0), 0.15, seed).best() != START).count();
     assert!(changed <= 4, "{changed} of 200 searches kept a change");
 }
 
 #[test]
 fn no_single_disturbance_changes_the_outcome() {
-    let one_gain: Formula = |row, workload| Ok(if workload == CHUNKS && row[NETWORK] == 1 { 0.9 } else { 1.0 });
+    let one_gain: Formula = |policy, workload| Ok(if workload == CHUNKS && policy[NETWORK] == 1 { 0.9 } else { 1.0 });
     let mut quiet = Imagined::new(one_gain, 0.0, 0);
     let best = quiet.best();
     assert_eq!(best[NETWORK], 1);
@@ -150,18 +154,18 @@ fn no_single_disturbance_changes_the_outcome() {
 fn a_candidate_is_compiled_and_timed_only_where_it_changes_a_plan() {
     let mut lab = Imagined::new(|_, _| Ok(1.0), 0.0, 0);
     lab.best();
-    lab.timed.retain(|(row, _)| *row != START);
+    lab.timed.retain(|(policy, _)| *policy != START);
     assert_eq!(HashSet::from_iter(lab.timed.clone()), lab.compiled);
     assert_eq!(lab.timed.len(), lab.compiled.len(), "a loser is timed once");
-    for (row, workload) in &lab.timed {
-        assert_eq!(row[NETWORK] != START[NETWORK], *workload == CHUNKS, "{row:?}");
-        assert!(row[THRESHOLD] == START[THRESHOLD] || *workload == 2, "{row:?}");
+    for (policy, workload) in &lab.timed {
+        assert_eq!(policy[NETWORK] != START[NETWORK], *workload == CHUNKS, "{policy:?}");
+        assert!(policy[THRESHOLD] == START[THRESHOLD] || *workload == 2, "{policy:?}");
     }
 }
 
 #[test]
 fn other_families_lead_where_no_step_does() {
-    let island: Formula = |row, workload| Ok(if workload == CHUNKS && row[NETWORK] == 5 { 0.5 } else { 1.0 });
+    let island: Formula = |policy, workload| Ok(if workload == CHUNKS && policy[NETWORK] == 5 { 0.5 } else { 1.0 });
     let family = vec![256, 2, 0, 5, 0];
     assert_eq!(Imagined::new(island, 0.0, 0).best(), START);
     assert_eq!(Imagined::new(island, 0.0, 0).search(&[], std::slice::from_ref(&family)).0, [128, 16, 1 << 30, 5, 7]);
@@ -170,8 +174,8 @@ fn other_families_lead_where_no_step_does() {
 
 #[test]
 fn one_kind_of_sort_does_not_pay_for_another() {
-    let trade: Formula = |row, workload| {
-        Ok(match (row[NETWORK] == 5 && row[GROUP] == 1024, workload == CHUNKS) {
+    let trade: Formula = |policy, workload| {
+        Ok(match (policy[NETWORK] == 5 && policy[GROUP] == 1024, workload == CHUNKS) {
             (true, true) => 0.3,
             (true, false) => 1.05,
             (false, _) => 1.0,
@@ -182,17 +186,18 @@ fn one_kind_of_sort_does_not_pay_for_another() {
 
 #[test]
 fn a_slow_candidate_never_meets_the_larger_workloads() {
-    let mut lab = Imagined::new(|row, _| Ok(if row[GROUP] == 64 { 50.0 } else { 1.0 }), 0.0, 0);
+    let mut lab = Imagined::new(|policy, _| Ok(if policy[GROUP] == 64 { 50.0 } else { 1.0 }), 0.0, 0);
     lab.best();
-    let met: HashSet<_> = lab.timed.iter().filter(|(row, _)| row[GROUP] == 64).map(|&(_, workload)| workload).collect();
+    let met: HashSet<_> =
+        lab.timed.iter().filter(|(policy, _)| policy[GROUP] == 64).map(|&(_, workload)| workload).collect();
     assert_eq!(met, [0].into());
 }
 
 #[test]
 fn a_wrong_result_is_never_kept_however_fast() {
-    let faulty: Formula = |row, workload| {
-        ensure!(row[GROUP] != 512 || workload != 2, "WRONG RESULT");
-        landscape(row, workload)
+    let faulty: Formula = |policy, workload| {
+        ensure!(policy[GROUP] != 512 || workload != 2, "WRONG RESULT");
+        landscape(policy, workload)
     };
     let (best, ending, faults) = Imagined::new(faulty, 0.0, 0).search(&[], &[]);
     assert_eq!((best[GROUP], best[NETWORK], ending.unwrap()), (256, 4, Ending::Exhausted));
@@ -200,8 +205,8 @@ fn a_wrong_result_is_never_kept_however_fast() {
 }
 
 #[test]
-fn a_row_that_would_fail_other_sorts_is_not_tried() {
-    let mut lab = Imagined { serves: |row| row[NETWORK] < 3, ..Imagined::new(landscape, 0.0, 0) };
+fn a_policy_that_would_fail_other_sorts_is_not_tried() {
+    let mut lab = Imagined { serves: |policy| policy[NETWORK] < 3, ..Imagined::new(landscape, 0.0, 0) };
     assert_eq!(lab.best()[NETWORK], 2);
 }
 
@@ -213,7 +218,8 @@ fn a_lost_device_ends_the_search() {
 
 #[test]
 fn stopping_at_any_time_keeps_the_best_so_far() {
-    let total = |row: &Row| (0..KEYS.len()).map(|workload| landscape(row, workload).unwrap()).product::<f64>();
+    let total =
+        |policy: &PolicyValues| (0..KEYS.len()).map(|workload| landscape(policy, workload).unwrap()).product::<f64>();
     let mut last = total(&START.into());
     for most_timings in (0..=60).step_by(2) {
         let mut lab = Imagined { most_timings, ..Imagined::new(landscape, 0.0, 0) };
@@ -227,15 +233,16 @@ fn stopping_at_any_time_keeps_the_best_so_far() {
 
 #[test]
 fn steps_take_every_real_field_to_both_ends_by_legal_values() {
-    let (fields, rows) = (workbench::fields(), workbench::family_rows());
-    let moves = moves::all(&fields, &[], &rows);
+    let (fields, policies) = (workbench::fields(), workbench::family_policies());
+    let moves = moves::all(&fields, &[], &policies);
     for (position, field) in fields.iter().enumerate() {
         for (direction, end) in [(Direction::Up, field.range.end()), (Direction::Down, field.range.start())] {
             let step = Move::Step(vec![(position, direction)]);
             assert!(moves.contains(&step), "{}", field.name);
-            let walk: Vec<_> = std::iter::successors(Some(rows[0].clone()), |row| step.applied(&fields, row)).collect();
-            for row in &walk {
-                vksort::Tuning::default().set(field.name, row[position]).unwrap();
+            let walk: Vec<_> =
+                std::iter::successors(Some(policies[0].clone()), |policy| step.applied(&fields, policy)).collect();
+            for policy in &walk {
+                vksort::Tuning::default().set(field.name, policy[position]).unwrap();
             }
             assert_eq!(walk[walk.len() - 1][position], *end, "{}", field.name);
         }

@@ -12,12 +12,12 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 /// A value for each of the [`fields`].
-pub type Row = Vec<u32>;
+pub type PolicyValues = Vec<u32>;
 
-/// The families whose rows were timed, and on what.
+/// The families whose policies were timed, and on what.
 const MEASURED: [(Family, &str); 1] = [(Family::Nvidia, "NVIDIA H100")];
 
-/// One number of a policy. A tile has two in a row, `NAME.group` and `NAME.items`.
+/// One number of a policy. A tile has two: `NAME.group`, and then `NAME.items`.
 #[derive(Clone)]
 pub struct Field {
     pub name: &'static str,
@@ -34,24 +34,24 @@ pub fn fields() -> Vec<Field> {
     FIELDS.iter().map(public).collect()
 }
 
-fn row(mut policy: Policy) -> Row {
+fn values_of(mut policy: Policy) -> PolicyValues {
     FIELDS.iter().map(|field| *(field.place)(&mut policy)).collect()
 }
 
-pub fn row_of(sorter: &Sorter) -> Row {
-    row(sorter.device().policy)
+pub fn policy_of(sorter: &Sorter) -> PolicyValues {
+    values_of(sorter.device().policy)
 }
 
-/// The rows of real devices, before they are fitted to any.
-pub fn family_rows() -> Vec<Row> {
-    Family::ALL.into_iter().filter(|&family| family != Family::Tiny).map(|family| row(family.policy())).collect()
+/// The policies of real devices, before they are fitted to any.
+pub fn family_policies() -> Vec<PolicyValues> {
+    Family::ALL.into_iter().filter(|&family| family != Family::Tiny).map(|family| values_of(family.policy())).collect()
 }
 
-pub fn measured_rows() -> Vec<Row> {
-    MEASURED.iter().map(|(family, _)| row(family.policy())).collect()
+pub fn measured_policies() -> Vec<PolicyValues> {
+    MEASURED.iter().map(|(family, _)| values_of(family.policy())).collect()
 }
 
-/// Whether a profile of this sorter's row would be accepted.
+/// Whether a profile of this sorter's policy would be accepted.
 pub fn fits_every_kernel(sorter: &Sorter) -> bool {
     check_with_plans(sorter.device().policy, &sorter.device().limits).is_ok()
 }
@@ -64,7 +64,7 @@ pub fn profile_text(sorter: &Sorter, notes: &[String]) -> String {
 pub struct Origin {
     pub family: String,
     pub has_profile: bool,
-    /// The device on which the family's row was timed.
+    /// The device on which the family's policy was timed.
     pub measured_on: Option<&'static str>,
     /// The fields that a tuning changed afterwards.
     pub overridden: Vec<&'static str>,
@@ -74,7 +74,7 @@ pub struct Origin {
 
 pub fn origin(sorter: &Sorter) -> Origin {
     let PolicyOrigin { family, stored, untuned } = &sorter.device().origin;
-    let differences = row_of(sorter).into_iter().zip(row(*untuned)).map(|(now, before)| now != before);
+    let differences = policy_of(sorter).into_iter().zip(values_of(*untuned)).map(|(now, before)| now != before);
     Origin {
         family: format!("{family:?}").to_lowercase(),
         has_profile: stored.is_some(),
@@ -89,7 +89,7 @@ pub fn origin(sorter: &Sorter) -> Origin {
     }
 }
 
-/// Makes a context's sorter anew with other rows. Those on the same subgroup path share their pipelines.
+/// Makes a context's sorter anew with other policies. Those on the same subgroup path share their pipelines.
 pub struct Sorters<'a> {
     context: &'a Context,
     /// By `lanes` and `fallback_lanes`.
@@ -102,11 +102,11 @@ impl<'a> Sorters<'a> {
         Self { context, by_widths: [([lanes, fallback_lanes], context.sorter().clone())].into() }
     }
 
-    /// Fits the row to itself and to the device, as a family's is. What is illegal even then is an error.
+    /// Fits the policy to itself and to the device, as a family's is. What is illegal even then is an error.
     /// The slower check of [`fits_every_kernel`] is left to the caller.
-    pub fn fitted(&mut self, row: &[u32]) -> Result<Sorter> {
+    pub fn fitted(&mut self, values: &[u32]) -> Result<Sorter> {
         let mut policy = self.context.sorter().device().policy;
-        for (field, &value) in FIELDS.iter().zip(row) {
+        for (field, &value) in FIELDS.iter().zip(values) {
             *(field.place)(&mut policy) = field.legal.check(field.name, value).map_err(Error::InvalidArgument)?;
         }
         let sorter = self.with_widths([policy.lanes, policy.fallback_lanes])?;
