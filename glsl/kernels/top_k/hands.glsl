@@ -1,8 +1,8 @@
 // Which keys of a short row each of its sharers holds. Those keys are the sharer's hand.
 //
-// At first a hand has one key of each block of sharers() keys. Each block is shuffled at random, so that no fixed input
-// puts its least keys into a few hands. If that happens all the same, the better half of the hands are dealt again to
-// all sharers. Each such deal halves the hands.
+// At first the row is striped over the sharers, so keys with a period can put all the least into a few hands. Then the
+// better half of the hands are dealt again to all sharers, which halves each hand. Those deals are shuffled, so that no
+// fixed input is a bad case twice. Shuffling the first one too would cost ordinary rows 5 to 14% on an H100.
 #ifndef TOP_K_HANDS_GLSL
 #define TOP_K_HANDS_GLSL
 #include "candidate.glsl"
@@ -16,7 +16,7 @@ const uint WINNER_WORDS = VKS_GROUP_SIZE / 2;
 
 struct Hands {
     Span row;
-    // Random bits, of which each block takes its own.
+    // Random bits, of which each turn of a deal takes its own.
     uint shuffle;
     // How often the row has been dealt again.
     uint deals;
@@ -29,49 +29,40 @@ uint ownRow() { return gl_LocalInvocationIndex / sharers(); }
 uint sharer() { return gl_LocalInvocationIndex % sharers(); }
 uint handSize(Hands hands) { return VKS_ITEMS >> hands.deals; }
 
-Hands firstHands(Span row, uint table_at) {
-    uint hash = (PUSHED(ShortRowParams).seed + 1) * 0x9E3779B1u + workgroupIndex();
-    hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
-    hash = (hash ^ hash >> 13) * 0xC2B2AE35u;
-    return Hands(row, hasFlag(SAMPLES_POORLY) ? 0 : hash ^ hash >> 16, 0, table_at + ownRow() * (sharers() / 2));
-}
-
-// Where in its block the first hand of `holder` has this item.
-uint placeInBlock(Hands hands, uint holder, uint item) { return holder ^ hands.shuffle >> item & sharers() - 1; }
+Hands firstHands(Span row, uint table_at) { return Hands(row, 0, 0, table_at + ownRow() * (sharers() / 2)); }
 
 // Follows an item of this sharer back through the deals, to its position in the row.
 uint positionOf(Hands hands, uint item) {
     uint holder = sharer();
     [[dont_unroll]] for (uint deal = hands.deals; deal > 0; --deal) {
-        // The winners' keys were laid out from the best hand on, and the sharers took them in turn.
-        // Each hand started at another item, or the least keys of a rising row would meet in a few hands.
-        uint turn = item * sharers() + holder, item_bits = VKS_LOG2(VKS_ITEMS) + 1 - deal, rank = turn >> item_bits;
-        holder = vksLoad(hands.winners_at + rank) >> 8 * (deal - 1) & 0xFF;
-        item = turn + rank & (1u << item_bits) - 1;
+        // The winners' keys were laid out from the best hand on. In each turn the sharers took the next ones.
+        uint byte_shift = 8 * (deal - 1), item_bits = VKS_LOG2(VKS_ITEMS) + 1 - deal;
+        uint place = item * sharers() + (holder ^ (hands.shuffle >> (byte_shift + item)) % sharers());
+        holder = vksLoad(hands.winners_at + (place >> item_bits)) >> byte_shift & 0xFF;
+        item = place & ((1u << item_bits) - 1);
     }
-    return item * sharers() + placeInBlock(hands, holder, item);
+    return holder + item * sharers();
 }
 
 // Items past the row's end come after all its keys.
-void loadFirstHand(Hands hands, inout uvec2 keys[VKS_ITEMS]) {
-    Span row = hands.row;
+void loadFirstHand(Span row, inout uvec2 keys[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) keys[i] = uvec2(0);
     if (row.size == sharers() * VKS_ITEMS) {
-        VKS_FOR_ITEMS(i) keys[i] = loadInputKey(row.begin + placeInBlock(hands, sharer(), i), i * sharers());
+        VKS_FOR_ITEMS(i) keys[i] = loadInputKey(row.begin + sharer(), i * sharers());
     } else if (row.size > 0) {
-        VKS_FOR_ITEMS(i) keys[i] = loadKey(row.begin + min(positionOf(hands, i), row.size - 1));
+        VKS_FOR_ITEMS(i) keys[i] = loadKey(row.begin + min(sharer() + i * sharers(), row.size - 1));
     }
     toSortKeys(keys);
     if (row.size < sharers() * VKS_ITEMS) VKS_FOR_ITEMS(i) {
-        keys[i] = mix(uvec2(VKS_ALL_ONES), keys[i], bvec2(positionOf(hands, i) < row.size));
+        keys[i] = mix(uvec2(VKS_ALL_ONES), keys[i], bvec2(sharer() + i * sharers() < row.size));
     }
 }
 
-// Registers have no index, so an item that is chosen at run time is loaded again.
-Candidate candidateInHand(Hands hands, uint item) {
-    Candidate candidate = Candidate(uvec2(VKS_ALL_ONES), positionOf(hands, item));
-    if (candidate.position < hands.row.size) candidate.key = sortKey(loadKey(hands.row.begin + candidate.position));
-    return candidate;
+uint randomBits() {
+    uint hash = (PUSHED(ShortRowParams).seed + 1) * 0x9E3779B1u + workgroupIndex();
+    hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
+    hash = (hash ^ hash >> 13) * 0xC2B2AE35u;
+    return hasFlag(SAMPLES_POORLY) ? 0 : hash ^ hash >> 16;
 }
 
 // Takes the rank of this sharer's least key among those of its row. Needs a barrier before. Ends with one.
@@ -80,6 +71,7 @@ void dealAgain(inout Hands hands, uint rank) {
         uint earlier = hands.deals == 0 ? 0 : vksLoad(hands.winners_at + rank);
         vksStore(hands.winners_at + rank, earlier | sharer() << 8 * hands.deals);
     }
+    hands.shuffle = randomBits();
     ++hands.deals;
     barrier();
 }

@@ -24,21 +24,29 @@ VKS_SHARED_MEMORY(DEALS_AT + 1)
 uint listEntries() { return sharers() + sharers() / 2 + 1; }
 uint listEntryAt(uint entry) { return LISTS_AT + (ownRow() * listEntries() + entry) * CANDIDATE_WORDS; }
 
-Candidate leastOfFirstHand(Hands hands, uvec2 keys[VKS_ITEMS]) {
-    uvec2 least = keys[0];
-    uint item = 0;
+// Registers have no index, so a key that is chosen at run time is loaded again.
+Candidate candidateAt(Span row, uint position) { return Candidate(sortKey(loadKey(row.begin + position)), position); }
+
+Candidate leastOfFirstHand(uvec2 keys[VKS_ITEMS]) {
+    Candidate least = Candidate(keys[0], 0);
     VKS_FOR_ITEMS(i) {
-        bool is_less = keyLess(keys[i], least);
-        least = mix(least, keys[i], bvec2(is_less));
-        item = mix(item, i, is_less);
+        bool is_less = keyLess(keys[i], least.key);
+        least = Candidate(mix(least.key, keys[i], bvec2(is_less)), mix(least.position, i * sharers(), is_less));
     }
-    return Candidate(least, positionOf(hands, item));
+    least.position += sharer();
+    return least;
 }
 
-Candidate leastOfLaterHand(Hands hands) {
+// Also gives a bit for each item that lies within the row.
+Candidate leastOfLaterHand(Hands hands, out uint items) {
     Candidate least = Candidate(uvec2(VKS_ALL_ONES), VKS_ALL_ONES);
+    items = 0;
     [[dont_unroll]] for (uint item = 0; item < handSize(hands); ++item) {
-        Candidate candidate = candidateInHand(hands, item);
+        Candidate candidate = Candidate(uvec2(VKS_ALL_ONES), positionOf(hands, item));
+        if (candidate.position < hands.row.size) {
+            candidate = candidateAt(hands.row, candidate.position);
+            items |= 1u << item;
+        }
         if (comesBefore(candidate, least)) least = candidate;
     }
     return least;
@@ -64,17 +72,17 @@ Candidate findLimit(Candidate least, out uint rank) {
     return loadCandidate(LIMITS_AT + ownRow() * CANDIDATE_WORDS);
 }
 
-// A bit for each item whose key is no greater than the limit's.
-uint itemsUpTo(uvec2 keys[VKS_ITEMS], Candidate limit) {
+// A bit for each item of the first hand that lies within the row, and whose key is no greater than the limit's.
+uint itemsUpTo(Span row, uvec2 keys[VKS_ITEMS], Candidate limit) {
     uint items = 0;
     VKS_FOR_ITEMS(i) items = mix(items | 1u << i, items, keyLess(limit.key, keys[i]));
-    return items;
+    return items & (1u << (row.size + sharers() - 1 - sharer()) / sharers()) - 1;
 }
 
 // Lists those of the `items` that reach the limit, or asks for another deal. Ends with a barrier.
 void listCandidates(Hands hands, uint items, Candidate limit) {
     for (; items != 0; items &= items - 1) {
-        Candidate candidate = candidateInHand(hands, findLSB(items));
+        Candidate candidate = candidateAt(hands.row, positionOf(hands, findLSB(items)));
         if (comesBefore(limit, candidate)) continue;
         uint entry = vksAtomicAdd(LENGTHS_AT + ownRow(), 1);
         if (entry >= listEntries()) {
@@ -91,7 +99,7 @@ void copyInOrder(Span row, uint first_output) {
     [[dont_unroll]] for (uint entry = sharer(); entry < listed; entry += sharers()) {
         Candidate own = loadCandidate(listEntryAt(entry));
         uint rank = rankAmong(listEntryAt(0), listed, own);
-        if (rank < min(push.range.output_length, row.size)) copyElement(row.begin, own.position, first_output + rank);
+        if (rank < push.range.output_length) copyElement(row.begin, own.position, first_output + rank);
     }
 }
 
@@ -100,14 +108,15 @@ void main() {
     Hands hands = firstHands(chunkSpan(number), WINNERS_AT);
     if (gl_LocalInvocationIndex == 0) vksStore(DEALS_AT, 0);
     uvec2 keys[VKS_ITEMS];
-    loadFirstHand(hands, keys);
-    Candidate limit = findLimit(leastOfFirstHand(hands, keys), rank);
-    listCandidates(hands, itemsUpTo(keys, limit), limit);
+    loadFirstHand(hands.row, keys);
+    Candidate limit = findLimit(leastOfFirstHand(keys), rank);
+    listCandidates(hands, itemsUpTo(hands.row, keys, limit), limit);
     [[dont_unroll]] while (vksLoad(DEALS_AT) > hands.deals) {
         trace(TRACE_FIRST_DEAL << hands.deals);
         dealAgain(hands, rank);
-        limit = findLimit(leastOfLaterHand(hands), rank);
-        listCandidates(hands, (1u << handSize(hands)) - 1, limit);
+        uint items;
+        limit = findLimit(leastOfLaterHand(hands, items), rank);
+        listCandidates(hands, items, limit);
     }
     copyInOrder(hands.row, number * push.range.output_length);
 }

@@ -67,53 +67,56 @@ fn length_and_k_choose_the_algorithm(scale: &Scale) {
     check_on(scale.usual(), &case);
 }
 
-/// How many of six runs on a pattern take one of the branches. Each has other keys and other samples.
-fn runs_that_take(scale: &Scale, settings: Settings, desc: SortDesc, pattern: Pattern, branches: u32) -> usize {
-    let takes = |&seed: &u32| {
-        let context = scale.tuned(&[settings, &[("seed", seed)]].concat());
-        trace(context, &Case::new(desc, Distribution::Pattern(pattern), seed.into())) & branches != 0
-    };
+/// How many of six runs take one of the branches. Each has other samples, and gives `case` its number.
+fn runs_that_take(scale: &Scale, settings: Settings, branches: u32, case: impl Fn(u64) -> Case) -> usize {
+    let takes =
+        |&seed: &u32| trace(scale.tuned(&[settings, &[("seed", seed)]].concat()), &case(seed.into())) & branches != 0;
     (0..6).filter(takes).count()
 }
 
 fn no_pattern_makes_the_filter_read_a_row_again_often(scale: &Scale) {
-    let row = top(pairs(4 * scale.tile), 5);
     for pattern in Pattern::few() {
-        assert!(runs_that_take(scale, &[("filter_groups", 1)], row, pattern, REPAIRS) <= 2, "{pattern:?}");
+        let row = |seed| Case::new(top(pairs(4 * scale.tile), 5), Distribution::Pattern(pattern), seed);
+        assert!(runs_that_take(scale, &[("filter_groups", 1)], REPAIRS, row) <= 2, "{pattern:?}");
     }
 }
 
-fn no_pattern_makes_short_rows_be_dealt_again_often(scale: &Scale) {
-    for row in [top(pairs(256), 8), top(pairs(512), 16)] {
-        assert_eq!(runs_that_take(scale, UNSHUFFLED, row, Pattern::Channels(16), DEALS), 6);
+/// One more deal takes a little over twice the time of random keys, and two might take more than three times.
+fn no_pattern_makes_a_short_row_be_dealt_twice_more_often(scale: &Scale) {
+    const LATER_DEALS: u32 = DEALS - TRACE_FIRST_DEAL;
+    for desc in [top(pairs(256), 8), top(pairs(512), 16)] {
+        let row = |pattern| move |seed| Case::new(desc, Distribution::Pattern(pattern), seed);
+        assert_eq!(runs_that_take(scale, SHUFFLED, TRACE_FIRST_DEAL, row(Pattern::Channels(16))), 6);
         for pattern in Pattern::few() {
-            assert!(runs_that_take(scale, SHUFFLED, row, pattern, DEALS) <= 2, "{pattern:?}: {row:?}");
+            assert!(runs_that_take(scale, SHUFFLED, LATER_DEALS, row(pattern)) <= 2, "{pattern:?}: {desc:?}");
         }
     }
+    let hostile = |_| with_keys(top(pairs(512), 16), row_that_is_dealt(3));
+    assert!(runs_that_take(scale, SHUFFLED, LATER_DEALS, hostile) <= 2);
 }
 
 /// A row of 16 keys for each of 32 sharers. If nothing shuffles it, its top 16 overflow the list `deals` times.
 ///
-/// The row starts with its 15 least keys, which each deal gives to 15 different sharers. All other keys in those
+/// The 15 least keys lie so that each deal gives them to 15 different sharers. All other keys in those
 /// hands are made less than any in the other hands, so they all reach the limit.
 fn row_that_is_dealt(deals: u64) -> Vec<u64> {
     const SHARERS: usize = 32;
-    const LEAST: usize = 15;
+    let least = (0..15).map(|rank| rank * (SHARERS + 1));
     let mut keys: Vec<u64> = (0..16 * SHARERS as u64).map(|position| 9000 + position).collect();
     let mut laid_out: Vec<_> = (0..keys.len()).map(Some).collect();
     for deal in 1..=deals {
         let hand_of = |least: usize| {
             let sharer = laid_out.iter().position(|position| *position == Some(least)).unwrap() % SHARERS;
-            laid_out[sharer..].iter().copied().step_by(SHARERS).cycle().skip(least).take(laid_out.len() / SHARERS)
+            laid_out[sharer..].iter().copied().step_by(SHARERS)
         };
-        let mut winners: Vec<_> = (0..LEAST).flat_map(hand_of).collect();
+        let mut winners: Vec<_> = least.clone().flat_map(hand_of).collect();
         // They rise in the order of the next deal, so that only the next turn of this loop can crowd that one.
         winners.iter().flatten().zip(9000 - 1000 * deal..).for_each(|(&position, key)| keys[position] = key);
         // The 16th hand is dealt again too, and its keys stay as they are.
         winners.resize(laid_out.len() / 2, None);
         laid_out = winners;
     }
-    (0..LEAST).for_each(|position| keys[position] = position as u64);
+    least.for_each(|position| keys[position] = position as u64);
     keys
 }
 
@@ -130,7 +133,7 @@ fn each_deal_of_a_short_row_is_reached_and_three_suffice(scale: &Scale) {
 
 /// Seven of a row's 16 sharers hold all its small keys, so that 113 reach the limit where the list holds 25.
 fn dealing_again_keeps_ties_and_short_last_rows_right(scale: &Scale) {
-    let context = scale.tuned(UNSHUFFLED);
+    let context = scale.tuned(SHUFFLED);
     let key = |position: u64| if position % 16 < 7 { position * 7 % 40 } else { 100 + position % 16 };
     for (desc, keys) in shapes(0).into_iter().zip([1000, 773, 900]) {
         let case = with_keys(top(desc.with_layout(Layout::Chunks(256)), 8), (0..keys).map(key));
@@ -143,7 +146,7 @@ at_both_scales! {
     a_wrong_limit_is_repaired,
     length_and_k_choose_the_algorithm,
     no_pattern_makes_the_filter_read_a_row_again_often,
-    no_pattern_makes_short_rows_be_dealt_again_often,
+    no_pattern_makes_a_short_row_be_dealt_twice_more_often,
     each_deal_of_a_short_row_is_reached_and_three_suffice,
     dealing_again_keeps_ties_and_short_last_rows_right,
 }
