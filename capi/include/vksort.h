@@ -212,6 +212,7 @@ typedef struct {
 } VksortScratch;
 
 // The ranges of one sort: exactly those that its description calls for.
+// They need only hold what is recorded. Recording refuses one that is too short, or scratch that is missing.
 typedef struct {
     uint32_t struct_size;
     VksortRange keys;
@@ -271,13 +272,14 @@ typedef struct {
     uint32_t end_bit;
     // For offsets: at least 1. Keys of later segments follow the last offset.
     uint32_t segments;
-    // For a gather: at least 1, unless the capacity is 0.
+    // For a gather: the most rows of the input. At least 1, unless the capacity is 0.
     uint32_t input_rows;
     // For a gather: a multiple of 2.
     uint32_t row_bytes;
 } VksortStepDesc;
 
 // The ranges of one step: exactly those that its description calls for.
+// They need only hold what is recorded. An index past the end of a range is skipped.
 typedef struct {
     uint32_t struct_size;
     // The sorted keys, the words to sum, the rows to gather from, or the permutation.

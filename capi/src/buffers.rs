@@ -21,6 +21,7 @@ impl From<VksortRange> for BufferRange {
 }
 
 /// The ranges of one sort: exactly those that its description calls for.
+/// They need only hold what is recorded. Recording refuses one that is too short, or scratch that is missing.
 #[repr(C)]
 pub struct VksortBuffers {
     pub struct_size: u32,

@@ -44,7 +44,7 @@ pub struct VksortStepDesc {
     pub end_bit: u32,
     /// For offsets: at least 1. Keys of later segments follow the last offset.
     pub segments: u32,
-    /// For a gather: at least 1, unless the capacity is 0.
+    /// For a gather: the most rows of the input. At least 1, unless the capacity is 0.
     pub input_rows: u32,
     /// For a gather: a multiple of 2.
     pub row_bytes: u32,
@@ -52,6 +52,7 @@ pub struct VksortStepDesc {
 growable!(VksortStepDesc ends with row_bytes: u32);
 
 /// The ranges of one step: exactly those that its description calls for.
+/// They need only hold what is recorded. An index past the end of a range is skipped.
 #[repr(C)]
 pub struct VksortStepBuffers {
     pub struct_size: u32,

@@ -107,9 +107,10 @@ impl Planner for Step {
     fn needs(&self, count: Count) -> Result<Needs> {
         check_limit("elements", count.keys().into(), "the step's capacity", self.desc.capacity().into())?;
         let needs = self.desc.with_capacity(count.keys()).needs();
-        // A gather reads from as many rows as its input holds.
-        let is_gather = matches!(self.desc.kind, Kind::Gather { .. });
-        Ok(needs.cut_to(|role| if is_gather && role == Role::Input { 0 } else { u64::MAX }))
+        let Kind::Gather { row_bytes, .. } = self.desc.kind else { return Ok(needs) };
+        // A gather reads from as many rows as its input holds. With none, it would succeed and write nothing.
+        let least_input = if count.keys() > 0 { row_bytes.into() } else { 0 };
+        Ok(needs.cut_to(|role| if role == Role::Input { least_input } else { u64::MAX }))
     }
 
     fn list(&self, count: Count, bound: &Needs, list: &mut Dispatches) {

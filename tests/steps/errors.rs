@@ -50,6 +50,11 @@ fn bad_ranges() {
         (sum.with_count_source(CountSource::Gpu), whole, "the count range is missing"),
         (StepDesc::prefix_sum(5000), long, "the scratch range is missing"),
         (StepDesc::gather(2, 2, 16), input.with_output(words(8..16)), "the indices range is missing"),
+        (
+            StepDesc::gather(2, 2, 16),
+            StepBuffers::new(words(0..0)).with_output(words(8..16)).with_indices(words(16..18)),
+            "the input range is too short: it has 0 bytes and needs 16",
+        ),
         (wide, input.with_output(words(8..16)), "it has 32 bytes and needs 36"),
         (wide, StepBuffers::new(words(1..9)).with_output(words(9..18)), "not aligned to 8 bytes"),
     ] {
