@@ -4,6 +4,7 @@ use super::draw::pick;
 use crate::limits::Limits;
 use crate::policy::{FIELDS, Family, Legal, Policy};
 use crate::shader::abi;
+use crate::sort::trial::check_with_plans;
 use crate::{Layout, SortDesc, Sorter, Tuning};
 use fastrand::Rng;
 
@@ -46,17 +47,27 @@ pub fn random_row(sorter: &Sorter, most_items: u32, seed: u64) -> Vec<(&'static 
     FIELDS.iter().map(|field| (field.name, *(field.place)(&mut policy))).collect()
 }
 
-/// Draws each field of a legal policy anew, and keeps the values that leave it legal.
+/// Another legal policy than this one.
+///
+/// # Panics
+/// If it finds none. Falling back on `policy` would pass a test that had tried nothing new.
 pub(crate) fn redrawn(policy: Policy, device: &Limits, most_items: u32, rng: &mut Rng) -> Policy {
+    const MOST_DRAWS: u32 = 100;
+    let draws = (0..MOST_DRAWS).map(|_| with_random_fields(policy, device, most_items, rng));
+    let found = draws.filter(|&drawn| drawn != policy).find_map(|drawn| check_with_plans(drawn, device).ok());
+    found.unwrap_or_else(|| panic!("none of {MOST_DRAWS} random policies is legal on {device:?}, from {policy:?}"))
+}
+
+/// Draws each field anew, and keeps the values that suit the other fields and the device.
+fn with_random_fields(policy: Policy, device: &Limits, most_items: u32, rng: &mut Rng) -> Policy {
     let mut fields = Vec::from_iter(FIELDS);
     rng.shuffle(&mut fields);
-    let drawn = fields.into_iter().fold(policy, |policy, field| {
+    fields.into_iter().fold(policy, |policy, field| {
         let mut changed = policy;
         let most = if field.name.ends_with("items") { most_items } else { u32::MAX };
         *(field.place)(&mut changed) = value(&field.legal, rng).min(most);
         changed.check(device).unwrap_or(policy)
-    });
-    crate::sort::trial::check_with_plans(drawn, device).unwrap_or(policy)
+    })
 }
 
 /// Every magnitude is as likely as any other, and the ends of the range more so.
