@@ -1,13 +1,17 @@
-.PHONY: demo test compilers setup spirv api dist
+.PHONY: demo test test-all compilers setup spirv api dist
 
 # Installs what is missing, builds, probes the device, sorts a file and checks the result.
 demo:
 	tools/setup/run.sh build
 	tools/demo.sh
 
-# Runs every test that needs no GPU, on software drivers. See docs/testing.md.
+# Runs every kind of test on software drivers, in a few minutes. See docs/testing.md.
 test: setup
 	tools/test.sh
+
+# Runs every test that needs no GPU, on every device of the matrix.
+test-all: setup
+	tools/test.sh --all
 
 # Compiles the kernels with other vendors' drivers, without their GPUs. See docs/compilers.md.
 compilers:

@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
-# Runs the examples and the tests of the wgpu crate under the validation layer. Each checks its own result.
+# Runs the examples under the validation layer. Each checks its own result.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/with-validation.sh cargo run --locked --quiet --example embed
 tools/with-validation.sh cargo run --locked --quiet --example neighbours
-tools/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
-tools/with-validation.sh cargo run --locked --quiet --package vksort-raw-handles-example
-tools/with-validation.sh cargo run --locked --quiet --package vksort-own-shader-example
-tools/with-validation.sh cargo test --locked --quiet --package vksort-wgpu
 cargo test --locked --quiet --example splats

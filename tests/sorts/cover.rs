@@ -14,8 +14,11 @@ fn chunks(shape: SortDesc) {
     }
 }
 
-fn split(shape: SortDesc) {
+fn whole(shape: SortDesc) {
     every_distribution(shape.with_capacity(9000)).for_each(|case| check(&case));
+}
+
+fn long_chunks(shape: SortDesc) {
     check(&uniform(shape.with_capacity(LONG).with_layout(Layout::Chunks(8193))));
 }
 
@@ -65,9 +68,9 @@ fn bare_chunks() {
     }
 }
 
-/// Every algorithm once, for large tiles and instrumented shaders, which are slow to compile.
-fn each_algorithm_once(shape: SortDesc) {
-    split(shape);
+/// With `whole`, every algorithm once. It is for large tiles and instrumented shaders, which are slow to compile.
+fn other_algorithms_once(shape: SortDesc) {
+    long_chunks(shape);
     radix_sort(pairs(0));
     top_k(shape);
     basic_cases(pairs(5000).with_layout(Layout::Chunks(64))).iter().for_each(check);
@@ -75,14 +78,27 @@ fn each_algorithm_once(shape: SortDesc) {
     check(&with_offsets(uniform(shape.with_capacity(offsets[offsets.len() - 1])), &offsets));
 }
 
-#[test]
-fn few_pipelines_for_keys() {
-    each_algorithm_once(keys(0));
+macro_rules! with_few_pipelines {
+    ($($kind:ident: $shape:expr;)*) => {$(
+        mod $kind {
+            use super::*;
+
+            #[test]
+            fn whole_buffer() {
+                whole($shape);
+            }
+
+            #[test]
+            fn other_algorithms() {
+                other_algorithms_once($shape);
+            }
+        }
+    )*};
 }
 
-#[test]
-fn few_pipelines_for_pairs() {
-    each_algorithm_once(pairs(0));
+with_few_pipelines! {
+    few_pipelines_for_keys: keys(0);
+    few_pipelines_for_pairs: pairs(0);
 }
 
 macro_rules! for_each_kind {
@@ -95,8 +111,13 @@ macro_rules! for_each_kind {
             }
 
             #[test]
-            fn every_algorithm() {
-                for check in [chunks, split, radix_sort, segments, top_k, fallbacks, lanes] {
+            fn whole_buffer() {
+                whole(shape());
+            }
+
+            #[test]
+            fn other_algorithms() {
+                for check in [chunks, long_chunks, radix_sort, segments, top_k, fallbacks, lanes] {
                     check(shape());
                 }
             }

@@ -28,15 +28,17 @@ merge_shaderc() {
     cd "$OLDPWD"
 }
 
-point_cargo_at_shaderc() {
-    local config=.cargo/config.toml setting='SHADERC_LIB_DIR = { value = ".deps/shaderc", relative = true }'
-    if grep -qs SHADERC_LIB_DIR "$config"; then return; fi
-    if [[ -e $config ]]; then
-        echo "Add this to the [env] table of $config, then run \`cargo clean -p shaderc-sys\`: $setting" >&2
-        exit 1
-    fi
+# set_for_cargo VARIABLE PATH: fails if the checkout's configuration sets it already.
+set_for_cargo() {
+    local config=.cargo/config.toml
+    if grep -qs "$1" "$config"; then return 1; fi
     mkdir -p .cargo
-    printf '[env]\n%s\n' "$setting" >"$config"
+    grep -qsx '\[env\]' "$config" || printf '\n[env]\n' >>"$config"
+    sed -i "/^\[env\]$/a $1 = { value = \"$2\", relative = true }" "$config"
+}
+
+point_cargo_at_shaderc() {
+    set_for_cargo SHADERC_LIB_DIR .deps/shaderc || return 0
     # The crate does not notice that the variable changed.
     cargo clean --quiet -p shaderc-sys
     cargo clean --quiet --release -p shaderc-sys
@@ -48,6 +50,7 @@ set_up_build() {
         exit 1
     fi
     install_missing g++ libvulkan1 mesa-vulkan-drivers
+    set_for_cargo VKSORT_SHADER_CACHE target/shaders || true
     if [[ -n ${SHADERC_LIB_DIR:-}${VULKAN_SDK:-} && ${SHADERC_LIB_DIR:-} != "$deps/shaderc" ]]; then return; fi
     if [[ ! -f $deps/shaderc/libshaderc_combined.a ]]; then
         refresh_package_lists

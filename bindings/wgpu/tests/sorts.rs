@@ -1,4 +1,4 @@
-//! Sorts on wgpu's Vulkan back end. `tools/check-examples.sh` runs them under the validation layer, which also tells
+//! Sorts on wgpu's Vulkan back end. `tools/check-crates.sh` runs them under the validation layer, which also tells
 //! of a missing barrier and of an object that is destroyed while in use.
 
 use std::sync::LazyLock;
