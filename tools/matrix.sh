@@ -37,8 +37,9 @@ row branches sorts "$tiny" VKSORT_TEST_EXPECT=native:8 -- branches:: loop_budget
     --quick branches:: --skip counts:: --skip unordered_atomics --skip later_levels --skip a_software_driver
 # It alone takes several minutes, so it runs only under --thorough.
 if [[ $depth == thorough || $visit == note_tests ]]; then row long-loops sorts -- --ignored loop_budget::; fi
-row cli cli --quick archives:: bad_input:: bench::csv completions:: keys::floats outputs:: probe:: profiles:: sort:: \
-    streams::a_ tune:: --skip no_room --skip the_self_test --skip any_axis --skip top_k_of_segments --skip the_last_axis
+row cli cli --quick archives:: bad_input:: bench::csv completions:: headers:: keys::floats outputs:: probe:: \
+    profiles:: replacing:: sort:: streams::a_ tune:: \
+    --skip no_room --skip the_self_test --skip any_axis --skip top_k_of_segments --skip the_last_axis
 row plumbing plumbing --quick --skip pieces:: --skip any_shape::
 
 device nvidia shared:32 few_pipelines_for_pairs VKSORT_TEST_TUNING=family=1,emulated_lanes=32 --quick
