@@ -51,8 +51,10 @@ pub(super) fn add_rows(table: &mut Table, builder: &mut Builder, job: &Job) -> R
 
 /// The classes for what top-k leaves.
 fn table_of_rest(builder: &mut Builder, rest: Option<Job>) -> Result<Table> {
-    let mut table = Table::default();
-    for job in rest.iter().flat_map(|rest| rest.by_length(powers_of_two())) {
+    let (mut table, on_chip) = (Table::default(), builder.policy.largest.slots());
+    let Some(rest) = rest else { return Ok(table) };
+    // One class filters all rows that are still too long for a tile.
+    for job in rest.by_length(powers_of_two().take_while(|&length| length <= on_chip || rest.keeps_all())) {
         add_rows(&mut table, builder, &job)?;
     }
     Ok(table)

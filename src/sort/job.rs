@@ -41,6 +41,8 @@ pub(super) struct Job {
     /// The same as those two in a recording. A class for many shapes is made from a job that spans them all.
     pub shortest_chunk: u32,
     pub least_output: u32,
+    /// What top-k leaves has no more chunks than it had, however short they are.
+    pub most_chunks: u32,
     /// The number of segments, in a sort of segments.
     pub segments: Option<u32>,
     pub key: KeyParams,
@@ -102,6 +104,7 @@ impl Job {
             output_length,
             shortest_chunk: chunk_length,
             least_output: output_length,
+            most_chunks: u32::MAX,
             segments: if let Layout::Segments(segments) = desc.layout() { Some(segments.capacity()) } else { None },
             key: key_params(desc),
             low_bit: desc.bits().start + desc.key_type().bits() % 32,
@@ -134,7 +137,8 @@ impl Job {
     /// What is left to do once the `length` best keys of each run are in `kept`.
     pub fn after_top_k(&self, kept: Pair, capacity: u32, length: u32) -> Self {
         let (flags, least_output) = (self.flags & !abi::GENERATES_INDICES, self.least_output);
-        let shaped = self.with_shape(capacity, length, self.output_length);
+        let shaped =
+            Self { most_chunks: self.chunks(self.capacity), ..self.with_shape(capacity, length, self.output_length) };
         Self { input: kept, count: None, chunk_counts: None, flags, least_output, follows_top_k: true, ..shaped }
     }
 
@@ -204,7 +208,7 @@ impl Job {
 
     /// The most chunks among this many keys.
     pub fn chunks(&self, count: u32) -> u32 {
-        if self.is_one_run() { 1 } else { count.div_ceil(self.shortest_chunk) }
+        if self.is_one_run() { 1 } else { count.div_ceil(self.shortest_chunk).min(self.most_chunks) }
     }
 
     /// The most entries of the output that they reach. Only the last chunk of an exact sort can be shorter than k.

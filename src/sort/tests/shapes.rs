@@ -73,3 +73,11 @@ fn every_shape_finds_its_passes_and_fits_the_scratch_for_all() {
         }
     });
 }
+
+/// Its filter shortens a row least, so it has the most rounds. A class for each length of each would take minutes.
+#[test]
+fn the_longest_rows_plan_on_a_software_driver_without_subgroups() {
+    let device = Limits { lanes: 8, native_subgroups: false, shuffles: false, has_loop_budget: true, ..H100 };
+    let desc = with_top_k(rows(ELEMENTS[1], 1 << 28, 1 << 28), 768);
+    check_random_shapes(&Planner::of(Family::Cpu, device), &desc, &mut fastrand::Rng::with_seed(1));
+}
