@@ -34,7 +34,7 @@ row sorts sorts "$tiny" VKSORT_TEST_EXPECT=native:8 "${few_cases[@]}" \
     errors:: harness:: recording:: batch:: any_shape::one_prepare falcor::what_it_asserts random:: \
     half_keys::a_ whole::gpu_count --skip short_lengths --skip every_algorithm --skip more_workgroups --skip nothing_to
 row branches sorts "$tiny" VKSORT_TEST_EXPECT=native:8 -- branches:: loop_budget:: policies:: \
-    --quick branches:: --skip counts:: --skip unordered_atomics --skip later_levels --skip a_software_driver
+    --quick branches:: --skip counts:: --skip split:: --skip unordered_atomics
 # It alone takes several minutes, so it runs only under --thorough.
 if [[ $depth == thorough || $visit == note_tests ]]; then row long-loops sorts -- --ignored loop_budget::; fi
 row cli cli --quick archives:: bad_input:: bench::csv completions:: headers:: keys::floats outputs:: probe:: \
@@ -65,7 +65,7 @@ device vulkan-1.1 native:8 key16_value32 VKSORT_TEST_FEATURES=none "$tiny,$minim
 row validation validation --quick
 row manual manual --quick
 row faults faults --quick
-row units lib --quick
+row units lib --quick --skip scratch_grows
 row cli-units bin --quick
 command_row doc --quick cargo test --locked --doc
 command_row examples --quick tools/check-examples.sh
@@ -90,8 +90,9 @@ row steps-128-lanes steps VKSORT_TEST_EXPECT=shared:128 VKSORT_TEST_TUNING=emula
 row steps-gpu-assisted steps VKSORT_TEST_LAYER=gpu-assisted "${few_steps[@]}"
 row steps-swiftshader steps "${swiftshader[@]}" "${few_steps[@]}"
 
-row untuned sorts -- scratch:: untuned_ falcor::its_own_cases --quick scratch::untuned_
+row untuned sorts -- scratch:: untuned_ falcor::its_own_cases --quick scratch::untuned_chunks
 row gpu-scratch sorts VKSORT_TEST_TUNING=family=1,emulated_lanes=32 -- scratch::
-for program in shaders valid_spirv shipped_spirv; do
+row shaders shaders --quick --skip every_include
+for program in valid_spirv shipped_spirv; do
     row "$program" "$program" --quick
 done
