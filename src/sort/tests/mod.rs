@@ -65,6 +65,7 @@ impl Planner {
         super::plan(desc, Scope::Exact, &self.device, &self.policy, &Tuning::default())
     }
 
+    #[cfg(feature = "oracle")]
     fn plan_shapes(&self, desc: &SortDesc) -> Result<Plan> {
         super::plan(desc, Scope::AnyShape, &self.device, &self.policy, &Tuning::default())
     }
