@@ -10,7 +10,7 @@ macro_rules! capabilities {
         /// What a device supports, as its driver reports it. Supported is not enabled: see [`Features`].
         #[derive(Clone, Debug)]
         pub struct Capabilities {
-            name: String,
+            pub(super) name: String,
             /// 0 where the driver does not tell.
             pub(crate) driver_id: vk::DriverId,
             /// Its name and version in its own words, or nothing.
@@ -141,34 +141,6 @@ impl Capabilities {
             max_binding_bytes: limits.max_storage_buffer_range.into(),
             offset_alignment: limits.min_storage_buffer_offset_alignment,
         })
-    }
-}
-
-#[cfg(test)]
-impl Capabilities {
-    /// A GPU with every subgroup operation, whose width cannot be pinned.
-    pub(crate) fn imagined(subgroup_size: u32, subgroup_size_range: Option<(u32, u32)>) -> Self {
-        Self {
-            vendor_id: 0,
-            device_id: 0,
-            driver: String::new(),
-            name: "an imagined GPU".into(),
-            driver_id: vk::DriverId::default(),
-            device_type: vk::PhysicalDeviceType::DISCRETE_GPU,
-            api_version: vk::API_VERSION_1_1,
-            driver_version: 0,
-            subgroup_size,
-            subgroup_size_range,
-            subgroup_operations: vk::SubgroupFeatureFlags::from_raw(0xFF),
-            max_pinned_subgroups: None,
-            supported_features: Features::default(),
-            max_invocations: 128,
-            shared_bytes: 16384,
-            max_groups: 65535,
-            max_storage_buffers: 4,
-            max_binding_bytes: 1 << 27,
-            offset_alignment: 256,
-        }
     }
 }
 

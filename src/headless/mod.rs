@@ -18,6 +18,7 @@ mod memory;
 mod options;
 mod pieces;
 mod queue;
+mod reports;
 mod run;
 mod segments;
 mod selection;

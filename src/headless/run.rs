@@ -10,6 +10,7 @@ use crate::error::check_limit;
 use crate::plan::Needs;
 use crate::plan::Role;
 use crate::sort::{self, Scope};
+use crate::validate::Moment;
 use crate::{Bound, Buffers, Report, Result, SortDesc, Validator};
 
 impl Context {
@@ -50,7 +51,9 @@ impl Context {
     /// As [`run`](Self::run), between the two recordings of a [`Validator`](crate::Validator).
     /// If the report is not [`ok`](Report::is_ok), every slice is as it was.
     pub fn run_validated(&self, desc: &SortDesc, mut slices: Slices<'_>) -> Result<Report> {
-        let plan = |desc: &SortDesc| self.plan(desc).and_then(|()| Validator::check_limits(self.sorter(), desc));
+        let plan = |desc: &SortDesc| {
+            self.plan(desc).and_then(|()| Validator::plan(self.sorter(), desc, Moment::After).map(drop))
+        };
         let pieces = divide(desc, &slices, &plan)?;
         let (mut results, mut report) = (Results::default(), Report::of_nothing());
         for piece in &pieces {

@@ -18,5 +18,3 @@ pub(crate) fn shared_bytes(module: Module, native: bool, constants: &Constants) 
 
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod undefined;

@@ -5,6 +5,7 @@ mod report;
 mod sides;
 
 pub use report::Report;
+pub(crate) use sides::Moment;
 
 use crate::description::{Count, SortDesc};
 use crate::error::{Result, invalid};
@@ -14,7 +15,6 @@ use crate::sorter::attachment::Attachment;
 use crate::sorter::buffers::{BufferRange, Buffers};
 use crate::sorter::program::{Program, ScratchRequirements};
 use ash::vk;
-use sides::Moment;
 use std::fmt;
 use std::sync::Arc;
 
@@ -62,15 +62,9 @@ impl Validator {
         Ok(Self(Arc::new(Shared { desc: *desc, before: prepare(Moment::Before)?, after: prepare(Moment::After)? })))
     }
 
-    fn plan(sorter: &Sorter, desc: &SortDesc, moment: Moment) -> Result<Plan> {
+    pub(crate) fn plan(sorter: &Sorter, desc: &SortDesc, moment: Moment) -> Result<Plan> {
         let device = sorter.device();
         plan::plan(desc, &device.limits, &device.policy, device.features.float_atomic_add, moment)
-    }
-
-    /// Tells whether `new` would refuse the description, and compiles nothing.
-    #[cfg(feature = "headless")]
-    pub(crate) fn check_limits(sorter: &Sorter, desc: &SortDesc) -> Result<()> {
-        Self::plan(sorter, desc, Moment::After).map(drop)
     }
 
     /// The validator's own scratch range. Its first [`Report::WORDS`] words receive the report.

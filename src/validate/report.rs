@@ -19,7 +19,7 @@ use std::fmt;
 /// Values written without their keys show no order at all: [`keys_checked`](Self::keys_checked) is then 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[must_use]
-pub struct Report([u32; Self::WORDS]);
+pub struct Report(pub(crate) [u32; Self::WORDS]);
 
 impl Report {
     /// The number of `u32` words of a report, at the start of the validator's scratch range.
@@ -81,28 +81,7 @@ impl Report {
         f32::from_bits(self.word(CHECK_DISORDER))
     }
 
-    /// A report of no keys and no faults.
-    #[cfg(feature = "headless")]
-    pub(crate) fn of_nothing() -> Self {
-        let is_mark = |word: usize| [CHECK_MARK_BEFORE, CHECK_MARK_AFTER].contains(&(word as u32));
-        Self(std::array::from_fn(|word| if is_mark(word) { CHECK_MARK } else { 0 }))
-    }
-
-    /// Joins this report, which has no faults, with that of another part of the result.
-    /// `position` tells where an entry of that part lies in the whole.
-    #[cfg(feature = "headless")]
-    pub(crate) fn followed_by(self, mut later: Self, position: impl Fn(u32) -> u32) -> Self {
-        let checksums = [CHECK_CONTENT_BEFORE, CHECK_CONTENT_AFTER, CHECK_UNTOUCHED_BEFORE, CHECK_UNTOUCHED_AFTER];
-        for word in checksums.into_iter().flat_map(|word| [word, word + 1]).chain([CHECK_KEYS_CHECKED]) {
-            later.0[word as usize] = later.word(word).wrapping_add(self.word(word));
-        }
-        if let Some(index) = later.first_bad_index() {
-            later.0[CHECK_FIRST_BAD as usize] = !position(index);
-        }
-        later
-    }
-
-    fn word(&self, word: u32) -> u32 {
+    pub(crate) fn word(&self, word: u32) -> u32 {
         self.0[word as usize]
     }
 
@@ -147,6 +126,3 @@ impl fmt::Debug for Report {
         write!(f, "Report({self})")
     }
 }
-
-#[cfg(all(test, feature = "headless"))]
-mod tests;

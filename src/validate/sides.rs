@@ -6,7 +6,7 @@ use crate::plan::Role;
 use crate::shader::abi::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Moment {
+pub(crate) enum Moment {
     Before,
     After,
 }

@@ -2,6 +2,33 @@ use super::*;
 
 const WIDTHS: Widths = Widths { preferred: 32, fallback: 32, forced: None };
 
+impl Capabilities {
+    /// A GPU with every subgroup operation, whose width cannot be pinned.
+    pub(crate) fn imagined(subgroup_size: u32, subgroup_size_range: Option<(u32, u32)>) -> Self {
+        Self {
+            vendor_id: 0,
+            device_id: 0,
+            driver: String::new(),
+            name: "an imagined GPU".into(),
+            driver_id: vk::DriverId::default(),
+            device_type: vk::PhysicalDeviceType::DISCRETE_GPU,
+            api_version: vk::API_VERSION_1_1,
+            driver_version: 0,
+            subgroup_size,
+            subgroup_size_range,
+            subgroup_operations: vk::SubgroupFeatureFlags::from_raw(0xFF),
+            max_pinned_subgroups: None,
+            supported_features: Features::default(),
+            max_invocations: 128,
+            shared_bytes: 16384,
+            max_groups: 65535,
+            max_storage_buffers: 4,
+            max_binding_bytes: 1 << 27,
+            offset_alignment: 256,
+        }
+    }
+}
+
 /// The native width, or `None` for shared memory. Forcing the native path must fail in just those cases.
 fn native_lanes(device: &Capabilities, enabled: Features, probed: Option<(u32, bool)>) -> Option<u32> {
     let probed = probed.map(|(lanes, consistent)| ProbedWidth { lanes, consistent });

@@ -12,7 +12,7 @@ mod report;
 mod shipped;
 mod sorts;
 mod supervisor;
-#[path = "../../../src/shader/shared_memory/undefined.rs"]
+#[path = "../../../src/shader/shared_memory/tests/undefined.rs"]
 mod undefined;
 mod worker;
 

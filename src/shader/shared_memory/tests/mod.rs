@@ -1,8 +1,10 @@
-use super::undefined::check_constants;
-use super::{Formula, SOURCES};
+mod undefined;
+
+use super::{Formula, SOURCES, formula};
 use crate::shader::PLACES;
 use std::fs;
 use std::process::Command;
+use undefined::check_constants;
 
 /// A module with the specialization constants `%a` and `%b`, and these declarations after them.
 fn module(declarations: &str) -> Vec<u8> {
