@@ -9,7 +9,7 @@ use crate::sorter::attachment::Attachment;
 use crate::sorter::buffers::{BufferRange, Buffers};
 use crate::sorter::program::Program;
 use ash::vk;
-use std::{fmt, ptr};
+use std::ptr;
 
 const MAX_GROUP_SIZE: u32 = 1024;
 
@@ -31,6 +31,7 @@ pub struct BitonicSort {
 }
 
 /// A range of keys, bound once for every chunk and group size. It keeps the pipelines alive.
+#[derive(Debug)]
 pub struct BitonicData {
     attachment: Attachment,
     capacity: u32,
@@ -116,10 +117,4 @@ fn check_sizes(chunk_size: u32, group_size: u32) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-impl fmt::Debug for BitonicData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BitonicData").field("capacity", &self.capacity).finish_non_exhaustive()
-    }
 }

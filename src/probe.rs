@@ -14,7 +14,6 @@ use crate::sorter::buffers::{BufferRange, Buffers};
 use crate::sorter::compiler::Compiler;
 use crate::sorter::program::Program;
 use ash::vk;
-use std::fmt;
 use std::sync::Arc;
 
 /// Every device runs this many, and every width divides it.
@@ -24,9 +23,10 @@ const GROUP_SIZE: u32 = 128;
 ///
 /// Record it, run it, read its range back, and give the result to [`DeviceDesc::with_probed_width`]. A driver that
 /// misreports then gets the shared-memory path, and one that cannot pin its width may get the native one.
+#[derive(Debug)]
 pub struct WidthProbe {
     attachment: Attachment,
-    program: Program,
+    program: Arc<Program>,
 }
 
 impl WidthProbe {
@@ -66,12 +66,6 @@ impl WidthProbe {
     /// Interprets the words that the dispatch wrote.
     pub fn read(result: [u32; Self::RESULT_WORDS]) -> ProbedWidth {
         ProbedWidth { lanes: result[PROBE_LANES as usize], consistent: result[PROBE_VERDICT as usize] == PROBE_SOUND }
-    }
-}
-
-impl fmt::Debug for WidthProbe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WidthProbe").finish_non_exhaustive()
     }
 }
 

@@ -35,50 +35,41 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub fn layout(&self, device: &Device, bindings: &Bindings) -> Result<Arc<Layout>> {
-        self.layouts.get_or_create(bindings.used(), || create_layout(device, bindings.used()))
+        get_or_create(&self.layouts, bindings.used(), || create_layout(device, bindings.used()))
     }
 
-    /// Whether the pipeline of this pass was asked for before.
-    pub fn has(&self, pass: &Pass) -> bool {
-        lock(&self.pipelines.0).contains_key(&(pass.kernel, pass.bindings.used()))
-    }
-
-    /// How many different pipelines of these passes are not ready. It does not wait for those being compiled.
-    pub fn missing(&self, passes: &[Pass]) -> usize {
-        let keys: HashSet<_> = passes.iter().map(|pass| (pass.kernel, pass.bindings.used())).collect();
-        let entries = lock(&self.pipelines.0);
-        keys.iter().filter(|key| entries.get(key).is_none_or(|entry| entry.value.get().is_none())).count()
+    /// A pass for each pipeline that is not ready. It does not wait for those being compiled.
+    pub fn missing<'a>(&self, passes: &'a [Pass]) -> Vec<&'a Pass> {
+        let (entries, mut seen) = (lock(&self.pipelines), HashSet::new());
+        let is_ready = |pass| entries.get(&key(pass)).is_some_and(|entry| entry.value.get().is_some());
+        passes.iter().filter(|&pass| seen.insert(key(pass)) && !is_ready(pass)).collect()
     }
 
     pub fn pipeline(&self, device: &Device, pass: &Pass) -> Result<Arc<Pipeline>> {
         let create = || compile(device, pass.kernel, self.layout(device, &pass.bindings)?);
-        self.pipelines.get_or_create((pass.kernel, pass.bindings.used()), create)
+        get_or_create(&self.pipelines, key(pass), create)
     }
 }
 
+fn key(pass: &Pass) -> (Kernel, UsedBindings) {
+    (pass.kernel, pass.bindings.used())
+}
+
 /// Each entry has its own lock, so that a slow compilation holds up only those who need its result.
-struct Cache<K, V>(Mutex<HashMap<K, Arc<Entry<V>>>>);
+type Cache<K, V> = Mutex<HashMap<K, Arc<Entry<V>>>>;
 
 struct Entry<V> {
     creating: Mutex<()>,
     value: OnceLock<Arc<V>>,
 }
 
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V> Cache<K, V> {
-    fn get_or_create(&self, key: K, create: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let new_entry = || Arc::new(Entry { creating: Mutex::new(()), value: OnceLock::new() });
-        let entry = lock(&self.0).entry(key).or_insert_with(new_entry).clone();
-        let _creating = lock(&entry.creating);
-        match entry.value.get() {
-            Some(value) => Ok(value.clone()),
-            None => create().map(|value| entry.value.get_or_init(|| Arc::new(value)).clone()),
-        }
+fn get_or_create<K: Eq + Hash, V>(cache: &Cache<K, V>, key: K, create: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+    let new_entry = || Arc::new(Entry { creating: Mutex::new(()), value: OnceLock::new() });
+    let entry = lock(cache).entry(key).or_insert_with(new_entry).clone();
+    let _creating = lock(&entry.creating);
+    match entry.value.get() {
+        Some(value) => Ok(value.clone()),
+        None => create().map(|value| entry.value.get_or_init(|| Arc::new(value)).clone()),
     }
 }
 

@@ -6,4 +6,5 @@ mod options;
 mod sort;
 
 pub use options::{Count, CountSource, Destination, FloatOrder, KeyType, KeyWord, Layout, Order, Payload, Segments};
+pub(crate) use sort::check_bit_range;
 pub use sort::{MAX_CAPACITY, SortDesc};

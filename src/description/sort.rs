@@ -1,7 +1,7 @@
 //! What to sort and how, as one value.
 
 use super::options::{Count, CountSource, Destination, FloatOrder, KeyType, Layout, Order, Payload};
-use crate::error::{Error, Result, check_limit, invalid};
+use crate::error::{Result, check_limit, invalid};
 use std::ops::Range;
 
 /// The most keys, or segments, in one sort. Device limits may be lower.
@@ -236,11 +236,10 @@ impl SortDesc {
         let top_k = match (k, self.top_k) {
             (None, most) => most.map(|most| most.min(length)),
             (Some(_), None) => return invalid("a top-k was given, but this sort was prepared without one"),
-            (Some(k), _) if k > length => {
-                return invalid(format!("top-k of {k} is more than the {length} keys to choose from"));
-            }
             (Some(k), Some(most)) => {
-                check_limit("top-k", k.into(), "the sort's greatest top-k", most.into()).map(|()| Some(k))?
+                check_top_k(k, length)?;
+                check_limit("top-k", k.into(), "the sort's greatest top-k", most.into())?;
+                Some(k)
             }
         };
         let chunks =
@@ -251,54 +250,45 @@ impl SortDesc {
     /// Checks what holds on every device.
     pub(crate) fn check(&self) -> Result<()> {
         check_limit("keys", self.capacity.into(), "MAX_CAPACITY", MAX_CAPACITY.into())?;
-        self.check_key()
-            .and_then(|()| self.check_layout())
-            .and_then(|()| self.check_output())
-            .map_err(Error::InvalidArgument)
-    }
-
-    fn check_key(&self) -> Result<(), String> {
         let (bits, width) = (self.bits(), self.key_type.bits());
-        if bits.start > bits.end || bits.end > width {
-            return Err(format!("the bit range {bits:?} does not lie within the key's 0..{width}"));
-        }
+        check_bit_range(&bits, width)?;
         if self.uses_numpy_order() && !self.compares_all_bits() {
-            return Err(format!(
-                "{:?}'s float order needs the whole key, not the bit range {bits:?}",
-                self.float_order
-            ));
+            let order = self.float_order;
+            return invalid(format!("{order:?}'s float order needs the whole key, not the bit range {bits:?}"));
         }
         if matches!(self.payload, Payload::Record(_)) && width != 32 {
-            return Err(format!("a record holds a 32-bit key, not {:?}", self.key_type));
+            return invalid(format!("a record holds a 32-bit key, not {:?}", self.key_type));
         }
-        Ok(())
+        match (self.layout, self.top_k) {
+            (Layout::Chunks(0) | Layout::CountedChunks(0), _) => invalid("the chunk length must be at least 1"),
+            (Layout::Segments(segments), _) if segments.capacity() > MAX_CAPACITY => {
+                invalid(format!("{} segments are more than the limit of {MAX_CAPACITY}", segments.capacity()))
+            }
+            (Layout::Segments(segments), _) if segments.stride() == Some(0) => {
+                invalid("the stride of segment begins and ends must be at least 1")
+            }
+            _ if self.destination == Destination::PayloadOnly && self.value_words() == 0 => {
+                invalid("a payload-only destination needs values or indices to write")
+            }
+            (_, Some(_)) if self.destination == Destination::InPlace => {
+                invalid("top-k writes to output ranges: choose a destination other than in place")
+            }
+            (_, Some(k)) => check_top_k(k, self.chunk_length()),
+            (_, None) => Ok(()),
+        }
     }
+}
 
-    fn check_layout(&self) -> Result<(), String> {
-        match self.layout {
-            Layout::Chunks(0) | Layout::CountedChunks(0) => Err("the chunk length must be at least 1".into()),
-            Layout::Segments(segments) if segments.capacity() > MAX_CAPACITY => {
-                Err(format!("{} segments are more than the limit of {MAX_CAPACITY}", segments.capacity()))
-            }
-            Layout::Segments(segments) if segments.stride() == Some(0) => {
-                Err("the stride of segment begins and ends must be at least 1".into())
-            }
-            _ => Ok(()),
-        }
+pub(crate) fn check_bit_range(bits: &Range<u32>, key_bits: u32) -> Result<()> {
+    if bits.start > bits.end || bits.end > key_bits {
+        return invalid(format!("the bit range {bits:?} does not lie within the key's 0..{key_bits}"));
     }
+    Ok(())
+}
 
-    fn check_output(&self) -> Result<(), String> {
-        if self.destination == Destination::PayloadOnly && self.value_words() == 0 {
-            return Err("a payload-only destination needs values or indices to write".into());
-        }
-        match self.top_k {
-            Some(_) if self.destination == Destination::InPlace => {
-                Err("top-k writes to output ranges: choose a destination other than in place".into())
-            }
-            Some(k) if k > self.chunk_length() => {
-                Err(format!("top-k of {k} is more than the {} keys to choose from", self.chunk_length()))
-            }
-            _ => Ok(()),
-        }
+fn check_top_k(k: u32, length: u32) -> Result<()> {
+    if k > length {
+        return invalid(format!("top-k of {k} is more than the {length} keys to choose from"));
     }
+    Ok(())
 }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::plan::{Bindings, Part, PassId, Plan, Resource, Role};
 use crate::shader::abi::ODD_HALF_BIT;
 use ash::vk;
+use std::fmt;
 
 /// Bindings start at a multiple of this at least, so that kernels can load four words at once.
 const LEAST_BINDING_ALIGNMENT: u64 = 16;
@@ -75,6 +76,12 @@ impl Attachment {
     /// The set of a pass, unless descriptors are pushed.
     pub fn set(&self, pass: PassId) -> Option<vk::DescriptorSet> {
         self.sets.as_ref().map(|sets| sets.sets[pass])
+    }
+}
+
+impl fmt::Debug for Attachment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.ranges.uses().map(|used| used.to_string())).finish()
     }
 }
 

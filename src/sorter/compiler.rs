@@ -5,7 +5,6 @@ use crate::context::device::Device;
 use crate::context::pipelines::{Pipeline, Pipelines};
 use crate::error::Result;
 use crate::plan::Pass;
-use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
@@ -42,10 +41,7 @@ impl Compiler {
 
     /// Compiles what is new on several cores. A failure shows again when the caller asks for that pipeline.
     fn compile_ahead(&self, passes: &[Pass]) {
-        // Two threads with the same kernel would only wait for each other.
-        let mut kernels = HashSet::new();
-        let new: Vec<_> =
-            passes.iter().filter(|pass| !self.pipelines.has(pass) && kernels.insert(pass.kernel)).collect();
+        let new = self.pipelines.missing(passes);
         if new.len() < 2 {
             return;
         }

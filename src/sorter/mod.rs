@@ -85,7 +85,7 @@ impl Sorter {
     ///
     /// Unless the sorter has a pipeline cache or allocation callbacks, it compiles on short-lived threads.
     pub fn prepare(&self, desc: &SortDesc) -> Result<Prepared> {
-        Ok(Prepared { desc: *desc, program: Arc::new(Program::prepare(&self.0, self.plan(desc, Scope::Exact)?)?) })
+        Ok(Prepared { desc: *desc, program: Program::prepare(&self.0, self.plan(desc, Scope::Exact)?)? })
     }
 
     /// Prepares one sort for rows of any shape, which each recording gives with [`Count::rows`].
@@ -93,17 +93,17 @@ impl Sorter {
     /// `desc` has a layout of chunks. Its capacity, its chunk length and its top-k are maxima.
     /// It compiles the few pipelines that serve every such shape, as [`prepare`](Self::prepare) does.
     pub fn prepare_shapes(&self, desc: &SortDesc) -> Result<Prepared> {
-        Ok(Prepared { desc: *desc, program: Arc::new(Program::prepare(&self.0, self.plan(desc, Scope::AnyShape)?)?) })
+        Ok(Prepared { desc: *desc, program: Program::prepare(&self.0, self.plan(desc, Scope::AnyShape)?)? })
     }
 
     /// How many pipelines [`prepare`](Self::prepare) would compile, or wait for. With 0, it returns at once.
     pub fn pipelines_to_prepare(&self, desc: &SortDesc) -> Result<usize> {
-        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::Exact)?.passes))
+        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::Exact)?.passes).len())
     }
 
     /// The same for [`prepare_shapes`](Self::prepare_shapes).
     pub fn pipelines_to_prepare_shapes(&self, desc: &SortDesc) -> Result<usize> {
-        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::AnyShape)?.passes))
+        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::AnyShape)?.passes).len())
     }
 
     /// Records many sorts that run side by side and share their barriers, so that small ones fill the device together.

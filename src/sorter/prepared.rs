@@ -8,11 +8,10 @@ use crate::description::{Count, SortDesc};
 use crate::error::{Result, invalid};
 use crate::plan::Dispatches;
 use ash::vk;
-use std::fmt;
 use std::sync::Arc;
 
 /// A sort that is ready for any count up to its capacity. Clones are cheap, and any thread may use them.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Prepared {
     pub(super) desc: SortDesc,
     pub(super) program: Arc<Program>,
@@ -80,15 +79,10 @@ impl Prepared {
     }
 }
 
-impl fmt::Debug for Prepared {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Prepared").field(self.desc()).finish()
-    }
-}
-
 /// A sort that is ready to record, any number of times and from any thread.
 ///
 /// It owns the descriptors and keeps the pipelines alive, so keep it until the work that it recorded has finished.
+#[derive(Debug)]
 pub struct Bound {
     pub(super) attachment: Attachment,
     pub(super) prepared: Prepared,
@@ -142,11 +136,5 @@ impl Bound {
     pub unsafe fn rebind(&mut self, buffers: &Buffers) -> Result<()> {
         // SAFETY: the attachment is the program's, and the rest is the caller's obligation.
         unsafe { self.prepared.program.rebind(&mut self.attachment, buffers) }
-    }
-}
-
-impl fmt::Debug for Bound {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Bound").field(self.prepared.desc()).finish()
     }
 }

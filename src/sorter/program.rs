@@ -11,6 +11,7 @@ use crate::description::Count;
 use crate::error::{Error, Result};
 use crate::plan::{Dispatches, Part, Plan, Role, SCRATCH_ALIGNMENT};
 use ash::vk;
+use std::fmt;
 use std::sync::Arc;
 
 pub(crate) struct Program {
@@ -21,8 +22,8 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn prepare(compiler: &Arc<Compiler>, plan: Plan) -> Result<Self> {
-        Ok(Self { pipelines: compiler.compile_all(&plan.passes)?, plan, compiler: compiler.clone() })
+    pub fn prepare(compiler: &Arc<Compiler>, plan: Plan) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self { pipelines: compiler.compile_all(&plan.passes)?, plan, compiler: compiler.clone() }))
     }
 
     pub fn device(&self) -> &Device {
@@ -96,6 +97,12 @@ impl Program {
         }
         // SAFETY: the caller's obligations are the same. Pushed descriptors do not depend on the attachment later.
         unsafe { self.record(&self.bind(buffers)?, commands, count, None) }.map(drop)
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.plan.passes.iter().map(|pass| pass.name)).finish()
     }
 }
 

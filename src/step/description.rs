@@ -1,7 +1,7 @@
 //! Which step to run, as one value.
 #![forbid(unsafe_code)]
 
-use crate::description::{CountSource, Destination, MAX_CAPACITY};
+use crate::description::{CountSource, Destination, MAX_CAPACITY, check_bit_range};
 use crate::error::{Result, check_limit, invalid};
 use crate::plan::{Needs, Role};
 use std::ops::Range;
@@ -147,9 +147,7 @@ fn check_offsets(key_bytes: u32, bits: Range<u32>, segments: u32) -> Result<()> 
     if !matches!(key_bytes, 4 | 8) {
         return invalid(format!("keys and records have 4 or 8 bytes, not {key_bytes}"));
     }
-    if bits.start > bits.end || bits.end > key_bytes * 8 {
-        return invalid(format!("the bit range {bits:?} does not lie within the key's 0..{}", key_bytes * 8));
-    }
+    check_bit_range(&bits, key_bytes * 8)?;
     if bits.len() > 32 {
         return invalid(format!("the bit range {bits:?} is wider than the 32 bits of a segment's number"));
     }

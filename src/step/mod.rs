@@ -13,7 +13,6 @@ use crate::sorter::Sorter;
 use crate::sorter::attachment::Attachment;
 use crate::sorter::program::{Program, ScratchRequirements};
 use ash::vk;
-use std::fmt;
 use std::sync::Arc;
 
 /// A step that is ready for any count up to its capacity. Clones are cheap, and any thread may use them.
@@ -29,7 +28,7 @@ use std::sync::Arc;
 /// // Keep `bound` until the commands have run.
 /// # Ok(()) }
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct PreparedStep {
     desc: StepDesc,
     program: Arc<Program>,
@@ -38,6 +37,7 @@ pub struct PreparedStep {
 /// A step with its ranges, ready to record any number of times and from any thread.
 ///
 /// It owns the descriptors and keeps the pipelines alive, so keep it until the work that it recorded has finished.
+#[derive(Debug)]
 pub struct BoundStep {
     attachment: Attachment,
     prepared: PreparedStep,
@@ -49,7 +49,7 @@ impl Sorter {
         let (limits, policy) = (&self.device().limits, &self.device().policy);
         let plan =
             naming_what_fits(desc.capacity(), |capacity| plan::plan(&desc.with_capacity(capacity), limits, policy))?;
-        Ok(PreparedStep { desc: *desc, program: Arc::new(Program::prepare(&self.0, plan)?) })
+        Ok(PreparedStep { desc: *desc, program: Program::prepare(&self.0, plan)? })
     }
 }
 
@@ -99,17 +99,5 @@ impl BoundStep {
     pub unsafe fn rebind(&mut self, buffers: &StepBuffers) -> Result<()> {
         // SAFETY: the attachment is the program's, and the rest is the caller's obligation.
         unsafe { self.prepared.program.rebind(&mut self.attachment, &buffers.0) }
-    }
-}
-
-impl fmt::Debug for PreparedStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PreparedStep").field(&self.desc).finish()
-    }
-}
-
-impl fmt::Debug for BoundStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("BoundStep").field(&self.prepared.desc).finish()
     }
 }

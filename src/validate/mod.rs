@@ -15,7 +15,6 @@ use crate::sorter::attachment::Attachment;
 use crate::sorter::buffers::{BufferRange, Buffers};
 use crate::sorter::program::{Program, ScratchRequirements};
 use ash::vk;
-use std::fmt;
 use std::sync::Arc;
 
 /// Checks a sort on the GPU, with one recording before it and one after. [`Report`] says what is covered.
@@ -36,17 +35,15 @@ use std::sync::Arc;
 /// assert!(report.is_ok(), "{report}");
 /// # Ok(()) } }
 /// ```
-#[derive(Clone)]
-pub struct Validator(Arc<Shared>);
-
-struct Shared {
-    desc: SortDesc,
+#[derive(Clone, Debug)]
+pub struct Validator {
     /// The two have the same passes and scratch.
-    before: Program,
-    after: Program,
+    before: Arc<Program>,
+    after: Arc<Program>,
 }
 
 /// A [`Validator`] with its ranges. Keep it until the work that it recorded has finished.
+#[derive(Debug)]
 pub struct BoundValidator {
     attachment: Attachment,
     validator: Validator,
@@ -59,7 +56,7 @@ impl Validator {
             let plan = naming_what_fits(desc.capacity(), |keys| Self::plan(sorter, &desc.with_capacity(keys), moment))?;
             Program::prepare(&sorter.0, plan)
         };
-        Ok(Self(Arc::new(Shared { desc: *desc, before: prepare(Moment::Before)?, after: prepare(Moment::After)? })))
+        Ok(Self { before: prepare(Moment::Before)?, after: prepare(Moment::After)? })
     }
 
     pub(crate) fn plan(sorter: &Sorter, desc: &SortDesc, moment: Moment) -> Result<Plan> {
@@ -69,7 +66,7 @@ impl Validator {
 
     /// The validator's own scratch range. Its first [`Report::WORDS`] words receive the report.
     pub fn scratch(&self) -> ScratchRequirements {
-        ScratchRequirements::of(&self.0.before.plan)
+        ScratchRequirements::of(&self.before.plan)
     }
 
     /// Takes the sort's ranges, which it only reads, and a scratch range apart from the sort's.
@@ -88,7 +85,7 @@ impl Validator {
             return invalid("the validator's scratch range overlaps the sort's, which would erase its counters");
         }
         // SAFETY: the caller's obligations are the same.
-        let attachment = unsafe { self.0.before.bind(&buffers.with_scratch(scratch)) }?;
+        let attachment = unsafe { self.before.bind(&buffers.with_scratch(scratch)) }?;
         Ok(BoundValidator { attachment, validator: self.clone() })
     }
 }
@@ -100,7 +97,7 @@ impl BoundValidator {
     /// As for [`Bound::record`](crate::Bound::record). That includes a barrier between this and the sort.
     pub unsafe fn record_before(&self, commands: vk::CommandBuffer, count: impl Into<Count>) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { self.validator.0.before.record(&self.attachment, commands, count.into(), None) }.map(drop)
+        unsafe { self.validator.before.record(&self.attachment, commands, count.into(), None) }.map(drop)
     }
 
     /// Records the check of the sorted data. Without [`record_before`](Self::record_before), the report fails.
@@ -109,18 +106,6 @@ impl BoundValidator {
     /// As for [`Bound::record`](crate::Bound::record). That includes a barrier between the sort and this.
     pub unsafe fn record_after(&self, commands: vk::CommandBuffer, count: impl Into<Count>) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { self.validator.0.after.record(&self.attachment, commands, count.into(), None) }.map(drop)
-    }
-}
-
-impl fmt::Debug for Validator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Validator").field(&self.0.desc).finish()
-    }
-}
-
-impl fmt::Debug for BoundValidator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("BoundValidator").field(&self.validator.0.desc).finish()
+        unsafe { self.validator.after.record(&self.attachment, commands, count.into(), None) }.map(drop)
     }
 }

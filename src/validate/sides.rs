@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 use crate::description::{Destination, Layout, Payload, SortDesc};
-use crate::plan::Role;
+use crate::plan::{Needs, Role};
 use crate::shader::abi::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,18 +25,11 @@ pub(super) struct Side {
 
 /// The written side comes first: top-k checks its inputs against what it finds there. Empty sides are left out.
 pub(super) fn sides(desc: &SortDesc) -> Vec<Side> {
-    let in_place = desc.destination() == Destination::InPlace;
-    let has_indices = desc.payload() == Payload::Indices;
-    let input_values = (desc.value_words() > 0 && !has_indices).then_some(Role::Values);
-    let written_values = match input_values {
-        Some(_) if !in_place => Some(Role::ValuesOut),
-        _ => input_values.or(has_indices.then_some(Role::Indices)),
-    };
-    let written_keys = match desc.destination() {
-        Destination::InPlace => Some(Role::Keys),
-        Destination::Output => Some(Role::KeysOut),
-        Destination::PayloadOnly => None,
-    };
+    let (needs, in_place) = (Needs::of_sort(desc), desc.destination() == Destination::InPlace);
+    let is_written = |&role: &Role| needs.get(role).is_some_and(|need| need.written);
+    let written_keys = [Role::Keys, Role::KeysOut].into_iter().find(is_written);
+    let written_values = [Role::Values, Role::ValuesOut, Role::Indices].into_iter().find(is_written);
+    let input_values = needs.get(Role::Values).map(|_| Role::Values);
     // Every binding needs a buffer, so the input keys stand in. Indices without keys read them there anyway.
     let side = |keys: Option<Role>, values: Option<Role>, written, run_stride| Side {
         keys: keys.unwrap_or(Role::Keys),

@@ -43,12 +43,8 @@ pub struct PlannedPipeline {
 
 /// Compiles nothing. A pipeline appears once for each pass that uses it.
 pub fn planned_pipelines(sorter: &Sorter, desc: &SortDesc) -> Result<Vec<PlannedPipeline>> {
-    Ok(sorter
-        .plan(desc, Scope::Exact)?
-        .passes
-        .into_iter()
-        .map(|pass| PlannedPipeline { sorter: sorter.clone(), pass })
-        .collect())
+    let passes = sorter.plan(desc, Scope::Exact)?.passes;
+    Ok(passes.into_iter().map(|pass| PlannedPipeline { sorter: sorter.clone(), pass }).collect())
 }
 
 /// The pipeline of each dispatch that a count records, with its workgroups unless the GPU chooses them.

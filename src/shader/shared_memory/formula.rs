@@ -26,9 +26,6 @@ pub const COMPOSITE_EXTRACT: u32 = 81;
 pub const DECORATION_SPEC_ID: u32 = 1;
 const STORAGE_WORKGROUP: u32 = 4;
 
-/// The values of all steps lie on the stack, since shapes are planned without allocating.
-const MOST_STEPS: usize = 256;
-
 type Id = u32;
 /// Takes up to three operands. Booleans are 0 and 1.
 type Operation = fn([u32; 3]) -> u32;
@@ -108,9 +105,6 @@ impl Formula {
         if let Some(id) = needed.iter().next() {
             return Err(format!("shared memory depends on %{id}, a kind of type or constant that is not handled"));
         }
-        if definitions.len() > MOST_STEPS {
-            return Err(format!("shared memory depends on {} definitions, more than {MOST_STEPS}", definitions.len()));
-        }
         let position: HashMap<_, _> = definitions.iter().enumerate().map(|(index, (id, ..))| (*id, index)).collect();
         let positions = |ids: Vec<Id>| ids.iter().map(|id| position[id]).collect();
         let steps = definitions.into_iter().map(|(_, rule, inputs)| (rule, positions(inputs))).collect();
@@ -119,9 +113,9 @@ impl Formula {
 
     /// The size under the layout rules by which Vulkan bounds it. `constants` go by their ids. Saturates.
     pub fn bytes(&self, constants: &[u32]) -> u32 {
-        let mut values = [Value { number: 0, alignment: 0 }; MOST_STEPS];
-        for (step, (rule, inputs)) in self.steps.iter().enumerate() {
-            values[step] = rule.apply(inputs, &values, constants);
+        let mut values = Vec::with_capacity(self.steps.len());
+        for (rule, inputs) in &self.steps {
+            values.push(rule.apply(inputs, &values, constants));
         }
         lay_out(&self.variable_types, &values).number
     }
