@@ -1,17 +1,17 @@
 //! The chunked sort that users of NVIDIA Falcor know, as a thin front on the core.
 
 use crate::description::{KeyType, Layout, MAX_CAPACITY, SortDesc};
-use crate::error::{Result, check_limit, invalid};
-use crate::plan::Plan;
+use crate::error::{Error, Result, check_limit, invalid};
+use crate::plan::{Plan, Role};
 use crate::sort::Scope;
-use crate::sorter::Sorter;
 use crate::sorter::attachment::Attachment;
 use crate::sorter::buffers::{BufferRange, Buffers};
 use crate::sorter::program::Program;
+use crate::sorter::{BITONIC_SIZES, Sorter};
 use ash::vk;
 use std::ptr;
 
-const MAX_GROUP_SIZE: u32 = 1024;
+const MAX_GROUP_SIZE: u32 = 1 << (BITONIC_SIZES - 1);
 
 /// Sorts chunks of `u32` keys in place, each ascending, with the arguments and rules of Falcor's `BitonicSort`.
 ///
@@ -59,21 +59,23 @@ impl BitonicSort {
         let capacity = (keys.size / 4) as u32;
         let plan = self.plan(capacity, 2, Self::DEFAULT_GROUP_SIZE)?;
         // SAFETY: the caller's obligations are the same.
-        let attachment = unsafe { Attachment::new(&self.sorter.0, &plan, &Buffers::new(keys)) }?;
+        let attachment = unsafe { Attachment::new(&self.sorter.compiler, &plan, &Buffers::new(keys)) }?;
         Ok(BitonicData { attachment, capacity, sorter: self.sorter.clone() })
     }
 
     /// Compiles the pipeline for these sizes now, so that [`execute`](Self::execute) will not.
     pub fn warm_up(&self, chunk_size: u32, group_size: u32) -> Result<()> {
         check_sizes(chunk_size, group_size)?;
-        Program::prepare(&self.sorter.0, self.plan(chunk_size, chunk_size, group_size)?).map(drop)
+        self.program(chunk_size, group_size).map(drop)
     }
 
     /// Records a sort of each chunk among the first `total_size` keys. The last chunk may be short.
     ///
     /// `group_size` is a power of two up to 1,024, and `chunk_size` a power of two up to `group_size`. Once checked,
-    /// `group_size` is a hint that is fitted to the device. A new pair of sizes compiles a pipeline; a new
-    /// `total_size` does not. A `total_size` of 0 or a `chunk_size` of 1 records nothing.
+    /// `group_size` is a hint that is fitted to the device. A `total_size` of 0 or a `chunk_size` of 1 records nothing.
+    ///
+    /// The first use of a pair of sizes on a sorter compiles a pipeline, unless [`warm_up`](Self::warm_up) has. After
+    /// that it compiles, allocates and locks nothing, whatever the `total_size`.
     ///
     /// # Safety
     /// As for [`Bound::record`](crate::Bound::record), with `data` as the object to keep.
@@ -93,12 +95,31 @@ impl BitonicSort {
         if total_size <= 1 || chunk_size == 1 {
             return Ok(());
         }
-        // A capacity below one chunk would select a smaller kernel than the one that was warmed up.
-        let capacity = total_size.max(chunk_size);
-        let program = Program::prepare(&self.sorter.0, self.plan(capacity, chunk_size, group_size)?)?;
+        let program = self.program(chunk_size, group_size)?;
+        if u64::from(total_size) * 4 > program.plan.needs.bytes(Role::Keys) {
+            // Only a plan for this size names the limit that it passes.
+            self.plan(total_size, chunk_size, group_size)?;
+        }
         // SAFETY: all bitonic plans have one pass with the same bindings and no scratch, and the sorter in `data` keeps
         // the pipeline. The rest is the caller's obligation.
         unsafe { program.record(&data.attachment, commands, total_size.into(), None) }.map(drop)
+    }
+
+    /// The program for these sizes and any number of keys. Only the first call on a sorter plans and compiles.
+    fn program(&self, chunk_size: u32, group_size: u32) -> Result<&Program> {
+        let kept = &self.sorter.bitonic_programs[chunk_size.ilog2() as usize][group_size.ilog2() as usize];
+        if let Some(program) = kept.get() {
+            return Ok(program);
+        }
+        // A capacity below one chunk would select a kernel for shorter chunks.
+        let plan = |capacity: u32| self.plan(capacity.max(chunk_size), chunk_size, group_size);
+        let most_bound = (self.sorter.device().limits.max_binding_bytes / 4).min(MAX_CAPACITY.into());
+        let plan = match plan(most_bound as u32) {
+            Err(Error::LimitExceeded { fitting_capacity: Some(capacity), .. }) => plan(capacity),
+            outcome => outcome,
+        };
+        let program = Program::prepare(&self.sorter.compiler, plan?)?;
+        Ok(kept.get_or_init(|| program))
     }
 
     fn plan(&self, capacity: u32, chunk_size: u32, group_size: u32) -> Result<Plan> {

@@ -18,6 +18,7 @@ pub(crate) use scratch::{MOST_BINDING_ALIGNMENT, Part, SCRATCH_ALIGNMENT, Scratc
 
 use crate::description::Count;
 use crate::error::{Error, Result};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// A sort, a step or a check, ready for any count. Neither method allocates or locks, but to word an error.
 pub(crate) trait Planner: Send + Sync {
@@ -41,6 +42,10 @@ pub(crate) struct Plan {
     pub most_dispatches: u32,
     pub planner: Box<dyn Planner>,
 }
+
+// A plan never changes once it is made, so no panic can leave it half changed.
+impl UnwindSafe for Plan {}
+impl RefUnwindSafe for Plan {}
 
 /// Plans for `capacity`. A refusal at a limit also names the largest capacity that `plan` accepts.
 pub(crate) fn naming_what_fits(capacity: u32, plan: impl Fn(u32) -> Result<Plan>) -> Result<Plan> {

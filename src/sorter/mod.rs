@@ -14,6 +14,7 @@ use crate::capabilities::report::Capabilities;
 use crate::capabilities::subgroups::SubgroupPath;
 use crate::context::desc::DeviceDesc;
 use crate::context::device::Device;
+use crate::context::pipelines::Pipelines;
 use crate::description::{Count, SortDesc};
 use crate::error::Result;
 use crate::plan::{Plan, naming_what_fits};
@@ -23,7 +24,10 @@ use compiler::Compiler;
 use prepared::{Bound, Prepared};
 use program::{Program, ScratchRequirements};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+/// The powers of two from 1 to 1,024.
+pub(crate) const BITONIC_SIZES: usize = 11;
 
 /// Prepares sorts on a borrowed device. It allocates no GPU memory, submits nothing and never waits.
 ///
@@ -44,7 +48,11 @@ use std::sync::Arc;
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct Sorter(pub(crate) Arc<Compiler>);
+pub struct Sorter {
+    pub(crate) compiler: Arc<Compiler>,
+    /// Those that `BitonicSort` has used, by the logarithms of the chunk size and of the group size.
+    pub(crate) bitonic_programs: Arc<[[OnceLock<Arc<Program>>; BITONIC_SIZES]; BITONIC_SIZES]>,
+}
 
 impl Sorter {
     /// Reads the device's capabilities and picks a subgroup path. Compiles nothing.
@@ -58,22 +66,26 @@ impl Sorter {
             SubgroupPath::choose(device, desc.features, desc.subgroups, desc.probed_width, widths)
         };
         // SAFETY: the caller's obligations are the same.
-        Ok(Self(Compiler::new(unsafe { Device::new(desc, choose) }?, Arc::default())))
+        Ok(Self::on(unsafe { Device::new(desc, choose) }?, Arc::default()))
+    }
+
+    pub(crate) fn on(device: Device, pipelines: Arc<Pipelines>) -> Self {
+        Self { compiler: Compiler::new(device, pipelines), bitonic_programs: Arc::default() }
     }
 
     /// Whether kernels use native subgroup operations, at which width, and why.
     pub fn subgroup_path(&self) -> &SubgroupPath {
-        &self.0.device.path
+        &self.compiler.device.path
     }
 
     /// What the device reports, before any tuning.
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.device.capabilities
+        &self.compiler.device.capabilities
     }
 
     /// The features that the sorter was told are enabled.
     pub fn features(&self) -> Features {
-        self.0.device.features
+        self.compiler.device.features
     }
 
     /// The scratch range that a sort needs. Compiles nothing.
@@ -85,7 +97,7 @@ impl Sorter {
     ///
     /// Unless the sorter has a pipeline cache or allocation callbacks, it compiles on short-lived threads.
     pub fn prepare(&self, desc: &SortDesc) -> Result<Prepared> {
-        Ok(Prepared { desc: *desc, program: Program::prepare(&self.0, self.plan(desc, Scope::Exact)?)? })
+        Ok(Prepared { desc: *desc, program: Program::prepare(&self.compiler, self.plan(desc, Scope::Exact)?)? })
     }
 
     /// Prepares one sort for rows of any shape, which each recording gives with [`Count::rows`].
@@ -93,17 +105,17 @@ impl Sorter {
     /// `desc` has a layout of chunks. Its capacity, its chunk length and its top-k are maxima.
     /// It compiles the few pipelines that serve every such shape, as [`prepare`](Self::prepare) does.
     pub fn prepare_shapes(&self, desc: &SortDesc) -> Result<Prepared> {
-        Ok(Prepared { desc: *desc, program: Program::prepare(&self.0, self.plan(desc, Scope::AnyShape)?)? })
+        Ok(Prepared { desc: *desc, program: Program::prepare(&self.compiler, self.plan(desc, Scope::AnyShape)?)? })
     }
 
     /// How many pipelines [`prepare`](Self::prepare) would compile, or wait for. With 0, it returns at once.
     pub fn pipelines_to_prepare(&self, desc: &SortDesc) -> Result<usize> {
-        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::Exact)?.passes).len())
+        Ok(self.compiler.pipelines.missing(&self.plan(desc, Scope::Exact)?.passes).len())
     }
 
     /// The same for [`prepare_shapes`](Self::prepare_shapes).
     pub fn pipelines_to_prepare_shapes(&self, desc: &SortDesc) -> Result<usize> {
-        Ok(self.0.pipelines.missing(&self.plan(desc, Scope::AnyShape)?.passes).len())
+        Ok(self.compiler.pipelines.missing(&self.plan(desc, Scope::AnyShape)?.passes).len())
     }
 
     /// Records many sorts that run side by side and share their barriers, so that small ones fill the device together.
@@ -132,7 +144,9 @@ impl Sorter {
         sorts: impl IntoIterator<Item = (&'a Bound, C), IntoIter: Clone>,
     ) -> Result<()> {
         // SAFETY: the caller's obligations are the same.
-        unsafe { batch::record(&self.0, commands, sorts.into_iter().map(|(bound, count)| (bound, count.into()))) }
+        unsafe {
+            batch::record(&self.compiler, commands, sorts.into_iter().map(|(bound, count)| (bound, count.into())))
+        }
     }
 
     pub(crate) fn plan(&self, desc: &SortDesc, scope: Scope) -> Result<Plan> {
@@ -141,7 +155,7 @@ impl Sorter {
     }
 
     pub(crate) fn device(&self) -> &Device {
-        &self.0.device
+        &self.compiler.device
     }
 }
 

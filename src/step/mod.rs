@@ -30,7 +30,6 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone, Debug)]
 pub struct PreparedStep {
-    desc: StepDesc,
     program: Arc<Program>,
 }
 
@@ -49,7 +48,7 @@ impl Sorter {
         let (limits, policy) = (&self.device().limits, &self.device().policy);
         let plan =
             naming_what_fits(desc.capacity(), |capacity| plan::plan(&desc.with_capacity(capacity), limits, policy))?;
-        Ok(PreparedStep { desc: *desc, program: Program::prepare(&self.0, plan)? })
+        Ok(PreparedStep { program: Program::prepare(&self.compiler, plan)? })
     }
 }
 

@@ -54,7 +54,7 @@ impl Validator {
     pub fn new(sorter: &Sorter, desc: &SortDesc) -> Result<Self> {
         let prepare = |moment| {
             let plan = naming_what_fits(desc.capacity(), |keys| Self::plan(sorter, &desc.with_capacity(keys), moment))?;
-            Program::prepare(&sorter.0, plan)
+            Program::prepare(&sorter.compiler, plan)
         };
         Ok(Self { before: prepare(Moment::Before)?, after: prepare(Moment::After)? })
     }

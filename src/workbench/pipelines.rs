@@ -86,7 +86,7 @@ impl PlannedPipeline {
     }
 
     pub fn compile(&self) -> Result<()> {
-        self.sorter.0.compile(&self.pass).map(drop)
+        self.sorter.compiler.compile(&self.pass).map(drop)
     }
 
     /// Compiles it, and returns the driver's counts. The context comes from [`with_pipeline_statistics`].
@@ -95,7 +95,7 @@ impl PlannedPipeline {
         let Some(executables) = &device.executables else {
             return Err(Error::Unsupported("the driver lacks VK_KHR_pipeline_executable_properties".into()));
         };
-        let pipeline = self.sorter.0.compile(&self.pass)?;
+        let pipeline = self.sorter.compiler.compile(&self.pass)?;
         // SAFETY: a device with `executables` has the feature, and all its pipelines capture their statistics.
         unsafe { pipeline_statistics(executables, pipeline.pipeline.handle()) }
     }

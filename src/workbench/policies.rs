@@ -7,7 +7,6 @@ use crate::policy::{FIELDS, Family, Policy};
 use crate::profile::TuningProfile;
 use crate::sort::trial::check_with_plans;
 use crate::sorter::Sorter;
-use crate::sorter::compiler::Compiler;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
@@ -112,7 +111,7 @@ impl<'a> Sorters<'a> {
         let sorter = self.with_widths([policy.lanes, policy.fallback_lanes])?;
         let device = sorter.device();
         let policy = policy.fitted(&device.limits).check(&device.limits)?;
-        Ok(Sorter(Compiler::new(Device { policy, ..device.clone() }, sorter.0.pipelines.clone())))
+        Ok(Sorter::on(Device { policy, ..device.clone() }, sorter.compiler.pipelines.clone()))
     }
 
     fn with_widths(&mut self, widths: [u32; 2]) -> Result<Sorter> {

@@ -10,7 +10,10 @@ use vksort::{BitonicData, BitonicSort, Bound, BoundValidator, Error, Prepared, S
 
 const fn shareable<T: Send + Sync>() {}
 
+const fn unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+
 const _: () = {
+    unwind_safe::<(Sorter, BitonicSort)>();
     shareable::<(Sorter, Prepared, Bound, BitonicSort, BitonicData, Validator, BoundValidator, WidthProbe)>();
     shareable::<(Context, Buffer<u32>, Error)>();
 };

@@ -1,11 +1,12 @@
 //! What recording may do: no allocation, no object, no barrier at either end. And push descriptors.
 
+use crate::common::oracle::case::Role;
 use crate::common::{self, expect_right};
 use crate::fixture::{Data, MANY_PASSES, ONE_PASS, named, new_sorter, test};
 use crate::spy::watch;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use vksort::{Error, Segments, SortDesc};
+use vksort::{BitonicSort, Error, KeyType, Segments, SortDesc};
 
 struct CountingAllocator;
 
@@ -143,4 +144,37 @@ fn pushing_without_the_extension_is_an_error() {
         assert!(matches!(outcome, Err(Error::Unsupported(cause)) if cause.contains("VK_KHR_push_descriptor")));
         Ok(())
     });
+}
+
+/// The C API warms up through one `BitonicSort`, and executes through another.
+#[test]
+fn a_bitonic_sort_allocates_nothing_once_its_sorter_has_met_the_sizes() -> anyhow::Result<()> {
+    let context = common::context_with(&[]);
+    BitonicSort::new(context.sorter()).warm_up(16, 256)?;
+    let sort = BitonicSort::new(context.sorter());
+    for total_size in [7, 5000] {
+        let desc = SortDesc::new(total_size, KeyType::U32).with_layout(vksort::Layout::Chunks(16));
+        let keys = Data::new(&context, desc, 0)?;
+        // SAFETY: the range is of this device, and outlives the submission.
+        unsafe {
+            let data = sort.bind(keys.stage.range(Role::Keys))?;
+            context.submit(|commands| without_allocating(|| sort.execute(commands, &data, total_size, 16, 256)))?;
+        }
+        keys.expect_sorted()?;
+    }
+    Ok(())
+}
+
+/// The grid then limits the keys before a binding does.
+#[test]
+fn a_bitonic_sort_works_with_few_workgroups() -> anyhow::Result<()> {
+    let context = common::context_with(&[("max_groups", 2)]);
+    let sort = BitonicSort::new(context.sorter());
+    let keys = Data::new(&context, SortDesc::new(2000, KeyType::U32).with_layout(vksort::Layout::Chunks(16)), 0)?;
+    // SAFETY: the range is of this device, and outlives the submission.
+    unsafe {
+        let data = sort.bind(keys.stage.range(Role::Keys))?;
+        context.submit(|commands| sort.execute(commands, &data, 2000, 16, 256))?;
+    }
+    keys.expect_sorted()
 }
