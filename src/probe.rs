@@ -16,7 +16,7 @@ use crate::sorter::program::Program;
 use ash::vk;
 use std::sync::Arc;
 
-/// Every device runs this many, and every width divides it.
+/// Every device allows workgroups of this size, and every subgroup width divides it.
 const GROUP_SIZE: u32 = 128;
 
 /// One tiny dispatch that checks the subgroup width that a [`Sorter`](crate::Sorter) would rely on.

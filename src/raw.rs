@@ -18,7 +18,7 @@ pub unsafe fn load_instance(
     if instance == 0 {
         return invalid("the instance is a null handle");
     }
-    // ash stands a panic in for a function that does not load, and that one would abort.
+    // ash replaces a function that does not load with one that panics, which would abort the process.
     for name in [c"vkGetDeviceProcAddr", c"vkGetPhysicalDeviceProperties2"] {
         if load(name).is_none() {
             let cause = format!("get_instance_proc_addr does not load {name:?}: vksort needs a Vulkan 1.1 instance");

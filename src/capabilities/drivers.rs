@@ -33,7 +33,7 @@ pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
     device.driver_id == DriverId::MOLTENVK && device.vendor_id() != APPLE_VENDOR_ID
 }
 
-/// Whose policy suits the device.
+/// The family whose policy suits the device.
 pub(crate) fn family_of(device: &Capabilities) -> Family {
     /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
     const HONEYKRISP: DriverId = DriverId::from_raw(26);

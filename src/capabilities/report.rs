@@ -13,7 +13,7 @@ macro_rules! capabilities {
             pub(super) name: String,
             /// 0 where the driver does not tell.
             pub(crate) driver_id: vk::DriverId,
-            /// Its name and version in its own words, or nothing.
+            /// The driver's name and version as it words them. Empty if it does not tell.
             #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the CLI prints it"))]
             pub(crate) driver: String,
             $(pub(super) $field: $type,)*

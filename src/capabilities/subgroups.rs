@@ -9,7 +9,7 @@ use ash::vk::{self, SubgroupFeatureFlags as Operations};
 
 const NEEDED_OPERATIONS: Operations =
     Operations::from_raw(Operations::BASIC.as_raw() | Operations::BALLOT.as_raw() | Operations::SHUFFLE.as_raw());
-/// 512-bit vectors. lavapipe can be set to report more, and still runs this many.
+/// The words in a CPU's widest vector, of 512 bits. lavapipe can be set to report more lanes, but runs no more.
 const WIDEST_CPU_LANES: u32 = 16;
 
 /// How invocations are to exchange data. Both paths give the same result.
@@ -47,11 +47,11 @@ impl ProbedWidth {
 /// The subgroup widths that the policy and the tuning ask for.
 #[derive(Clone, Copy)]
 pub(crate) struct Widths {
-    /// To pin, where the device offers a choice.
+    /// The width to pin, where the device offers a choice.
     pub preferred: u32,
-    /// To emulate, where the native path cannot be used.
+    /// The width to emulate, where the native path cannot be used.
     pub fallback: u32,
-    /// To emulate in any case.
+    /// A width to emulate even where the native path would work.
     pub forced: Option<u32>,
 }
 
@@ -112,7 +112,7 @@ impl SubgroupPath {
         Self { native: false, lanes, reason: reason.into(), pinned: false, full: false }
     }
 
-    /// The native path if the driver's word is taken for the width.
+    /// The native path at the width that the driver reports, which nothing has confirmed yet.
     fn as_reported(device: &Capabilities, enabled: Features, widths: Widths) -> Result<Self, String> {
         let missing = NEEDED_OPERATIONS & !device.subgroup_operations();
         if !missing.is_empty() {
@@ -154,7 +154,7 @@ impl SubgroupPath {
         Ok(Self { reason, ..self })
     }
 
-    /// What would make a width that is not pinned certain, as the end of a reason.
+    /// Advice on how the caller could make the width certain. It is appended to the reason for not using it.
     fn remedy(&self, device: &Capabilities) -> &'static str {
         let supported = device.supported_features();
         if supported.subgroup_size_control && device.max_pinned_subgroups().is_some() {

@@ -92,12 +92,12 @@ impl<'a> DeviceDesc<'a> {
         Self { profile: Some(profile), ..self }
     }
 
-    /// What the policy starts from. A tuning that names a family sets the profile aside.
+    /// The family and the profile that the policy starts from. If the tuning names a family, the profile is ignored.
     pub(crate) fn origin(&self, device: &Capabilities) -> (Family, Option<&TuningProfile>) {
         self.tuning.family().map_or((family_of(device), self.profile.as_ref()), |family| (family, None))
     }
 
-    /// The policy before it is fitted to the device, which needs the subgroup widths that this one asks for.
+    /// The policy before it is fitted to the device. Fitting needs the subgroup width, which this policy picks.
     pub(crate) fn unfitted_policy(&self, device: &Capabilities) -> Policy {
         let (family, profile) = self.origin(device);
         self.tuning.applied_to(profile.map_or(family.policy(), |profile| profile.applied_to(family.policy())))

@@ -39,7 +39,7 @@ pub(crate) struct Device {
 pub(crate) struct PolicyOrigin {
     pub family: Family,
     pub stored: Option<TuningProfile>,
-    /// What those two give on this device.
+    /// The policy that the family and the profile give on this device, before the tuning changes it.
     pub untuned: Policy,
 }
 
@@ -102,7 +102,8 @@ impl Device {
     }
 }
 
-/// Catches the false claims that can be caught. `ash` would panic on a function that did not load.
+/// Refuses features that the caller calls enabled, but that the device lacks.
+/// `ash` would panic on a function that did not load.
 fn check_features(enabled: Features, supported: Features, loads: impl Fn(&CStr) -> bool) -> Result<()> {
     let false_claims = [
         ("subgroupSizeControl", enabled.subgroup_size_control && !supported.subgroup_size_control),

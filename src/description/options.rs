@@ -195,7 +195,7 @@ pub enum CountSource {
 pub struct Count {
     keys: u32,
     segments: Option<u32>,
-    /// Their number and their length.
+    /// The number of rows, and their length.
     rows: Option<(u32, u32)>,
     top_k: Option<u32>,
 }

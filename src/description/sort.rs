@@ -181,7 +181,7 @@ impl SortDesc {
         }
     }
 
-    /// Words that such an element takes in a kernel's registers.
+    /// Words that an element of the key buffer takes in a kernel's registers.
     pub(crate) fn key_words(&self) -> u32 {
         self.key_bytes().div_ceil(4)
     }
@@ -204,7 +204,7 @@ impl SortDesc {
         self.bits == (0, self.key_type.bits())
     }
 
-    /// The sort of exactly this count, or what rules the count out.
+    /// The sort of exactly this count, or an error if this description does not allow the count.
     pub(crate) fn of_count(&self, count: Count) -> Result<Self> {
         if count.has_shape() {
             return invalid("the count gives rows or a top-k, which only a sort from prepare_shapes takes");
@@ -221,7 +221,7 @@ impl SortDesc {
         Ok(Self { capacity: count.keys(), layout, ..*self })
     }
 
-    /// The same where the capacity, the chunk length and the top-k are maxima, and the count gives a shape.
+    /// The sort of exactly the rows and the k that the count gives. The capacity, chunk length and top-k are maxima.
     pub(crate) fn of_shape(&self, count: Count) -> Result<Self> {
         let Some((rows, length, k)) = count.shape() else {
             return invalid(

@@ -32,7 +32,8 @@ impl Limits {
         }
     }
 
-    /// The workgroups for a kernel that loops over its tasks: `usual`, or on a budget one for each `share` of them.
+    /// The workgroups for a kernel that loops over its tasks: `usual`, or on a software driver enough that none takes
+    /// more than `share` tasks.
     pub fn looping_groups(&self, tasks: u32, share: u32, usual: u32) -> u32 {
         if self.has_loop_budget { tasks.div_ceil(share) } else { usual }
     }

@@ -14,7 +14,7 @@ pub(crate) struct Limits {
     /// Subgroup width: the device's on the native path, otherwise the emulated one.
     pub lanes: u32,
     pub native_subgroups: bool,
-    /// Whether networks are to shuffle. Emulated shuffles are slow, and serve only to test other widths.
+    /// Whether sorting networks use subgroup shuffles. Emulated shuffles are slow, and serve only to test other widths.
     pub shuffles: bool,
     /// The largest one-dimensional workgroup, with the cap from a pinned subgroup size applied.
     pub max_invocations: u32,
@@ -30,7 +30,7 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    /// Workgroups along the first and second axis: a power of two. A short first axis keeps spare workgroups few.
+    /// The most workgroups along an axis of a grid: a power of two. Rounding up to short sides leaves few of them idle.
     pub fn grid_side(&self) -> u32 {
         1 << self.max_groups.min(4096).ilog2()
     }

@@ -21,7 +21,7 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    /// `needs` are those of the capacity. Each must fit a binding.
+    /// `needs` tells what the caller's ranges hold at full capacity. Each range must fit a binding.
     pub fn new(limits: &Limits, policy: &Policy, needs: Needs) -> Result<Self> {
         Role::ALL.into_iter().try_for_each(|role| limits.check_binding(role.name(), needs.bytes(role)))?;
         let (scratch, passes, list) = (Scratch::default(), Vec::new(), Box::new(Dispatches::new()));

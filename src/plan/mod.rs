@@ -20,9 +20,9 @@ use crate::description::Count;
 use crate::error::{Error, Result};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-/// A sort, a step or a check, ready for any count. Neither method allocates or locks, but to word an error.
+/// A sort, a step or a check, ready for any count. Neither method locks, and only an error message allocates.
 pub(crate) trait Planner: Send + Sync {
-    /// What the caller's ranges must hold for this count, or what rules the count out.
+    /// What the caller's ranges must hold for this count, or an error if the count is not allowed.
     fn needs(&self, count: Count) -> Result<Needs>;
 
     /// Lists the dispatches for a count that `needs` accepts. `bound` is what the caller's ranges do hold.
@@ -30,7 +30,7 @@ pub(crate) trait Planner: Send + Sync {
 }
 
 pub(crate) struct Plan {
-    /// What errors call the work: a sort, for one.
+    /// What error messages call the work, such as "sort" or "step".
     pub subject: &'static str,
     pub passes: Vec<Pass>,
     /// The most that any count needs of each range, and of each part of scratch.

@@ -36,7 +36,7 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Need {
     pub bytes: u64,
-    /// Also the alignment.
+    /// The range's offset must be a multiple of this.
     pub element_bytes: u64,
     pub written: bool,
 }

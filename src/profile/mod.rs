@@ -45,7 +45,8 @@ impl Identity {
         Self { name: text::as_value(device.name()), vendor_id: device.vendor_id(), device_id: device.device_id() }
     }
 
-    /// An update may change the name or the id. Mesa's names hold LLVM's version, and MoltenVK's ids hold the system's.
+    /// The name or the id must match, since an update may change one of them: Mesa's device names hold LLVM's version,
+    /// and MoltenVK's device ids hold the version of the operating system.
     fn is_same_model(&self, other: &Self) -> bool {
         self.vendor_id == other.vendor_id && (self.device_id == other.device_id || self.name == other.name)
     }

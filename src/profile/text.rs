@@ -13,7 +13,7 @@ const VERSION: u32 = 1;
 const END: &str = "end";
 const COMMENT: char = '#';
 
-/// `text` as it reads back from a line.
+/// `text` without the characters that would end a line or start a comment, so that it reads back unchanged.
 pub(super) fn as_value(text: &str) -> String {
     text.replace(|letter: char| letter == COMMENT || letter.is_control(), " ").trim().into()
 }

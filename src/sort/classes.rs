@@ -8,7 +8,7 @@ use super::{radix, split};
 use crate::error::Result;
 use crate::plan::Builder;
 
-/// A whole buffer, by its count.
+/// Adds the classes for a whole buffer, which differ by its count.
 pub(super) fn add_whole(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
     let tile = builder.policy.largest.slots().min(job.capacity);
     let short = job.with_shape(tile, tile, tile);
@@ -23,10 +23,10 @@ pub(super) fn add_whole(table: &mut Table, builder: &mut Builder, job: &Job) -> 
     }
 }
 
-/// Chunks, or the top k of a whole buffer, by their length and k.
+/// Adds the classes for rows of one range of lengths and k. A row is a chunk, or the whole buffer of a top-k.
 pub(super) fn add_rows(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
     let fits_on_chip = job.chunk_length <= builder.policy.largest.slots();
-    // What top-k has kept is too little to gain from selecting again on chip.
+    // The keys that an earlier top-k has kept are so few that sorting them on chip beats selecting again.
     let selects = !job.keeps_all() && !job.follows_top_k;
     if let Some(class) = selects.then(|| short::ShortRows::new(builder, job)).transpose()?.flatten() {
         table.add(builder, (job, job.capacity), class, short::top_of_short_rows)
@@ -49,7 +49,7 @@ pub(super) fn add_rows(table: &mut Table, builder: &mut Builder, job: &Job) -> R
     }
 }
 
-/// The classes for what top-k leaves.
+/// The classes that sort, or select again from, the keys that a round of top-k has kept.
 fn table_of_rest(builder: &mut Builder, rest: Option<Job>) -> Result<Table> {
     let (mut table, on_chip) = (Table::default(), builder.policy.largest.slots());
     let Some(rest) = rest else { return Ok(table) };

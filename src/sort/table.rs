@@ -36,14 +36,14 @@ struct Class {
     algorithm: Box<Algorithm>,
     /// The classes for what the algorithm leaves.
     rest: Table,
-    /// What the smaller counts need, so that scratch for one count serves them too.
+    /// The scratch that the smaller classes need, so that scratch for one count also serves every smaller count.
     least_scratch: Scratch,
 }
 
 /// A recording takes the first class that holds it, so classes are added from the smallest.
 #[derive(Default)]
 pub(super) struct Table {
-    /// Apart from the classes, so that a search reads little memory.
+    /// The sizes of each class. They are stored apart from `classes`, so that a search reads little memory.
     sizes: Vec<Sizes>,
     classes: Vec<Class>,
     scratch: Scratch,

@@ -5,9 +5,10 @@ use crate::policy::{Policy, Tile};
 
 /// The most items that the network's steps are written for.
 const MOST_ITEMS: u32 = 16;
-/// Written merges shuffle across this many bits, and need more than `LEAST_NETWORK_ITEMS`.
+/// Merges that are written out as straight code shuffle across this many bits of the invocation index.
+/// They also need more items than `LEAST_NETWORK_ITEMS`.
 const WRITTEN_SHUFFLE_BITS: u32 = 3;
-/// Bare chunks move in vectors of four.
+/// Chunks of bare keys are loaded and stored in vectors of four.
 const LEAST_NETWORK_ITEMS: u32 = 4;
 /// The most sizes of tile for long runs. A sort of segments has queues for no more.
 const MOST_GRADES: u32 = 4;
@@ -17,7 +18,7 @@ const MOST_GRADES: u32 = 4;
 pub(super) struct Network {
     /// For each chunk: a power of two, or three times one.
     pub slots: u32,
-    /// What the pipeline is compiled for.
+    /// The range of `slots` that the pipeline is compiled for.
     pub least_slots: u32,
     pub most_slots: u32,
     /// Whether chunks fill their slots and are written whole.
@@ -38,7 +39,7 @@ impl Tiles {
         Self { policy: *policy, max_group: limits.max_invocations, lane_bits }
     }
 
-    /// The tiles for one run each, from the smallest.
+    /// The tiles for runs that take a workgroup each, from the smallest.
     pub fn long_runs(&self) -> impl Iterator<Item = Tile> {
         let Policy { largest, min_group, longest_short_run, graded_tiles, .. } = self.policy;
         let grades = if graded_tiles == 1 { (largest.slots() / longest_short_run).ilog2().min(MOST_GRADES) } else { 1 };
@@ -91,7 +92,7 @@ impl Tiles {
         if tile.items.is_multiple_of(3) { self.lane_bits } else { self.lane_bits.min(self.policy.shuffle_bits) }
     }
 
-    /// How many merges across invocations to write out, for runs of up to `slots`.
+    /// How many merges across invocations are straight code rather than a loop, for runs of up to `slots`.
     pub fn written_merges(&self, tile: Tile, slots: u32) -> u32 {
         let can_write = self.lane_bits >= WRITTEN_SHUFFLE_BITS && tile.items > LEAST_NETWORK_ITEMS;
         if can_write { slots.div_ceil(tile.items).ilog2().min(self.policy.written_merges) } else { 0 }

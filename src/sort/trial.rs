@@ -13,14 +13,14 @@ const CAPACITIES: [u32; 2] = [3 << 20, 1 << 26];
 const CHUNKS: &str = "the tile for chunks (min_group and the items)";
 const SEGMENTS: &str = "the tile for segments (min_group and the items)";
 
-/// Changes a policy that suits the device. What the tuning sets is taken as it is.
+/// Applies a tuning to a policy that suits the device. The tuning's values are checked, and never adjusted.
 pub(crate) fn tuned(untuned: Policy, tuning: &Tuning, device: &Limits) -> Result<Policy> {
     let policy = tuning.applied_to(untuned);
     if policy == untuned { policy.check(device) } else { check_with_plans(policy, device) }
 }
 
 /// Checks a policy, and that no sort would need a kernel that does not fit the device's shared memory.
-/// That takes some hundred plans, which a family's own policy is spared.
+/// That takes about a hundred plans, so a family's own policy, which tests have checked, skips it.
 pub(crate) fn check_with_plans(policy: Policy, device: &Limits) -> Result<Policy> {
     let policy = &policy.check(device)?;
     // These limits refuse a sort for its size or its shape, whatever the policy, so they are lifted here.

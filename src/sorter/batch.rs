@@ -75,7 +75,7 @@ impl<'a> Window<'a> {
         self.length += 1;
     }
 
-    /// Records them by pipeline, from the one that is still bound.
+    /// Records the dispatches grouped by pipeline, starting with the pipeline that is still bound.
     fn flush(&mut self) {
         let dispatches = &mut self.dispatches[..std::mem::take(&mut self.length)];
         let bound = self.bound_pipeline.as_raw();

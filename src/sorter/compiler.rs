@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::thread;
 
-/// What a main thread has. Some drivers' compilers recurse deeply.
+/// As large as a main thread's stack, because some drivers' compilers recurse deeply.
 const COMPILER_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Compiler {
@@ -54,7 +54,7 @@ impl Compiler {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         thread::scope(|scope| {
             for _ in 1..cores.min(new.len()) {
-                // Without a thread, the others take its share.
+                // If a thread cannot be started, the others take its share.
                 _ = thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
             }
             work();

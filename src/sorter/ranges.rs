@@ -13,7 +13,7 @@ pub(super) fn most_packed_bytes(limits: &Limits) -> u64 {
     limits.max_binding_bytes.saturating_sub(MOST_BINDING_ALIGNMENT) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT
 }
 
-/// Checking them allocates only to word an error.
+/// The caller's ranges, once checked. Only an error message allocates.
 #[derive(Clone, Copy)]
 pub(crate) struct Ranges {
     buffers: Buffers,

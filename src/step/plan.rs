@@ -15,7 +15,7 @@ const LARGEST_GROUP: u32 = 256;
 /// Loads of up to 16 bytes that each invocation has in flight.
 const ITEMS: u32 = 4;
 const FEWEST_GROUP_SEGMENTS: u32 = 32;
-/// Few segments are spread over this many workgroups, so that the whole device reads their keys.
+/// Even a small number of segments is spread over this many workgroups, so that the whole device reads their keys.
 const OFFSET_GROUPS: u32 = 1024;
 /// With a count on the GPU, workgroups take up to this many tiles in turn, so that a small count leaves few idle.
 const MOST_TURNS: u32 = 32;
@@ -75,6 +75,7 @@ impl Step {
         count.div_ceil(self.sum_tile_words()).max(1)
     }
 
+    /// A strip is the consecutive tiles that one workgroup adds up. The scan reads all their sums as one tile.
     fn most_strips(&self) -> u32 {
         self.tile.slots()
     }

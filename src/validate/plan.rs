@@ -11,7 +11,7 @@ use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::*;
 
-/// Every device runs this many.
+/// Every device allows workgroups of this size.
 const GROUP_SIZE: u32 = 128;
 
 #[derive(Clone, Copy)]

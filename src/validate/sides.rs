@@ -17,7 +17,8 @@ pub(super) struct Side {
     pub keys: Role,
     pub values: Role,
     pub written: bool,
-    /// Cells from one chunk to the next, or from one segment's top k to the next.
+    /// A cell is a position in the buffers. These are the cells from one chunk to the next,
+    /// or from one segment's top k to the next.
     pub run_stride: u32,
     /// Flags for what the buffers hold.
     holds: u32,

@@ -9,13 +9,15 @@ use crate::shader::abi::{self, FilterParams};
 use crate::sort::job::{Job, KEPT, Kernels, SPARE};
 use crate::sort::table::Rest;
 
-/// A slice has a bit for each key in the tile's words, from the start of a vector of up to eight keys.
+/// The kernel marks each key of a slice with one bit, and has a 32-bit word for each slot of its tile.
 const MOST_TILES_PER_SLICE: u32 = 32;
+/// The marks start at an aligned vector of keys, so up to this many may lie before the slice.
 const MOST_VECTOR_KEYS: u32 = 8;
-/// What repairs may cost for each tile of a slice, in scans, if every limit rules out as few keys as it can.
+/// The kernel keeps the keys up to a limit, and lowers the limit when they overflow its tile. At worst, that takes
+/// this many scans for each tile of a slice.
 const MOST_SCANS_PER_TILE: u32 = 128;
 
-/// Each new limit must rule out a good share of a tile.
+/// The greatest k that the filter takes. Cutting a full tile down to k keys must free a quarter of it.
 pub(in crate::sort) fn greatest_k(policy: &Policy) -> u32 {
     (policy.filter.slots() / 4 * 3).min(policy.largest.slots())
 }
@@ -44,7 +46,7 @@ pub(in crate::sort) struct Filter {
     longest_slice: u32,
     /// For whole rows and a small k: it puts the keys in order itself, and writes the result.
     orders: PassId,
-    /// Keeps the keys in scratch. Rows that fit on chip must do without scratch, and so without this.
+    /// Keeps the keys in scratch for a later sort. It is `None` for rows that fit on chip, which may use no scratch.
     keeps: Option<PassId>,
 }
 
@@ -60,7 +62,7 @@ fn rest_of(job: &Job, capacity: u32, length: u32) -> Job {
 }
 
 impl Filter {
-    /// Also returns a job that spans all that the class may leave.
+    /// Also returns a job that covers every length and k of the rows that this class may leave to sort.
     pub fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Option<Job>)> {
         let (policy, longest_slice) = (builder.policy, longest_slice(builder));
         let (constants, (kept, counts)) = (builder.constants(job, policy.filter), kept_parts(job));

@@ -10,19 +10,19 @@ use crate::sort::helpers::Clear;
 use crate::sort::job::Job;
 use crate::sort::table::Rest;
 
-/// The sort that follows needs its spare copy only when the histograms are done with.
+/// The histograms borrow the spare keys, which only the sort that follows needs.
 const HISTOGRAMS: Part = Part::SpareKeys;
 
 pub(in crate::sort) struct Select {
     tile_slots: u32,
-    /// For all rows together.
+    /// How many slices to aim for in all rows together. Each slice has a workgroup.
     target_slices: u32,
     clear: Clear,
     narrow: PassId,
     compact: PassId,
 }
 
-/// The sort of the selected keys. Unless the GPU has cut the rows, the host knows how many those are.
+/// The sort of the selected keys. Unless counts on the GPU shorten the rows, the host knows how many those are.
 fn rest_of(job: &Job) -> Job {
     let selected = job.full_output();
     let rest = job.after_top_k(selected, job.outputs(job.capacity) as u32, job.output_length);
@@ -37,7 +37,7 @@ fn rest_of(job: &Job) -> Job {
 }
 
 impl Select {
-    /// Also returns a job that spans all that the class may leave.
+    /// Also returns a job that covers every length and k of the rows that this class may leave to sort.
     pub fn new(builder: &mut Builder, job: &Job) -> Result<(Self, Job)> {
         let (tile, rows) = (builder.policy.select, job.chunks(job.capacity));
         let least_slices = job.capacity.div_ceil(tile.slots()).div_ceil(builder.limits.most_looped_scans(tile.group));
@@ -70,7 +70,7 @@ pub(in crate::sort) fn select(class: &Select, job: &Job, count: u32, list: &mut 
     let slices = job.chunk_length.min(count).div_ceil(slice_length);
     let params = |pass| SelectParams { pass, passes, slices, slice_length, row_words }.words();
     class.clear.list(0, range.chunks.saturating_mul(row_words), list);
-    // One more than there are digits, which counts the keys that each slice keeps.
+    // There is a pass for each digit, and a last one that counts the keys that each slice keeps.
     for pass in 0..=passes {
         list.then(class.narrow, range.chunks * slices, range, &params(pass));
     }

@@ -11,11 +11,12 @@ use crate::sort::job::{Job, Kernels};
 const MOST_INVOCATIONS: u32 = 128;
 /// With fewer keys for each invocation, sorting the row is as fast.
 const LEAST_ITEMS: u32 = 8;
-/// With chunk counts, a GPU-side count and every range.
+/// The kernel binds this many buffers when it reads counts from the GPU.
 const MOST_BINDINGS: u32 = 6;
 
 pub(in crate::sort) struct ShortRows {
     pass: PassId,
+    /// The invocations that share a row.
     sharers: u32,
     rows_per_group: u32,
 }

@@ -53,7 +53,8 @@ pub(super) fn check(sorts: impl Iterator<Item = impl Iterator<Item = Use> + Clon
         let block = &mut block[..=more];
         block.sort_unstable_by_key(Claim::start);
         block.windows(2).try_for_each(|pair| pair[0].check_apart(&pair[1]))?;
-        // They are apart, so the last that starts before a range's end also reaches furthest.
+        // The block's ranges do not overlap, so a claim can only overlap one if it overlaps the last that starts
+        // before the claim's end.
         for claim in read.clone().chain(written.clone()) {
             let before = &block[..block.partition_point(|other| other.start() < claim.end())];
             before.last().map_or(Ok(()), |other| other.check_apart(&claim))?;
