@@ -97,8 +97,11 @@ fn ranges_may_share_a_word_but_not_a_key() {
         [(size - 2, size + 2, "overlap"), (size + 1, size, "2 bytes"), (size, size - 2, "short")]
     {
         let buffers = Buffers::new(part(0)).with_keys_out(BufferRange::new(buffer.handle(), offset, size));
-        // SAFETY: the ranges lie within the buffer.
-        let error = unsafe { prepared.bind(&buffers) }.unwrap_err().to_string();
+        // SAFETY: the ranges lie within the buffer, and nothing is submitted.
+        let recorded = unsafe {
+            prepared.bind(&buffers).and_then(|bound| context().submit(|commands| bound.record(commands, LENGTH as u32)))
+        };
+        let error = recorded.unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
