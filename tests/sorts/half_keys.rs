@@ -94,7 +94,7 @@ fn ranges_may_share_a_word_but_not_a_key() {
 
     let size = 2 * LENGTH as u64;
     for (offset, size, cause) in
-        [(size - 2, size + 2, "overlap"), (size + 1, size, "2 bytes"), (size, size - 2, "short")]
+        [(size - 2, size + 2, "overlap"), (size + 1, size, "2 bytes"), (size, size - 4, "short")]
     {
         let buffers = Buffers::new(part(0)).with_keys_out(BufferRange::new(buffer.handle(), offset, size));
         // SAFETY: the ranges lie within the buffer, and nothing is submitted.
