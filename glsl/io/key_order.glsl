@@ -50,7 +50,7 @@ uvec2 numpyOrderKey(uvec2 stored) {
     return mix(number, nan_key, bvec2(keyLess(infinity, magnitude)));
 }
 
-bool usesNumpyOrder() { return (push.key.flags & KEY_NUMPY_ORDER) != 0; }
+bool usesNumpyOrder() { return TOTAL_ORDER == 0 && (push.key.flags & KEY_NUMPY_ORDER) != 0; }
 
 uvec2 sortKey(uvec2 stored) { return usesNumpyOrder() ? numpyOrderKey(stored) : totalOrderKey(stored); }
 
@@ -63,8 +63,14 @@ void toSortKeys(inout uvec2 keys[VKS_ITEMS]) {
     }
 }
 
-// Whether decodeWord gives back the stored key from its sort key.
-bool sortKeysDecode() { return KEY_WORDS == 1 && push.key.mask_high == KEY_BITS && !usesNumpyOrder(); }
+// Whether decodeWord gives back the compared bits of a stored key from its sort key.
+bool sortKeysDecode() { return KEY_WORDS == 1 && !usesNumpyOrder(); }
+bool comparesAllBits() { return push.key.mask_high == KEY_BITS; }
+
+// The stored key, if it has no bit set outside the bit range.
+uint decodeBitRange(uint sort_key) {
+    return decodeWord(sort_key | push.key.flip_high & ~push.key.mask_high) & push.key.mask_high;
+}
 
 // Where the bit range starts, or 0 if it is empty.
 uint lowestKeyBit() {

@@ -27,6 +27,9 @@ struct Span {
 
 bool hasFlag(uint flag) { return (push.range.flags & flag) != 0; }
 
+// Whether only the GPU knows how many keys there are.
+bool isCounted() { return hasFlag(READS_COUNT | READS_CHUNK_COUNTS); }
+
 // Grids have three dimensions to stay within the group count limit, so they may hold spare workgroups.
 uint workgroupIndex() {
     return (gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x + gl_WorkGroupID.x;

@@ -1,32 +1,46 @@
-// The sorted lists of a sample that is too large for one workgroup: all their sort keys, positions and tallies.
-// They borrow the spare copy of the keys, before anything is partitioned into it.
+// A sample of the root that is too large for one dispatch to rank. It borrows the root's table, until the partition:
+//
+//   | the pivots: some of the samples, in order | low words of all sort keys | their high words |
 #ifndef IO_SAMPLES_GLSL
 #define IO_SAMPLES_GLSL
 #include "key_order.glsl"
+#include "work.glsl"
 
-layout(binding = BINDING_SAMPLES) buffer Samples { uint sample_words[]; };
+const uint PIVOTS = (DRAWN_SAMPLES + 1) / 2;
 
-#define SAMPLE_WORD(index) sample_words[push.first_word[BINDING_SAMPLES] + (index)]
+// Samples are numbered in the order of their positions, so the number decides between equal keys.
+struct Sample {
+    uvec2 key;
+    uint number;
+};
 
-// A tally is | other lists that have added: 5 | lists that hold an equal key: 6 | samples that come before: 21 |.
-const uint TALLY_TIE = 1u << 21;
-const uint TALLY_LIST = 1u << 27;
-
-uvec2 loadSampleKey(uint number) {
-    return uvec2(SAMPLE_WORD(number * SORT_WORDS), WIDE_KEYS ? SAMPLE_WORD(number * SORT_WORDS + 1) : 0);
+bool sampleLess(Sample a, Sample b) {
+    bvec2 less = lessThan(a.key, b.key), same = equal(a.key, b.key);
+    bool is_less_so_far = any(bvec2(less.x, all(bvec2(same.x, a.number < b.number))));
+    return WIDE_KEYS ? any(bvec2(less.y, all(bvec2(same.y, is_less_so_far)))) : is_less_so_far;
 }
 
-uint loadSamplePosition(uint samples, uint number) { return SAMPLE_WORD(samples * SORT_WORDS + number); }
-
-void storeSample(uint samples, uint number, uvec2 key, uint position, uint tally) {
-    SAMPLE_WORD(number * SORT_WORDS) = key.x;
-    if (WIDE_KEYS) SAMPLE_WORD(number * SORT_WORDS + 1) = key.y;
-    SAMPLE_WORD(samples * SORT_WORDS + number) = position;
-    SAMPLE_WORD(samples * (SORT_WORDS + 1) + number) = tally;
+Sample loadPivot(uint table, uint rank) {
+    uvec4 quad = loadQuad(table + PIVOT_WORDS * rank);
+    return Sample(quad.xy, quad.z);
 }
 
-// Returns the tally before.
-uint addToTally(uint samples, uint number, uint tally) {
-    return atomicAdd(SAMPLE_WORD(samples * (SORT_WORDS + 1) + number), tally);
+void storePivot(uint table, uint rank, Sample pivot) {
+    storeQuad(table + PIVOT_WORDS * rank, uvec4(pivot.key, pivot.number, 0));
+}
+
+// There are `samples` in all, a multiple of four.
+uint sampleWord(uint table, uint samples, uint number, uint word) {
+    return table + PIVOT_WORDS * PIVOTS + word * samples + number;
+}
+
+Sample loadSample(uint table, uint samples, uint number) {
+    uint high = WIDE_KEYS ? loadSettled(sampleWord(table, samples, number, 1)) : 0;
+    return Sample(uvec2(loadSettled(sampleWord(table, samples, number, 0)), high), number);
+}
+
+void storeSample(uint table, uint samples, Sample drawn) {
+    WORK(sampleWord(table, samples, drawn.number, 0)) = drawn.key.x;
+    if (WIDE_KEYS) WORK(sampleWord(table, samples, drawn.number, 1)) = drawn.key.y;
 }
 #endif

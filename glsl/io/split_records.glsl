@@ -1,61 +1,65 @@
-// What the dispatches of a split leave for each other in the work range.
-//
-// A node is a run that is being split. Its tiles are stored one after another, each grouped by bucket. Its table has a
-// row for each tile, which says where each bucket ends in that tile. So a bucket is a column of the table: one stretch
-// of keys in each tile. The table is stored by columns, two buckets to a word.
+// What the dispatches of a split leave for each other in the work range, apart from the tables.
 #ifndef IO_SPLIT_RECORDS_GLSL
 #define IO_SPLIT_RECORDS_GLSL
 #include "key_order.glsl"
 #include "queues.glsl"
+#include "split_table.glsl"
 
 StageParams stage() { return PUSHED(StageParams); }
 
-// A partition's tile holds 2 to this power keys. It is no constant, so that one pipeline finishes any partition.
-uint splitTileBits() { return findMSB(push.range.output_length); }
-
+// A run that is being split.
 struct Node {
     Span span;
     uint first_tile;
-    uint first_bucket;
+    uint rows;
     uint fanout;
-    // Where its splitters start in the work range. Its table follows them.
+    // Words of the work range.
     uint splitters;
+    uint table;
 };
 
-Node loadNode(uint number) {
-    uint entry = stage().nodes + number * NODE_WORDS;
+Node loadNode(uint nodes, uint number) {
+    uint entry = nodes + number * NODE_WORDS;
     uvec4 first = loadQuad(entry), second = loadQuad(entry + 4);
-    return Node(Span(first.x, first.y), first.z, first.w, second.x, second.y);
+    return Node(Span(first.x, first.y), first.z, first.w, second.x, second.y, second.z);
 }
 
 void storeNode(uint number, Node node) {
     uint entry = stage().nodes + number * NODE_WORDS;
-    storeQuad(entry, uvec4(node.span.begin, node.span.size, node.first_tile, node.first_bucket));
-    storeQuad(entry + 4, uvec4(node.fanout, node.splitters, 0, 0));
+    storeQuad(entry, uvec4(node.span.begin, node.span.size, node.first_tile, node.rows));
+    storeQuad(entry + 4, uvec4(node.fanout, node.splitters, node.table, 0));
 }
 
-// A bucket starts at this key. Equal keys from before this position of the node belong to the bucket before.
+// A bucket starts at this key. Equal keys in the node's tiles before this one belong to the bucket before.
 struct Splitter {
     uvec2 key;
-    uint position;
+    uint tile;
 };
 
-const uint SPLITTER_WORDS = SORT_WORDS + 1;
+const uint SPLITTER_WORDS = 2 * SORT_WORDS;
+
+// The words of a node that come before its table's address. They keep the table's blocks aligned.
+uint wordsBeforeTable(uint fanout) {
+    return (fanout + BLOCK_WORDS - 1) / BLOCK_WORDS * BLOCK_WORDS * (SPLITTER_WORDS + 1);
+}
 
 Splitter loadSplitter(uint splitters, uint bucket) {
     uint entry = splitters + bucket * SPLITTER_WORDS;
-    return Splitter(uvec2(loadSettled(entry), WIDE_KEYS ? loadSettled(entry + 1) : 0), loadSettled(entry + SORT_WORDS));
+    if (WIDE_KEYS) {
+        uvec4 quad = loadQuad(entry);
+        return Splitter(quad.xy, quad.z);
+    }
+    uvec2 words = loadTwoWords(entry);
+    return Splitter(uvec2(words.x, 0), words.y);
 }
 
-void storeSplitter(uint splitters, uint bucket, Splitter splitter) {
-    uint entry = splitters + bucket * SPLITTER_WORDS;
-    WORK(entry) = splitter.key.x;
-    if (WIDE_KEYS) WORK(entry + 1) = splitter.key.y;
-    WORK(entry + SORT_WORDS) = splitter.position;
+// `position` is the sample's within the node. It is rounded to the nearest start of a tile.
+void storeSplitter(Node node, uint bucket, uvec2 key, uint position) {
+    uint entry = node.splitters + bucket * SPLITTER_WORDS;
+    WORK(entry) = key.x;
+    if (WIDE_KEYS) WORK(entry + 1) = key.y;
+    WORK(entry + SORT_WORDS) = (position / (splitTileLength() / 2) + 1) / 2;
 }
-
-uint tableOf(Node node) { return node.splitters + node.fanout * SPLITTER_WORDS; }
-uint tilesOf(uint keys) { return (keys + push.range.output_length - 1) >> splitTileBits(); }
 
 // A tile to partition. If its node is a bucket of the level before, it starts `skip` keys into that bucket's `row`.
 struct TileEntry {
@@ -73,59 +77,15 @@ void storeTileEntry(uint tile, TileEntry entry) {
     storeQuad(stage().tiles + tile * TILE_ENTRY_WORDS, uvec4(entry.node, entry.row, entry.skip, 0));
 }
 
-struct Column {
-    // The index of the node's first key.
-    uint begin;
-    uint rows;
-    uint table;
-    uint bucket;
-    // Where each piece of a long bucket has its own workgroup: which one this is.
-    uint piece;
-};
+Column columnOf(Node node, uint bucket) { return Column(node.span.begin, node.rows, node.table, bucket, 0); }
 
-Column sourceColumn(uint item) {
-    uvec4 quad = loadQuad(stage().sources + item * BUCKET_WORDS);
-    return Column(quad.x, quad.y, quad.z, quad.w & ((1u << BUCKET_BITS) - 1), quad.w >> BUCKET_BITS);
+Column loadColumn(uint entries, uint item) {
+    uvec4 quad = loadQuad(entries + item * BUCKET_WORDS);
+    return Column(quad.x, quad.y, quad.z, quad.w % (1u << BUCKET_BITS), quad.w >> BUCKET_BITS);
 }
 
-void storeColumn(uint item, Column column) {
+void storeColumn(uint entries, uint item, Column column) {
     uint bucket_and_piece = column.piece << BUCKET_BITS | column.bucket;
-    storeQuad(stage().buckets + item * BUCKET_WORDS, uvec4(column.begin, column.rows, column.table, bucket_and_piece));
-}
-
-// Stores where buckets 2 * pair and 2 * pair + 1 end in a row's tile.
-void storeBucketEnds(Node node, uint row, uint pair, uvec2 ends) {
-    WORK(tableOf(node) + pair * tilesOf(node.span.size) + row) = ends.y << 16 | ends.x;
-}
-
-uint bucketEnd(Column column, uint bucket, uint row) {
-    return loadSettled(column.table + bucket / 2 * column.rows + row) >> (bucket % 2 * 16) & 0xFFFF;
-}
-
-// The bucket's keys within the row's tile.
-Span stretchOf(Column column, uint row) {
-    // Unconditional loads run side by side.
-    uint end_before = bucketEnd(column, max(column.bucket, 1) - 1, row);
-    uint end = bucketEnd(column, column.bucket, row);
-    uint begin = column.bucket == 0 ? 0 : end_before;
-    return Span(begin, end - begin);
-}
-
-uint firstKeyOfRow(Column column, uint row) { return column.begin + row * push.range.output_length; }
-
-// A bucket whose sorted pieces wait to be merged, and the part of it that one workgroup is to move.
-struct MergeEntry {
-    Span bucket;
-    Span part;
-};
-
-MergeEntry loadMergeEntry(uint entries, uint item) {
-    uvec4 quad = loadQuad(entries + item * MERGE_ENTRY_WORDS);
-    return MergeEntry(Span(quad.x, quad.y), Span(quad.z, quad.w));
-}
-
-void storeMergeEntry(uint item, MergeEntry entry) {
-    uvec4 quad = uvec4(entry.bucket.begin, entry.bucket.size, entry.part.begin, entry.part.size);
-    storeQuad(stage().buckets + item * MERGE_ENTRY_WORDS, quad);
+    storeQuad(entries + item * BUCKET_WORDS, uvec4(column.begin, column.rows, column.table, bucket_and_piece));
 }
 #endif

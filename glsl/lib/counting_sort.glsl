@@ -44,21 +44,30 @@ bool vksSettle(VksTile tile, inout uint words[VKS_ITEMS]) {
     return round > 1;
 }
 
+// Digits of equal width are best: few values make lanes meet on a counter, and many make subgroups take turns.
+uint vksNextDigitBits(uint bits_left, uint most) {
+    return bits_left <= most ? bits_left : bits_left <= 2 * most ? bits_left / 2 : min(bits_left / 3, most);
+}
+
 // Sorts striped words in which no bit from `high_bit` up differs, and whose bits below `low_bit` ascend already.
-// A digit has a constant number of bits, and no more values than VKS_TILE.
+// One pass takes up to `digit_bits`, a constant that gives no more values than VKS_COUNTER_WORDS.
 // The result is in the cells and in `words`. Returns what vksSettle does. Needs a barrier before. Ends with one.
 bool vksSortByCounting(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint high_bit, uint digit_bits) {
-    VksCounters counters = vksStableCounters(1u << digit_bits);
     uint digits[VKS_ITEMS], slots[VKS_ITEMS];
     [[dont_unroll]] for (uint shift = low_bit;;) {
         tile = vksTileInLoop(tile, shift);
-        uint values = 1u << min(high_bit - shift, digit_bits);
-        vksClearCounters(tile, counters, values);
+        uint bits = vksNextDigitBits(high_bit - shift, digit_bits);
+        VksCounters counters = vksCounters(tile, 1u << bits, true);
+        vksClearCounters(counters);
         barrier();
-        VKS_FOR_ITEMS(i) digits[i] = words[i] >> shift & (values - 1);
-        vksRankByDigit(tile, counters, values, digits, slots);
+        VKS_FOR_ITEMS(i) digits[i] = words[i] >> shift & (counters.values - 1);
+        VksCrowd crowd = vksCountDigits(tile, counters, digits, slots);
+        // Finding the digits again costs less than the registers to keep them.
+        uint same_shift = shift + vksHiddenZero(vksLoad(vksScanAt(tile)));
+        VKS_FOR_ITEMS(i) digits[i] = words[i] >> same_shift & (counters.values - 1);
+        vksFindSlots(tile, counters, crowd, digits, slots);
         vksPlace(tile, words, slots);
-        shift += digit_bits;
+        shift += bits;
         if (shift >= high_bit) break;
         vksReadStriped(tile, words);
         barrier();

@@ -14,7 +14,7 @@ const uint VKS_KEY_SORT_WORDS = VKS_TILE_WORDS + VKS_LOW_HALVES_WORDS;
 const uint VKS_LEADING_BITS = 32 - VKS_POSITION_BITS;
 // Both as the kernels have them on an H100. With such digits at most four subgroups take turns to count.
 const uint VKS_MOST_MERGE_PHASES = 10;
-const uint VKS_DIGIT_BITS = VKS_MIN(VKS_LOG2(VKS_MIN(8 * VKS_LANES * VKS_ITEMS, VKS_TILE)), 10);
+const uint VKS_DIGIT_BITS = VKS_MIN(VKS_LOG2(VKS_MIN(4 * VKS_LANES * VKS_ITEMS, VKS_TILE / 2)), 10);
 
 // The least key in use, and how far the greatest is from it. Holds a barrier.
 uvec2 vksKeyRange(VksTile tile, uint keys[VKS_ITEMS]) {

@@ -14,6 +14,10 @@ const uint VKS_ALL_ONES = 0xFFFFFFFFu;
 // Cannot overflow, unlike (a + b - 1) / b.
 uint vksDivideUp(uint a, uint b) { return a == 0 ? 0 : (a - 1) / b + 1; }
 
+// 0 for any `number` below 2^31, but a compiler that cannot bound the number does not know that. Adding it to a value
+// makes the compiler work out anew what follows from the value, where it would otherwise keep that in registers.
+uint vksHiddenZero(uint number) { return number >> 31; }
+
 // Bits needed to write the value: 0 for 0.
 uint vksBitWidth(uint value) { return uint(findMSB(value) + 1); }
 
@@ -33,7 +37,7 @@ bool vksLess(uvec2 a, uvec2 b, bool wide) {
 
 // The low 32 bits of key >> shift, for a shift within the key.
 uint vksBitsFrom(uvec2 key, uint shift, bool wide) {
-    if (!wide) return key.x >> shift;
-    return shift >= 32 ? key.y >> (shift & 31) : key.x >> (shift & 31) | key.y << 1 << (~shift & 31);
+    uint joined = key.x >> (shift & 31) | key.y << 1 << (~shift & 31);
+    return wide ? mix(joined, key.y >> (shift & 31), shift >= 32) : key.x >> shift;
 }
 #endif

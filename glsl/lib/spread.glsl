@@ -3,14 +3,28 @@
 #define VKS_SPREAD_GLSL
 #include "tile.glsl"
 
-// Bits low_bit to high_bit - 1 of (key - base) are all that differ. If all keys are equal, the two are equal.
+// A key is reduced by taking `base` from each word, and joining the `low_word_bits` of the low word to the high word.
+// So two packed fields lose the gap between them. Bits low_bit to high_bit - 1 of the reduced keys are all that differ.
+// If all keys are equal, the two are equal.
 struct VksSpread {
     uvec2 base;
     // No key - base is greater in either word.
     uvec2 extent;
+    uint low_word_bits;
     uint low_bit;
     uint high_bit;
 };
+
+// Above this, the high words alone tell most keys apart, and the low words are not worth measuring.
+const uint VKS_MOST_JOINED_EXTENT = 1u << 18;
+
+// 32 bits of a reduced key from `shift`, which is below 64. `offset` is the key minus the base.
+uint vksReducedBits(VksSpread spread, uvec2 offset, uint shift, bool wide) {
+    uint low = offset.x >> (shift & 31), gap = spread.low_word_bits - shift;
+    bool takes_low = shift < spread.low_word_bits;
+    uint high = offset.y * (takes_low ? 2u << (gap - 1 & 31) : 1) >> (takes_low ? 0 : -gap & 31);
+    return wide ? low & (takes_low ? VKS_ALL_ONES : 0) | high : low;
+}
 
 // All ones if there is none.
 uint vksLowestSetBit(uvec2 bits) { return uint(mix(findLSB(bits.y) | 32, findLSB(bits.x), bits.x != 0)); }
@@ -26,7 +40,8 @@ uvec2 vksOwnBounds(VksTile tile, uvec2 keys[VKS_ITEMS], uint word) {
 }
 
 // The keys are striped, and held items that are not in use repeat one of them.
-// Without `finds_low_bit` that is 0. Uses both of the tile's places for scans, and holds a barrier.
+// Without `finds_low_bit` that is 0, and no gap is closed.
+// Uses both of the tile's places for scans, and holds a barrier.
 VksSpread vksMeasureSpread(VksTile tile, uvec2 keys[VKS_ITEMS], bool wide, bool finds_low_bit) {
     // Rounded and quantised numbers end in zeroes, or in ones once they are inverted.
     uvec2 ones = uvec2(0), zeroes = uvec2(0);
@@ -41,11 +56,14 @@ VksSpread vksMeasureSpread(VksTile tile, uvec2 keys[VKS_ITEMS], bool wide, bool 
     if (wide) {
         high = least.xy;
         low = uvec2(0);
-        if (high.x == ~high.y) low = vksMin(vksScanAt(tile), vksOwnBounds(tile, keys, 0).xyxy).xy;
+        bool measures_low = ~high.y - high.x <= (finds_low_bit ? VKS_MOST_JOINED_EXTENT : 0);
+        if (measures_low) low = vksMin(vksScanAt(tile), vksOwnBounds(tile, keys, 0).xyxy).xy;
     }
     uvec2 extent = uvec2(~low.y - low.x, ~high.y - high.x);
-    uint high_bit = extent.y != 0 ? 32 + vksBitWidth(extent.y) : vksBitWidth(extent.x);
-    uint low_bit = finds_low_bit ? min(max(least.z, least.w), high_bit) : 0;
-    return VksSpread(uvec2(low.x, high.x), extent, low_bit, high_bit);
+    uint low_word_bits = finds_low_bit ? vksBitWidth(extent.x) : 32;
+    uint high_bit = extent.y != 0 ? low_word_bits + vksBitWidth(extent.y) : vksBitWidth(extent.x);
+    uint low_bit = finds_low_bit ? max(least.z, least.w) : 0;
+    if (low_word_bits == 0) low_bit = max(low_bit, 32) - 32;
+    return VksSpread(uvec2(low.x, high.x), extent, low_word_bits, min(low_bit, high_bit), high_bit);
 }
 #endif

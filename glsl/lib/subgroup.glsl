@@ -4,6 +4,7 @@
 // taken different branches are only promised to meet again where the whole workgroup does.
 #ifndef VKS_SUBGROUP_GLSL
 #define VKS_SUBGROUP_GLSL
+#include "math.glsl"
 #include "shared.glsl"
 
 #ifdef VKS_NATIVE_SUBGROUPS
@@ -70,6 +71,10 @@ uint vksSubgroupSum(uint value) { return vksSubgroupInclusiveAdd(value); }
 bool vksSubgroupIsNeeded(uint invocations) { return true; }
 
 #endif
+
+// The same `value`, given a number below 2^31 that differs between lanes. An atomic whose operand a compiler knows to be
+// the same in all lanes gets a vote and a branch around it, which takes longer than the atomic.
+uint vksUnlikeInLanes(uint value, uint number) { return value + vksHiddenZero(number); }
 
 // Use this in place of gl_LocalInvocationIndex, to which lanes have no defined relation.
 uint vksInvocation() { return vksSubgroup() * VKS_LANES + vksLane(); }

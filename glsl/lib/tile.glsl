@@ -9,11 +9,14 @@
 #define VKS_TILE_GLSL
 #include "scan.glsl"
 
-const uint VKS_CELL_WORDS = VKS_TILE + VKS_GROUP_SIZE + 1;
+// Blocks of an odd number of items meet in no bank. Even ones need spare cells between the slots.
+const bool VKS_ODD_ITEMS = VKS_ITEMS % 2 == 1;
+const uint VKS_CELL_WORDS = VKS_TILE + (VKS_ODD_ITEMS ? VKS_MAX(VKS_TILE / 32, VKS_LANES) : VKS_GROUP_SIZE) + 1;
 const uint VKS_TILE_WORDS = VKS_CELL_WORDS + 2 * VKS_SCAN_WORDS + 1;
 
-// A band is this many striped items. An invocation works on all of a band, or skips it.
-const uint VKS_BAND_ITEMS = VKS_ITEMS % 8 == 0 ? 4 : VKS_ITEMS % 2 == 0 ? 2 : 1;
+// A band is this many striped items. An invocation works on all of a band, or skips it. Odd items are one band, so
+// a short tile leaves its last subgroups idle.
+const uint VKS_BAND_ITEMS = VKS_ITEMS % 8 == 0 ? 4 : VKS_ODD_ITEMS ? VKS_ITEMS : 2;
 
 struct VksTile {
     // Its first word of shared memory.
@@ -25,7 +28,7 @@ struct VksTile {
     // How many slots from there on are in use and belong to its subgroup. It may be negative.
     int held;
     bool skips_bands;
-    // A spare cell follows this many slots, which spreads blocked accesses over the banks.
+    // With even items, a spare cell follows this many slots, which spreads blocked accesses over the banks.
     uint period;
 };
 
@@ -44,10 +47,10 @@ VksTile vksFittedTile(uint at, uint length) {
     return vksTileOf(at, length, (length + BAND - 1) / BAND * (VKS_BAND_ITEMS * VKS_LANES), true);
 }
 
-// The same tile for use inside a loop, given a number that changes with each turn and stays below 2^31.
-// Compilers would otherwise work out every item's slot and address before the loop, and run out of registers.
+// The same tile for use inside a loop, or in a later phase, given a number that is new there and stays below 2^31.
+// Compilers would otherwise work out every item's slot and address once, and run out of registers to keep them.
 VksTile vksTileInLoop(VksTile tile, uint turn) {
-    tile.own_slot += turn >> 31;
+    tile.own_slot += vksHiddenZero(turn);
     return tile;
 }
 
@@ -66,6 +69,11 @@ bool vksHoldsBand(VksTile tile, uint band) {
 // Clear an array before filling it in this loop, or its old values stay alive and cost registers.
 #define VKS_FOR_HELD(i, tile) VKS_FOR_BANDS(vks_band) if (vksHoldsBand(tile, vks_band)) VKS_FOR_BAND_ITEMS(i, vks_band)
 
+// Visits all items, but only in the few invocations that hold some which are not in use.
+#define VKS_FOR_ITEMS_IF_SHORT(i, tile)                                                         \
+    [[dont_flatten]] if (all(bvec2(vksHoldsBand(tile, 0), !vksInUse(tile, VKS_ITEMS - 1)))) \
+        VKS_FOR_ITEMS(i)
+
 // A striped slot is `own_slot` plus this. Kept apart, the two give one address and constant offsets.
 uint vksItemOffset(uint item) { return item * VKS_LANES; }
 uint vksSlot(VksTile tile, uint item) { return tile.own_slot + vksItemOffset(item); }
@@ -74,12 +82,13 @@ uint vksSlot(VksTile tile, uint item) { return tile.own_slot + vksItemOffset(ite
 bool vksIsBelow(VksTile tile, uint item, uint slot) { return int(vksItemOffset(item)) < int(slot - tile.own_slot); }
 bool vksInUse(VksTile tile, uint item) { return int(vksItemOffset(item)) < tile.held; }
 
-uint vksCell(VksTile tile, uint slot) { return tile.at + slot + slot / tile.period; }
+uint vksCell(VksTile tile, uint slot) { return tile.at + slot + (VKS_ODD_ITEMS ? 0 : slot / tile.period); }
 
 // The cell of slot + offset, cheaply where the constant offset is a multiple of the period.
 uint vksCell(VksTile tile, uint slot, uint offset) {
-    return offset % tile.period == 0 ? vksCell(tile, slot) + (offset + offset / tile.period)
-                                     : vksCell(tile, slot + offset);
+    uint cell_offset = offset + (VKS_ODD_ITEMS ? 0 : offset / tile.period);
+    bool is_cheap = VKS_ODD_ITEMS || offset % tile.period == 0;
+    return is_cheap ? vksCell(tile, slot) + cell_offset : vksCell(tile, slot + offset);
 }
 
 uint vksStripedCell(VksTile tile, uint item) { return vksCell(tile, tile.own_slot, vksItemOffset(item)); }

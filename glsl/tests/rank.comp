@@ -5,16 +5,17 @@
 
 GUARDED_MEMORY(VKS_TILE_WORDS)
 
-void testRanking(VksTile tile, VksCounters counters, uint values, uint row) {
+void testRanking(VksTile tile, uint values, bool stable, uint row) {
+    VksCounters counters = vksCounters(tile, values, stable);
     uint digits[VKS_ITEMS], slots[VKS_ITEMS];
     getStriped(tile, 0, digits);
     VKS_FOR_ITEMS(i) digits[i] %= values;
-    vksClearCounters(tile, counters, values);
+    vksClearCounters(counters);
     barrier();
-    vksRankByDigit(tile, counters, values, digits, slots);
+    vksRankByDigit(tile, counters, digits, slots);
     putStriped(tile, row, slots);
     for (uint value = vksInvocation(); value < VKS_TILE; value += VKS_GROUP_SIZE) {
-        put(row + 1, value, vksItemsBelowDigit(tile, values, value));
+        put(row + 1, value, vksItemsBelowDigit(tile, counters, value));
     }
     barrier();
 }
@@ -22,8 +23,8 @@ void testRanking(VksTile tile, VksCounters counters, uint values, uint row) {
 void main() {
     soilMemory();
     VksTile tile = givenTile(AT);
-    // With this many values there are only two sets, so subgroups take turns.
-    testRanking(tile, vksStableCounters(VKS_TILE), argument(2), 0);
-    testRanking(tile, vksUnstableCounters(16), min(argument(2), 16), 2);
+    // With many values there are only two sets, so subgroups take turns.
+    testRanking(tile, argument(2), true, 0);
+    testRanking(tile, min(argument(2), 16), false, 2);
     checkGuards();
 }

@@ -13,10 +13,10 @@ macro_rules! export {
 }
 
 export! {
-    TRACE_BINS, TRACE_COUNTING, TRACE_DIVIDED_TIES, TRACE_FIRST_DEAL,
+    TRACE_BINS, TRACE_COUNTING, TRACE_UNREACHED_SPLITTER, TRACE_FIRST_DEAL,
     TRACE_GATHERED_SPLIT, TRACE_LATER_ROUND, TRACE_LIMIT_LIFTED,
-    TRACE_LIMIT_LOWERED, TRACE_LONG_BUCKET, TRACE_MERGE, TRACE_RADIX, TRACE_SAMPLE_LISTS, TRACE_SETTLED_RANKS,
-    TRACE_TIE_REPAIR, TRACE_UNSPLIT,
+    TRACE_LIMIT_LOWERED, TRACE_LONG_BUCKET, TRACE_MERGE, TRACE_RADIX, TRACE_CHOSEN_SPLITTERS, TRACE_SETTLED_RANKS,
+    TRACE_TIE_REPAIR, TRACE_FULL_INTERVAL,
 }
 
 /// Values of the tuning `family`.
@@ -27,7 +27,7 @@ pub const TINY: u32 = Family::Tiny as u32;
 
 /// The words of scratch in which a sort, or a filter for top-k, notes its branches.
 pub fn trace_words(desc: &SortDesc) -> Vec<usize> {
-    let split = matches!(desc.layout(), Layout::Segments(_)).then_some(abi::SEGMENT_WORK_WORD);
+    let split = matches!(desc.layout(), Layout::Segments(_)).then_some(abi::WORK_WORD_AFTER_TRACE);
     [0].into_iter().chain(split).map(|first| (first + abi::TRACE_WORD) as usize).collect()
 }
 

@@ -104,12 +104,19 @@ impl Dispatches {
 
     /// Each dispatch with the barrier before it. The first has none.
     pub fn with_waits(&self) -> impl Iterator<Item = (Wait, &Dispatch)> {
-        let mut has_settled = false;
-        self.as_slice().iter().enumerate().map(move |(index, dispatch)| match dispatch.grid {
-            Grid::Indirect(..) => (Wait::ForArguments, dispatch),
-            Grid::Settled(..) if !std::mem::replace(&mut has_settled, true) => (Wait::ForArguments, dispatch),
-            _ if index == 0 || dispatch.runs_beside => (Wait::No, dispatch),
-            _ => (Wait::ForWrites, dispatch),
+        let (all, mut has_settled) = (self.as_slice(), false);
+        all.iter().enumerate().map(move |(index, dispatch)| {
+            if index == 0 || dispatch.runs_beside {
+                return (Wait::No, dispatch);
+            }
+            // One barrier serves a dispatch and those beside it.
+            let beside = all[index + 1..].iter().take_while(|it| it.runs_beside);
+            let needs_arguments = [dispatch].into_iter().chain(beside).any(|it| match it.grid {
+                Grid::Direct(_) => false,
+                Grid::Indirect(..) => true,
+                Grid::Settled(..) => !std::mem::replace(&mut has_settled, true),
+            });
+            (if needs_arguments { Wait::ForArguments } else { Wait::ForWrites }, dispatch)
         })
     }
 

@@ -22,6 +22,9 @@ pub(crate) enum Part {
     /// What top-k keeps while the spare copy is in use.
     KeptKeys,
     KeptValues,
+    /// Where a split merges the pieces of a bucket while others still read the spare copy.
+    MergeKeys,
+    MergeValues,
     /// Stands in for the output keys if the caller wants none.
     OutputKeys,
     /// Indirect arguments. A binding may start a little before its part, so only the last part is clear of all others.
@@ -29,9 +32,22 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 12] = {
         use Part::*;
-        [Trace, Work, Counts, KeptCounts, SpareKeys, SpareValues, KeptKeys, KeptValues, OutputKeys, Grids]
+        [
+            Trace,
+            Work,
+            Counts,
+            KeptCounts,
+            SpareKeys,
+            SpareValues,
+            KeptKeys,
+            KeptValues,
+            MergeKeys,
+            MergeValues,
+            OutputKeys,
+            Grids,
+        ]
     };
 }
 

@@ -12,16 +12,19 @@ const NVIDIA: Policy = Policy {
     largest: tile(1024, 8),
     // 1,024 pairs take 10 us, and 12 in the largest tile.
     lone: tile(512, 4),
-    // Two workgroups fit, and hide each other's waits. Quarter tiles lose their 10% to deeper trees and overflow.
-    finish: tile(512, 8),
+    // Two workgroups fit, and hide each other's waits. With 9 items, 6 million depths take 8% longer.
+    partition: tile(512, 11),
+    finish: tile(512, 11),
+    long_finish: tile(1024, 11),
+    // 16,384 pairs take a fifth longer with 5 items.
+    small_split: tile(512, 3),
+    // Three workgroups fit.
+    medium_partition: tile(512, 5),
+    medium_finish: tile(1024, 7),
+    // Ranking twice as many takes as long as a second dispatch.
+    draw: tile(512, 4),
     // The most whose indices fit beside it. 1,024 x 4 is no faster.
     sample: tile(512, 8),
-    // 3 million depths take 10 us less than with 512 x 8, and 5 less than with 1,024 x 2.
-    sample_list: tile(512, 4),
-    // With 16 items, only half as many invocations fit: 2^24 keys take 87 us instead of 76.
-    partition: tile(512, 8),
-    // Stretches of four keys for each of its buckets. Only one workgroup fits, so a key takes a quarter longer.
-    wide_partition: tile(1024, 8),
     // 10 million pairs take 208 us by 13 bits: 237 with 1,024 x 8, and 241 with 256 x 8.
     radix: tile(512, 8),
     // Two workgroups fit. 256 rows of 128,256 take 13% longer with 1,024 invocations.
@@ -55,35 +58,23 @@ const NVIDIA: Policy = Policy {
     multiplies: 1,
     // A counting pass has about eight times the instructions of a phase.
     merge_phases_per_pass: 8,
-    // With 10, subgroups take turns: 2^24 pairs take 538 us instead of 527.
-    digit_bits: 9,
+    // Two passes then take the 22 bits in which the keys of a bucket often differ.
+    digit_bits: 11,
 
     // 83,883 pairs in 2,003 segments take 20 us, and 36 with a list. The limits themselves are not measured.
     direct_keys: 1 << 18,
     direct_segments: 1 << 14,
 
-    // Tables of two bytes for each tile and bucket then stay near 3% of the keys.
+    // Tables of two bytes for each tile and bucket then stay near 2% of the keys.
     fanout: 256,
-    // The most that its tile can classify.
-    wide_fanout: 2048,
-    // 256 buckets that fill 9/16 of the largest tile.
-    few_keys: 1_179_648,
+    // One level then reaches 2^24 keys.
+    wide_fanout: 4096,
     // The most that the bound on scratch allows.
     merge_room_keys: 1 << 21,
-    // About one bucket in sixty overflows.
-    fill: 75,
-    // Any overflow at all adds 16 us.
-    roomy_fill: 66,
-    roomy_keys: 6 << 20,
-    // 3 million depths take 130 us, and 142 at 66%.
-    wide_fill: 55,
-    // What the sample tile holds for the two levels of 2^24 keys.
-    samples_per_bucket: 48,
-    // Joining lists costs their square: with 64 samples, 4 million keys spend 8 us more on it.
-    wide_samples_per_bucket: 32,
-    most_sample_lists: 32,
-    // For 2^24 keys, two lists take 4 us longer than one tile.
-    single_list_samples: 8192,
+    // About one bucket in twenty-five overflows. 60% and 76% take as long.
+    fill: 68,
+    // With 32, choosing the splitters costs what the fuller buckets save.
+    samples_per_bucket: 16,
 
     // Up to two digits, it makes fewer passes over the keys than a split.
     radix_bits: 16,
@@ -146,7 +137,10 @@ const INTEL: Policy = Policy {
 const APPLE: Policy = Policy {
     // 512 invocations get 208 registers each, so pairs spill with 8 items. 256 x 8 takes twice as long to compile.
     largest: tile(512, 4),
-    finish: tile(512, 4),
+    partition: tile(512, 7),
+    finish: tile(512, 5),
+    long_finish: tile(512, 7),
+    medium_finish: tile(512, 5),
     sample: tile(512, 4),
     // The network takes about 2 s to compile with 6 items, and 3 to 5 s with 8.
     bare_chunk_items: 4,
@@ -171,11 +165,11 @@ const CPU: Policy = Policy {
     fallback_lanes: 8,
     largest: tile(256, 4),
     lone: tile(256, 4),
-    finish: tile(256, 4),
+    partition: tile(256, 3),
+    finish: tile(256, 3),
+    long_finish: tile(256, 5),
+    draw: tile(128, 4),
     sample: tile(256, 4),
-    sample_list: tile(256, 4),
-    partition: tile(256, 4),
-    wide_partition: tile(256, 4),
     radix: tile(256, 4),
     filter: tile(256, 4),
     select: tile(128, 2),
@@ -184,10 +178,8 @@ const CPU: Policy = Policy {
     chunk_items: 4,
     segment_items: 4,
     written_merges: 0,
-    wide_fanout: 8,
-    few_keys: 0,
+    wide_fanout: 64,
     merge_room_keys: 0,
-    roomy_keys: 0,
     // Its three small kernels compile in a sixth of the time of a split's.
     radix_bits: 32,
     ..GENERIC
@@ -197,21 +189,18 @@ const CPU: Policy = Policy {
 const TINY: Policy = Policy {
     largest: tile(64, 4),
     lone: tile(64, 4),
-    finish: tile(64, 2),
+    partition: tile(64, 3),
+    finish: tile(64, 3),
+    long_finish: tile(64, 5),
+    draw: tile(64, 4),
     sample: tile(64, 4),
-    sample_list: tile(64, 4),
-    partition: tile(64, 4),
-    wide_partition: tile(64, 4),
     radix: tile(64, 4),
     filter: tile(64, 4),
     select: tile(64, 2),
     min_group: 64,
     fanout: 16,
     wide_fanout: 64,
-    few_keys: 2048,
-    single_list_samples: 512,
     merge_room_keys: 2048,
-    roomy_keys: 3000,
     radix_bits: 8,
     unscanned_tiles: 8,
     overflow_groups: 2,

@@ -1,17 +1,22 @@
 //! Shrinks a family's policy to one device's limits, and checks that a policy is legal there.
 
-use super::{FIELDS, Legal, Policy, SLOTS_PER_BUCKET, Tile};
-use crate::error::{Result, check_limit};
+use super::{FIELDS, Legal, Policy, Tile};
+use crate::error::{Result, check_limit, invalid};
 use crate::limits::Limits;
 use crate::shader::Module;
-use crate::shader::abi::{self, Constants};
+use crate::shader::abi::Constants;
 use crate::shader::shared_memory::shared_bytes;
 use std::collections::BTreeMap;
 
-/// Slots and counts within a tile have 13 bits.
+/// A tile on chip has positions of 13 bits, and one of a split has 14.
 const MOST_SLOTS: u32 = 8192;
-/// With fewer, the tables of a level would pass the bound on scratch.
+const MOST_SPLIT_SLOTS: u32 = 16384;
+/// With fewer, the tables of many nodes would pass the bound on scratch.
 const SLOTS_PER_USUAL_BUCKET: u32 = 16;
+
+fn gathers_buckets(name: &str) -> bool {
+    name.ends_with("finish") || name.ends_with("partition") || name == "small_split"
+}
 
 impl Legal {
     /// The error is a sentence about `name`.
@@ -37,22 +42,15 @@ impl Policy {
     }
 
     /// The shared memory of the hungriest kernel that takes a tile of this name.
-    fn shared_bytes(name: &str, tile: Tile, largest: Tile, device: &Limits) -> u32 {
+    fn shared_bytes(name: &str, tile: Tile, device: &Limits) -> u32 {
         let module = match name {
             "sample" => Module::SplitSample,
-            "sample_list" => Module::SplitChoose,
+            "draw" => Module::SplitDraw,
             "filter" => Module::TopFilter,
             _ => Module::SplitFinishShort,
         };
-        let constants = Constants {
-            group_size: tile.group,
-            items: tile.items,
-            lanes: device.lanes,
-            gathers: 1,
-            sort_words: 2,
-            finish_tile: if name == "largest" { tile.slots() } else { largest.slots() },
-            ..Constants::default()
-        };
+        let (group_size, items, lanes) = (tile.group, tile.items, device.lanes);
+        let constants = Constants { group_size, items, lanes, gathers: 1, sort_words: 2, ..Constants::default() };
         shared_bytes(module, device.native_subgroups, &constants)
     }
 
@@ -63,22 +61,19 @@ impl Policy {
         for (name, tile) in self.tiles() {
             tile.group = tile.group.min(device.max_invocations).max(device.lanes);
             let is_too_large = |tile: Tile| {
-                (name != "largest" && tile.slots() > largest.slots())
-                    || Self::shared_bytes(name, tile, largest, device) > device.shared_bytes
+                (name != "largest" && name != "radix" && !gathers_buckets(name) && tile.slots() > largest.slots())
+                    || Self::shared_bytes(name, tile, device) > device.shared_bytes
             };
-            while is_too_large(*tile) && (tile.group > min_group || tile.items > 2) {
-                if tile.group > min_group { tile.group /= 2 } else { tile.items /= 2 }
+            while is_too_large(*tile) && (tile.group > min_group || tile.items > 3) {
+                // Odd items stay odd.
+                if tile.group > min_group { tile.group /= 2 } else { tile.items = (tile.items / 2) | (tile.items % 2) }
             }
             if name == "largest" {
                 largest = *tile;
             }
         }
         self.longest_short_run = self.longest_short_run.min(largest.slots() / 4);
-        self.fanout = self.fanout.min(self.partition.slots() / SLOTS_PER_USUAL_BUCKET);
-        self.wide_fanout = self.wide_fanout.min(self.wide_partition.slots() / SLOTS_PER_BUCKET);
-        let most_rows = largest.slots() / abi::SLOTS_PER_STRETCH;
-        self.few_keys =
-            self.few_keys.min(largest.slots() * 9 / 16 * self.fanout).min(most_rows * self.partition.slots());
+        self.fanout = self.fanout.min(1 << (self.partition.slots() / SLOTS_PER_USUAL_BUCKET).ilog2());
         self
     }
 
@@ -90,23 +85,19 @@ impl Policy {
         for (name, &mut tile) in self.tiles() {
             at_most(name, tile.group, device.invocation_limit, most_invocations)?;
             at_most("lanes of a subgroup", device.lanes, name, tile.group)?;
-            at_most(name, tile.slots(), "the limit on a tile's slots", MOST_SLOTS)?;
-            let bytes = Self::shared_bytes(name, tile, largest, device);
+            if tile.items % 2 == 0 && !tile.items.is_power_of_two() {
+                return invalid(format!("{name}.items must be odd or a power of two, not {}", tile.items));
+            }
+            let most_slots = if gathers_buckets(name) || name == "radix" { MOST_SPLIT_SLOTS } else { MOST_SLOTS };
+            at_most(name, tile.slots(), "the limit on a tile's slots", most_slots)?;
+            let bytes = Self::shared_bytes(name, tile, device);
             at_most(name, bytes, "maxComputeSharedMemorySize", device.shared_bytes)?;
         }
         at_most("min_group", self.min_group, device.invocation_limit, most_invocations)?;
         at_most("lanes of a subgroup", device.lanes, "min_group", self.min_group)?;
-        for (name, tile) in [("lone", self.lone), ("finish", self.finish)] {
-            at_most(name, tile.slots(), "the size of the largest tile", largest.slots())?;
-        }
+        at_most("lone", self.lone.slots(), "the size of the largest tile", largest.slots())?;
         at_most("longest_short_run", self.longest_short_run, "half of the largest tile", largest.slots() / 2)?;
-        for (name, fanout, tile) in [
-            ("fanout", self.fanout, self.partition),
-            ("fanout", self.fanout, self.wide_partition),
-            ("wide_fanout", self.wide_fanout, self.wide_partition),
-        ] {
-            at_most(name, fanout, "a quarter of a partition's tile", tile.slots() / SLOTS_PER_BUCKET)?;
-        }
+        at_most("fanout", self.fanout, "what a partition's tile can tell apart", self.partition.most_buckets())?;
         Ok(self)
     }
 }

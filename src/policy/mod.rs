@@ -8,9 +8,6 @@ pub(crate) use families::Family;
 
 use std::ops::RangeInclusive;
 
-/// The least slots of a partition's tile for each bucket: its classifier must fit the tile's cells.
-pub(crate) const SLOTS_PER_BUCKET: u32 = 4;
-
 /// What a workgroup holds: `items` keys in the registers of each of `group` invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tile {
@@ -21,6 +18,11 @@ pub(crate) struct Tile {
 impl Tile {
     pub const fn slots(self) -> u32 {
         self.group * self.items
+    }
+
+    /// The most buckets that a partition with this tile can tell apart. Their thresholds must fit its cells.
+    pub const fn most_buckets(self) -> u32 {
+        1 << (self.slots() * 2 / 5).ilog2()
     }
 }
 
@@ -48,7 +50,7 @@ pub(crate) struct Field {
 
 macro_rules! policy {
     (
-        tiles { $($(#[$tile_doc:meta])* $tile:ident,)* }
+        tiles { $($(#[$tile_doc:meta])* $tile:ident: $items:expr,)* }
         numbers { $($(#[$doc:meta])* $number:ident: $legal:expr,)* }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +68,7 @@ macro_rules! policy {
                 },
                 Field {
                     name: concat!(stringify!($tile), ".items"),
-                    legal: powers(2..=16),
+                    legal: $items,
                     place: |policy| &mut policy.$tile.items,
                 },
             )*
@@ -83,24 +85,33 @@ macro_rules! policy {
 
 policy! {
     tiles {
-        /// Sorts the longest run that stays on chip, and the longest buckets.
-        largest,
+        /// Sorts the longest run that stays on chip.
+        largest: powers(2..=16),
         /// Sorts a whole buffer that fits it. Few items keep that one workgroup's time short.
-        lone,
-        /// Sorts the usual buckets of a large split.
-        finish,
-        /// Sorts a node's sample.
-        sample,
-        /// Sorts the sample of a whole buffer if it fits, or else one list of it.
-        sample_list,
-        partition,
-        /// Partitions by up to `wide_fanout` splitters, and buffers too long for two levels of `partition`.
-        wide_partition,
-        radix,
+        lone: powers(2..=16),
+
+        // The tiles of a split may also have an odd number of items, which takes less shared memory.
+        /// Groups keys by bucket.
+        partition: any(2..=16),
+        /// Sorts the usual buckets. Buffers of middling size give it half the invocations.
+        finish: any(2..=16),
+        /// Sorts the buckets that are too long for `finish`. It also partitions the largest buffers that take one level.
+        long_finish: any(2..=16),
+        /// With `graded_tiles`, it both partitions and finishes a whole buffer of few keys.
+        small_split: any(2..=16),
+        /// These two take the next larger buffers.
+        medium_partition: any(2..=16),
+        medium_finish: any(2..=16),
+        /// Holds the samples of a whole buffer that one dispatch ranks. More of them take a second dispatch.
+        draw: powers(2..=8),
+        /// Sorts the sample of one of many nodes.
+        sample: powers(2..=16),
+
+        radix: any(2..=16),
         /// Keeps the first k of a slice of up to 32 such tiles, for a k of up to three quarters of one.
-        filter,
+        filter: powers(2..=16),
         /// Selects a larger k, with as many histogram bins as it has slots. It also lists segments.
-        select,
+        select: powers(2..=16),
     }
     numbers {
         /// The subgroup width to ask for, where the device offers a choice.
@@ -109,7 +120,7 @@ policy! {
         fallback_lanes: powers(4..=128),
         /// The smallest workgroup that keeps the device busy.
         min_group: powers(64..=256),
-        /// 1 gives runs on chip a choice of up to four tiles. 0 compiles only the largest.
+        /// 1 gives runs on chip and splits a choice of tiles by size. 0 compiles only the largest.
         graded_tiles: any(0..=1),
 
         /// Runs up to this length share a tile and go through the network, as do chunks of nearly twice that.
@@ -135,29 +146,16 @@ policy! {
         direct_keys: any(0..=1 << 22),
         direct_segments: any(0..=1 << 15),
 
-        /// The most buckets of a node.
+        /// The most buckets of one of many nodes.
         fanout: powers(8..=1024),
-        /// The same where one level can then split a whole buffer. No more than `fanout` turns that off.
-        /// The `partition` tile takes up to a quarter of its slots in buckets, and `wide_partition` takes more.
+        /// The most buckets of a whole buffer that takes one level, as far as the partition's tile can tell them apart.
         wide_fanout: powers(8..=4096),
-        /// Up to this many keys, dispatches cost more than idle invocations: one level fills `largest` tiles by half.
-        few_keys: any(0..=1 << 24),
-        /// Up to this many keys, scratch has room to merge a long bucket without another dispatch.
+        /// Up to this many keys, scratch has room to merge a bucket that is too long for any tile without another dispatch.
         merge_room_keys: any(0..=1 << 21),
-        /// How full buckets make the `finish` tile on average, in percent. Those that overflow cost a second kernel.
+        /// How full buckets make the `finish` tile on average, in percent. Those that overflow go to `long_finish`.
         fill: any(25..=100),
-        /// The same up to `roomy_keys`, where any overflow at all costs more than emptier tiles do.
-        roomy_fill: any(25..=100),
-        roomy_keys: any(0..=1 << 30),
-        /// The same for a wide level, which has fewer samples. Out of buckets, it may go up to `roomy_fill`.
-        wide_fill: any(25..=100),
-        /// Samples for each bucket, as far as the `sample` tile holds them.
+        /// Samples for each bucket of a whole buffer. Other nodes take two or three times as many, if they fit `sample`.
         samples_per_bucket: any(1..=256),
-        /// The same for a wide level, whose sample has up to `most_sample_lists` tiles.
-        wide_samples_per_bucket: any(1..=256),
-        most_sample_lists: any(1..=32),
-        /// A sample of up to this many keys is rather cut to one tile than given a dispatch to join its lists.
-        single_list_samples: any(0..=1 << 20),
 
         /// Whole buffers that are compared by at most this many bits take the radix sort.
         radix_bits: any(0..=64),
@@ -169,7 +167,7 @@ policy! {
         idle_groups: any(0..=65_535),
         /// Up to this many idle workgroups cost less than a dispatch to size the grid.
         unsized_groups: any(0..=65_535),
-        /// Workgroups that share the rare long buckets.
+        /// Workgroups of the `long_finish` tile that the device runs at once.
         overflow_groups: any(1..=65_535),
         /// The most keys that an invocation holds for the top-k of short rows. Below 8, those rows are sorted.
         short_top_items: powers(4..=16),

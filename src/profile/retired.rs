@@ -6,5 +6,16 @@
 #[rustfmt::skip]
 pub(super) const RETIRED_FIELDS: &[&str] = &[
     "dense_tiles",
+    "few_keys",
+    "most_sample_lists",
+    "roomy_fill",
+    "roomy_keys",
+    "sample_list.group",
+    "sample_list.items",
+    "single_list_samples",
     "sparse_keys",
+    "wide_fill",
+    "wide_partition.group",
+    "wide_partition.items",
+    "wide_samples_per_bucket",
 ];

@@ -110,6 +110,17 @@ specialization! { specialization_glsl;
     reads_output,
     /// 1 if `chunk_size` is only the least, and the first of the kernel's own parameters gives the levels of a run.
     any_length,
+    /// 1 if the keys are sure not to take NumPy's order, which leaves its code out.
+    total_order,
+    /// 1 if the keys' input binding, or their output binding, holds each key beside its value.
+    paired_input,
+    paired_output,
+    /// Up to this many rows, an invocation reads one row of a split's table. Beyond, it reads four.
+    short_table_rows,
+    /// The most samples of the root that one dispatch ranks.
+    drawn_samples,
+    /// 1 if each piece of a long bucket has its own workgroup.
+    spreads_pieces,
 }
 
 shared_constants! { constants_glsl;
@@ -127,19 +138,23 @@ shared_constants! { constants_glsl;
     BINDING_VALUES_OUT = 3,
     /// Counters, lists and tables in the scratch range.
     BINDING_WORK = 4,
-    BINDING_COUNT_BUFFER = 5,
+    /// A kernel has only one use for each of the last three.
+    FREE_BINDING_A = 5,
+    FREE_BINDING_B = 6,
+    FREE_BINDING_C = 7,
+    BINDING_COUNT_BUFFER = FREE_BINDING_A,
+    BINDING_MERGE_KEYS = FREE_BINDING_A,
     /// Chunk counts, or the begins of segments.
-    BINDING_BOUNDS = 6,
-    BINDING_SEGMENT_ENDS = 7,
-    BINDING_SEGMENT_COUNT = BINDING_KEYS_IN,
-    /// The same, for a kernel that binds the keys and no scratch.
-    BINDING_SEGMENT_COUNT_FOR_WORK = BINDING_WORK,
-    BINDING_SELECTED_COUNTS = BINDING_SEGMENT_ENDS,
+    BINDING_BOUNDS = FREE_BINDING_B,
+    BINDING_MERGE_VALUES = FREE_BINDING_B,
+    BINDING_SEGMENT_ENDS = FREE_BINDING_C,
+    BINDING_SELECTED_COUNTS = FREE_BINDING_C,
     /// The work range again, read only.
-    BINDING_SETTLED = BINDING_SEGMENT_ENDS,
-    BINDING_SAMPLES = BINDING_KEYS_OUT,
-    BINDING_MERGE_KEYS = BINDING_COUNT_BUFFER,
-    BINDING_MERGE_VALUES = BINDING_BOUNDS,
+    BINDING_SETTLED = FREE_BINDING_C,
+    /// These are for kernels that bind no keys, no scratch, or no values.
+    BINDING_SEGMENT_COUNT = BINDING_KEYS_IN,
+    BINDING_SEGMENT_COUNT_FOR_WORK = BINDING_WORK,
+    BINDING_ROOT_GRIDS = BINDING_VALUES_OUT,
 
     /// The bit of a binding's first word that says that its range starts two bytes later.
     ODD_HALF_BIT = 31,
@@ -153,13 +168,11 @@ shared_constants! { constants_glsl;
     READS_SEGMENT_COUNT = 1 << 3,
     GENERATES_INDICES = 1 << 4,
     SKIPS_KEYS = 1 << 5,
-    /// The split's first level has one node.
-    ONLY_NODE = 1 << 6,
-    /// Its nodes are chunks, all but the last full, so each knows where its records go.
+    /// The level has one node, which holds a whole buffer.
+    SPLITS_ROOT = 1 << 6,
+    /// The first level's nodes are chunks, all but the last full, so each knows where its records go.
     EVEN_NODES = 1 << 7,
     FILLS_LIST = 1 << 8,
-    /// Each piece of a long bucket has its own workgroup.
-    SPREADS_PIECES = 1 << 9,
     SAMPLES_POORLY = 1 << 10,
     /// A segment ends where the next begins.
     SHARES_OFFSETS = 1 << 11,
@@ -170,17 +183,8 @@ shared_constants! { constants_glsl;
     /// A radix sort moves its input out of the way, or segments go to other ranges, even those of one key.
     COPIES_INPUT = 1 << 14,
     SKIPS_SCAN = 1 << 15,
-    /// The only node has all of a count that the host knows, and `max_fanout` buckets. Its records need no load.
-    KNOWN_NODE = 1 << 16,
-    /// `route.comp` sizes the grids by the GPU-side count, within the host's bounds.
-    ROUTED = 1 << 17,
     /// A filter has whole rows and a small k, so it puts them in order itself.
     ORDERS_OUTPUT = 1 << 18,
-
-    /// A word for each dispatch follows `RouteParams`.
-    FIRST_ROUTE_PARAM = RouteParams::WORDS as u32,
-    ROUTED_DISPATCHES = PARAM_WORDS - FIRST_ROUTE_PARAM,
-    ROUTE_KEYS_BITS = 14,
 
     /// The work range starts with the trace, a bit for each branch that ran.
     TRACE_WORD = 0,
@@ -192,17 +196,17 @@ shared_constants! { constants_glsl;
     TRACE_LONG_BUCKET = 1 << 5,
     TRACE_GATHERED_SPLIT = 1 << 6,
     TRACE_MERGE = 1 << 7,
-    TRACE_UNSPLIT = 1 << 8,
+    TRACE_FULL_INTERVAL = 1 << 8,
     TRACE_RADIX = 1 << 9,
-    TRACE_SAMPLE_LISTS = 1 << 10,
-    TRACE_DIVIDED_TIES = 1 << 11,
+    TRACE_CHOSEN_SPLITTERS = 1 << 10,
+    TRACE_UNREACHED_SPLITTER = 1 << 11,
     TRACE_LIMIT_LIFTED = 1 << 12,
     TRACE_LIMIT_LOWERED = 1 << 13,
     /// A short row was dealt again. The next two bits are for a second and a third time.
     TRACE_FIRST_DEAL = 1 << 28,
-    /// The classes of a segment sort run side by side, so they only read its work range, and have a trace of their
-    /// own. The work range starts at this word of scratch, where no binding of it reaches back to that trace.
-    SEGMENT_WORK_WORD = 68,
+    /// Kernels that run side by side only read the work range, and have a trace of their own. The work range then
+    /// starts at this word of scratch, where no binding of it reaches back to that trace.
+    WORK_WORD_AFTER_TRACE = 96,
     /// Queue headers follow the trace.
     FIRST_QUEUE = 1,
     QUEUE_WORDS = 5,
@@ -222,11 +226,16 @@ shared_constants! { constants_glsl;
     NODE_WORDS = 8,
     TILE_ENTRY_WORDS = 4,
     BUCKET_WORDS = 4,
-    MERGE_ENTRY_WORDS = 4,
+    /// The columns of a split's table that lie together. Their 32 bytes are one memory transaction.
+    TABLE_BLOCK_COLUMNS = 16,
     /// A bucket's number shares a word with its piece's.
     BUCKET_BITS = 12,
-    /// A bucket can be gathered from one stretch for this many slots of `finish_tile`.
-    SLOTS_PER_STRETCH = 8,
+    /// The root gets no buckets shorter than this for the sake of having more.
+    SHORTEST_BUCKET = 400,
+    /// Samples that one workgroup of `draw.comp` ranks, and intervals that one of `choose.comp` does.
+    RANKED_PER_GROUP = 8,
+    INTERVALS_PER_GROUP = 8,
+    PIVOT_WORDS = 4,
     SELECT_THRESHOLD_WORDS = 3,
     /// Invocations for each short row of a top-k whose shape is chosen when recording, at least.
     FEWEST_PUSHED_SHARERS = 8,
@@ -288,23 +297,23 @@ shared_structs! { structs_glsl;
         bucket_length,
         max_fanout,
         samples_per_bucket,
-        /// Workgroups that share the only node's sample, or 1.
-        lists,
+        /// Enough buckets of the root to keep the device busy.
+        busy_fanout,
         seed,
     }
 
-    RouteParams {
-        /// The counts that get workgroups.
-        least,
-        most,
-        /// Workgroups beyond those that the keys fill.
-        partial_groups,
-        grids,
-    }
-
-    MergeParams {
-        queue,
-        entries,
+    FinishParams {
+        /// The queue of buckets and its entries, or the root's record.
+        source_queue,
+        sources,
+        root_table,
+        root_fanout,
+        /// Buckets up to this length are not long.
+        longest_short,
+        /// Only where each piece of a long bucket has its own workgroup.
+        piece_queue,
+        pieces,
+        /// The passes of the merge that this dispatch makes.
         first_pass,
         end_pass,
     }

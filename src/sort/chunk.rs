@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, PassId};
 use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::Constants;
+use crate::shader::abi::{Constants, RangeParams};
 
 pub(super) struct OnChip {
     pass: PassId,
@@ -90,6 +90,11 @@ impl OnChip {
         let groups = job.chunks(job.capacity).div_ceil(chunks_per_group);
         let size_grid = if job.is_one_run() { None } else { SizeGrid::if_worthwhile(builder, job, groups)? };
         Ok(Self { pass, chunks_per_group, run_levels, size_grid, unsized_groups: builder.policy.unsized_groups })
+    }
+
+    /// Sorts one run if it fits the tile, beside dispatches that then have nothing to do.
+    pub fn list_beside(&self, range: RangeParams, list: &mut Dispatches) {
+        list.beside(self.pass, 1, range, &[]);
     }
 }
 

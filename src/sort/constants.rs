@@ -46,14 +46,16 @@ impl Builder {
 
     /// Constants for a kernel that only reads keys.
     pub(super) fn key_constants(&self, job: &Job, tile: Tile) -> Constants {
+        // As `VKS_OWN_COUNTERS` in `rank.glsl`.
+        let own_counters = ((tile.items - 1) | 1).min(7);
         Constants {
             key_words: job.key_words,
             sort_words: job.sort_words,
             half_keys: (job.key_bytes == 2).into(),
             traces: job.traces.into(),
             merge_phases_per_pass: self.policy.merge_phases_per_pass,
-            // Beyond this, subgroups would take more than four turns at the counters.
-            digit_bits: self.policy.digit_bits.min((8 * tile.items * self.limits.lanes).min(tile.slots()).ilog2()),
+            // Beyond this, the counters would not fit, or subgroups would take more than eight turns at them.
+            digit_bits: self.policy.digit_bits.min((own_counters * tile.group.min(10 * self.limits.lanes)).ilog2()),
             ..self.plain_constants(tile)
         }
     }

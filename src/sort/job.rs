@@ -201,11 +201,6 @@ impl Job {
         (self.key_bytes + 4 * self.value_words).max(4)
     }
 
-    /// Bytes of a key or of a value, whichever is wider. That one's binding reaches the device's limit first.
-    pub fn widest_bytes(&self) -> u64 {
-        self.key_bytes.max(4 * self.value_words).into()
-    }
-
     /// The most chunks among this many keys.
     pub fn chunks(&self, count: u32) -> u32 {
         if self.is_one_run() { 1 } else { count.div_ceil(self.shortest_chunk).min(self.most_chunks) }

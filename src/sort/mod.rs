@@ -51,14 +51,12 @@ struct Sort {
 /// Plans a sort, or names what rules it out.
 pub(crate) fn plan(desc: &SortDesc, scope: Scope, limits: &Limits, policy: &Policy, tuning: &Tuning) -> Result<Plan> {
     desc.check()?;
-    let (mut job, mut policy, mut widest) = (Job::new(desc, limits, tuning), *policy, *desc);
+    let (mut job, policy, mut widest) = (Job::new(desc, limits, tuning), *policy, *desc);
     if scope == Scope::AnyShape {
         if !matches!(desc.layout(), Layout::Chunks(_) | Layout::CountedChunks(_)) {
             return invalid("a sort of any shape needs a layout of chunks, whose length is that of the longest row");
         }
         job.kernels = if desc.top_k().is_some() { Kernels::SharedWithTopK } else { Kernels::Shared };
-        // Each of these would give a single long row kernels of its own.
-        policy = Policy { wide_fanout: policy.fanout, sample_list: policy.sample, most_sample_lists: 1, ..policy };
         // Rows of one key have the most chunk counts, and the longest output.
         widest = desc.of_shape(Count::rows(desc.capacity(), 1))?;
     }

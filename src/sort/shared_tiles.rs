@@ -1,6 +1,7 @@
 //! The few on-chip kernels that serve rows of every length, for a sort whose shape is chosen when recording.
 
 use super::job::{Job, Kernels};
+use super::split::longest_in_one_level;
 use super::tiles::Network;
 use crate::plan::Builder;
 use crate::policy::Tile;
@@ -53,7 +54,9 @@ fn choose_network(builder: &Builder, job: &Job, small: Reach, large: Reach) -> (
         sizes.find_map(|most| Some(Reach { tile: builder.tiles().three_quarters(reach.tile, most)?, most, ..reach }))
     };
     // Where long rows take a second level, its kernels use up the pipeline that a network of three quarters needs.
-    if !has_spare_pipelines && builder.policy.few_keys < LONG_ROW {
+    if !has_spare_pipelines
+        && longest_in_one_level(builder, &job.with_shape(LONG_ROW, LONG_ROW, LONG_ROW)) < LONG_ROW.into()
+    {
         return listed(reach, 4);
     }
     let tile_of = |reach| three_quarters(reach).map(|reach| reach.tile);

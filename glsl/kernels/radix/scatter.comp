@@ -34,7 +34,7 @@ void main() {
     Span span = chunkSpan(workgroupIndex());
     if (span.size == 0) return;
     VksTile tile = vksPaddedTile(TILE_AT, span.size);
-    VksCounters counters = vksStableCounters(MAX_FANOUT);
+    VksCounters counters = vksCounters(tile, digitValues(), true);
     bool loads_values = VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES);
     uint digits[VKS_ITEMS], slots[VKS_ITEMS], outputs[VKS_ITEMS];
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
@@ -44,13 +44,13 @@ void main() {
     loadStriped(KEYS, tile, span.begin, keys);
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
     if (LOADS_VALUES_EARLY && loads_values) loadStriped(VALUES, tile, span.begin, values);
-    vksClearCounters(tile, counters, digitValues());
+    vksClearCounters(counters);
     uint first_output = vksExclusiveAdd(vksOtherScanAt(tile), counts.x, digitValues()) + counts.y;
 
     findDigits(keys, digits);
-    vksRankByDigit(tile, counters, digitValues(), digits, slots);
+    vksRankByDigit(tile, counters, digits, slots);
     if (own_digit < digitValues()) {
-        vksStore(OFFSETS_AT + own_digit, first_output - vksItemsBelowDigit(tile, digitValues(), own_digit));
+        vksStore(OFFSETS_AT + own_digit, first_output - vksItemsBelowDigit(tile, counters, own_digit));
     }
     findStableOrigins(tile, digits, slots);
     VKS_FOR_ITEMS(i) outputs[i] = vksLoad(OFFSETS_AT + digits[i]) + tile.own_slot;

@@ -1,75 +1,113 @@
 #version 450
-// Takes the splitters of the only node from several sorted lists of samples, without merging them.
-// Each workgroup ranks the samples of one list within one other list, and adds that to their tallies. Whoever adds
-// last knows a sample's rank among all. It has the tile of sample.comp.
-#include "fanout.glsl"
-#include "io/counts.glsl"
+// Takes the root's splitters from a large sample. The pivots of draw.comp cut the order of the samples into intervals.
+// Each workgroup reads all samples, keeps those of its few intervals, and ranks each interval by counting.
 #include "io/samples.glsl"
-#include "lib/search.glsl"
-#include "lib/tile.glsl"
+#include "lib/shared.glsl"
+#include "root.glsl"
 
-VKS_SHARED_MEMORY(VKS_SEARCH_WORDS(VKS_TILE, SORT_WORDS))
+// A team of invocations ranks one interval, and can keep a sample each.
+const uint TEAM = VKS_GROUP_SIZE / INTERVALS_PER_GROUP;
+const uint SAMPLE_WORDS = 2 * SORT_WORDS;
 
-// Lists come from consecutive parts of the node, so equal keys of an earlier list come first, and those of a later
-// list last. The search counts equal keys, so a later list is searched from its end, with all keys inverted.
-uvec2 loadSearchKey(VksTile tile, uint list, uint rank, bool inverts) {
-    return loadSampleKey(list * tile.size + rank) ^ (inverts ? uvec2(VKS_ALL_ONES) : uvec2(0));
+const uint KEPT_AT = 0;
+const uint PIVOTS_AT = KEPT_AT + VKS_GROUP_SIZE * SAMPLE_WORDS;
+// How many samples each interval has, and then how many come before the first.
+const uint COUNTS_AT = PIVOTS_AT + INTERVALS_PER_GROUP * SAMPLE_WORDS;
+const uint LOWER_AT = COUNTS_AT + INTERVALS_PER_GROUP;
+VKS_SHARED_MEMORY(LOWER_AT + 1)
+
+Sample sampleAt(uint at, uint entry) {
+    uint word = at + entry * SAMPLE_WORDS;
+    return Sample(uvec2(vksLoad(word), WIDE_KEYS ? vksLoad(word + 1) : 0), vksLoad(word + SORT_WORDS));
 }
 
-// Needs a barrier after.
-void loadRivals(VksSearch search, VksTile tile, uint list, bool inverts) {
-    uvec2 keys[VKS_ITEMS];
+void keepAt(uint at, uint entry, Sample kept) {
+    uint word = at + entry * SAMPLE_WORDS;
+    VKS_UNROLL(i, SORT_WORDS) vksStore(word + i, kept.key[i]);
+    vksStore(word + SORT_WORDS, kept.number);
+}
+
+// The first interval has no lower bound, and the last no upper one.
+Sample startOf(Node root, uint interval) {
+    Sample pivot = loadPivot(root.table, min(interval, PIVOTS - 1));
+    if (interval == 0) return Sample(uvec2(0), 0);
+    return interval < PIVOTS ? pivot : Sample(uvec2(VKS_ALL_ONES), VKS_ALL_ONES);
+}
+
+void keep(Sample found) {
+    uint interval = 0;
+    VKS_UNROLL(i, INTERVALS_PER_GROUP - 1) interval += uint(!sampleLess(found, sampleAt(PIVOTS_AT, i + 1)));
+    uint entry = vksAtomicAdd(COUNTS_AT + interval, 1);
+    if (entry < TEAM) keepAt(KEPT_AT, interval * TEAM + entry, found);
+}
+
+uint numberOf(uint first, uint quad, uint member) { return first + quad * 4 * VKS_GROUP_SIZE + member; }
+
+// Looks at VKS_ITEMS quads of samples. Returns a bit for each sample from `low` to before `high`.
+uint findOwnSamples(Node root, uint first, Sample low, Sample high, inout uint lower) {
+    uint samples = rootSamples(root), inside = 0;
+    uvec4 low_words[VKS_ITEMS], high_words[VKS_ITEMS];
     VKS_FOR_ITEMS(i) {
-        uint entry = min(vksSlot(tile, i), tile.size - 1);
-        keys[i] = loadSearchKey(tile, list, inverts ? tile.size - 1 - entry : entry, inverts);
+        uint number = min(numberOf(first, i, 0), samples - 4);
+        low_words[i] = loadQuad(sampleWord(root.table, samples, number, 0));
+        high_words[i] = WIDE_KEYS ? loadQuad(sampleWord(root.table, samples, number, 1)) : uvec4(0);
     }
-    VKS_FOR_ITEMS(i) vksStoreThreshold(search, vksSlot(tile, i), vksInUse(tile, i) ? keys[i] : uvec2(VKS_ALL_ONES));
+    VKS_FOR_ITEMS(i) if (numberOf(first, i, 0) < samples) VKS_UNROLL(member, 4) {
+        Sample seen = Sample(uvec2(low_words[i][member], high_words[i][member]), numberOf(first, i, member));
+        bool is_lower = sampleLess(seen, low);
+        lower += uint(is_lower);
+        inside |= uint(all(bvec2(!is_lower, sampleLess(seen, high)))) << (4 * i + member);
+    }
+    return inside;
 }
 
-uint tallyOf(VksSearch search, uvec2 key, uint found, bool inverts) {
-    uint entry = min(found, search.entries - 1);
-    uvec2 rival = vksThreshold(search, entry);
-    // The search takes entry 0 for granted.
-    uint reached = keyLess(key, rival) ? 0 : entry + 1;
-    return TALLY_LIST + (keyEqual(key, rival) ? TALLY_TIE : 0) + (inverts ? search.entries - reached : reached);
+// Holds a barrier, and needs another after.
+void keepOwnSamples(Node root) {
+    uint first_interval = workgroupIndex() * INTERVALS_PER_GROUP, own = gl_LocalInvocationIndex, lower = 0;
+    Sample low = startOf(root, first_interval), high = startOf(root, first_interval + INTERVALS_PER_GROUP);
+    Sample own_pivot = startOf(root, first_interval + own % INTERVALS_PER_GROUP);
+    uint inside = findOwnSamples(root, 4 * own, low, high, lower);
+    keepAt(KEPT_AT, own, Sample(uvec2(VKS_ALL_ONES), VKS_ALL_ONES));
+    if (own < INTERVALS_PER_GROUP) keepAt(PIVOTS_AT, own, own_pivot);
+    if (own <= INTERVALS_PER_GROUP) vksStore(COUNTS_AT + own, 0);
+    barrier();
+    [[dont_unroll]] for (uint first = 4 * own;;) {
+        [[dont_unroll]] for (; inside != 0; inside &= inside - 1) {
+            uint bit = findLSB(inside);
+            keep(loadSample(root.table, rootSamples(root), numberOf(first, bit / 4, bit % 4)));
+        }
+        first += 4 * VKS_TILE;
+        if (first >= rootSamples(root)) break;
+        inside = findOwnSamples(root, first, low, high, lower);
+    }
+    vksAtomicAdd(LOWER_AT, lower);
 }
 
-// Bucket b starts at the sample of rank b * samples / fanout.
-void storeSplittersAt(uint number, uint tally, uint samples, uint fanout) {
-    uint rank = tally % TALLY_TIE;
-    bool is_frequent = tally % TALLY_LIST >= TALLY_TIE;
-    [[dont_unroll]] for (uint bucket = vksDivideUp(rank * fanout, samples); bucket * samples < (rank + 1) * fanout;
-                         ++bucket) {
-        uint position = is_frequent ? loadSamplePosition(samples, number) : 0;
-        storeSplitter(stage().table, bucket, Splitter(loadSampleKey(number), position));
+// Where an interval has more samples than its team could keep, each of those kept stands for several ranks.
+void rankInterval(Node root, uint interval, uint entry) {
+    uint count = vksLoad(COUNTS_AT + interval), kept = min(count, TEAM);
+    if (entry >= kept) return;
+    uint first_rank = vksLoad(LOWER_AT), rank = 0;
+    VKS_UNROLL(i, INTERVALS_PER_GROUP) first_rank += i < interval ? vksLoad(COUNTS_AT + i) : 0;
+    Sample own = sampleAt(KEPT_AT, interval * TEAM + entry);
+    [[dont_unroll]] for (uint first = 0; first < kept; first += 8) {
+        VKS_UNROLL(i, 8) rank += uint(sampleLess(sampleAt(KEPT_AT, interval * TEAM + first + i), own));
     }
+    uvec2 ranks = uvec2(rank, rank + 1);
+    if (count > kept) {
+        traceAlone(TRACE_FULL_INTERVAL);
+        ranks = ranks * count / TEAM;
+    }
+    storeSplittersAt(root, first_rank + ranks.x, first_rank + ranks.y, own.key, own.number);
 }
 
 void main() {
-    uint lists = stage().lists, keys_in_node = chunkSpan(0).size, fanout = fanoutOf(keys_in_node);
-    uint own_list = workgroupIndex() % lists, other_list = workgroupIndex() / lists;
-    other_list += uint(other_list >= own_list);
-    if (fanout <= 1 || other_list >= lists) return;
-    trace(TRACE_SAMPLE_LISTS);
-    VksTile tile = vksPaddedTile(0, listLengthOf(keys_in_node));
-    VksSearch search = VksSearch(0, VKS_TILE, WIDE_KEYS, tile.size);
-    uint samples = lists * tile.size, first_number = own_list * tile.size;
-    bool inverts = other_list > own_list;
-
-    uvec2 keys[VKS_ITEMS];
-    uint tallies[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) keys[i] = loadSearchKey(tile, own_list, min(vksSlot(tile, i), tile.size - 1), inverts);
-    loadRivals(search, tile, other_list, inverts);
+    Node root = openedRoot();
+    if (rootSamples(root) <= DRAWN_SAMPLES || workgroupIndex() * INTERVALS_PER_GROUP >= PIVOTS) return;
+    trace(TRACE_CHOSEN_SPLITTERS);
+    keepOwnSamples(root);
     barrier();
-    VKS_UNROLL(batch, VKS_ITEMS / vksSearchBatch(WIDE_KEYS)) {
-        vksSearch(search, keys, tallies, batch * vksSearchBatch(WIDE_KEYS));
-    }
-    VKS_FOR_ITEMS(i) tallies[i] = vksInUse(tile, i) ? tallyOf(search, keys[i], tallies[i], inverts) : 0;
-    uint before[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) {
-        before[i] = vksInUse(tile, i) ? addToTally(samples, first_number + vksSlot(tile, i), tallies[i]) : 0;
-    }
-    VKS_FOR_ITEMS(i) if ((before[i] + tallies[i]) / TALLY_LIST == lists - 1) {
-        storeSplittersAt(first_number + vksSlot(tile, i), before[i] + tallies[i], samples, fanout);
-    }
+    // A team's first subgroup is its busy one, so those go to different schedulers.
+    uint interval = gl_LocalInvocationIndex / TEAM;
+    rankInterval(root, interval, (gl_LocalInvocationIndex + interval * VKS_LANES) % TEAM);
 }

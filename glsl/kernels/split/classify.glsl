@@ -1,94 +1,61 @@
-// Finds each key's bucket: the last whose splitter it reaches, by key and then by position in the node.
-//
-// For a whole tile, a splitter is just a threshold on the key, unless its position lies inside the tile. Those few
-// are searched as if they lay after it, and then the equal keys that do reach them are moved on.
+// Finds each key's bucket: the last whose splitter it reaches, by key and then by tile.
+// Within one tile, a splitter is just a threshold on the key.
 #ifndef SPLIT_CLASSIFY_GLSL
 #define SPLIT_CLASSIFY_GLSL
 #include "io/split_records.glsl"
 #include "lib/search.glsl"
 #include "lib/tile.glsl"
 
-// The thresholds, and then the buckets whose splitters lie inside the tile.
 const uint THRESHOLD_WORDS = VKS_SEARCH_WORDS(MAX_FANOUT, SORT_WORDS);
-const uint CLASSIFIER_WORDS = THRESHOLD_WORDS + MAX_FANOUT;
-const uint CLASSIFIER_COUNT_WORDS = 2;
+const uint OWN_SPLITTERS = VKS_MAX(MAX_FANOUT / VKS_GROUP_SIZE, 1);
 
-struct Classifier {
-    VksSearch search;
-    uint inside_at;
-    // | how many splitters lie inside | the last bucket that a key reaches by its threshold |
-    uint counts_at;
-    uint splitters;
-    // Of the tile, within the node.
-    uint first_position;
-};
-
-// Needs a barrier between it and loadThresholds.
-Classifier startClassifier(uint at, uint counts_at, Node node, uint first_position) {
-    if (vksInvocation() < 2) vksStore(counts_at + vksInvocation(), vksInvocation() == 0 ? 0 : node.fanout - 1);
-    VksSearch search = VksSearch(at, MAX_FANOUT, WIDE_KEYS, node.fanout);
-    return Classifier(search, at + THRESHOLD_WORDS, counts_at, node.splitters, first_position);
+void loadOwnSplitters(Node node, inout Splitter splitters[OWN_SPLITTERS]) {
+    VKS_UNROLL(i, OWN_SPLITTERS) {
+        splitters[i] = loadSplitter(node.splitters, min(i * VKS_GROUP_SIZE + vksInvocation(), node.fanout - 1));
+    }
 }
 
-// Needs a barrier after.
-void loadThresholds(Classifier classifier) {
-    VKS_UNROLL(i, VKS_MAX(MAX_FANOUT / VKS_GROUP_SIZE, 1)) {
+// In a tile before its own, only a greater key reaches a splitter. Returns false if there is none.
+bool findThreshold(Splitter splitter, uint row, out uvec2 threshold) {
+    uint carry;
+    threshold = uvec2(uaddCarry(splitter.key.x, uint(row < splitter.tile), carry), 0);
+    if (WIDE_KEYS) threshold.y = uaddCarry(splitter.key.y, carry, carry);
+    return carry == 0;
+}
+
+// The word at `last_at` gets the last bucket that any key can reach. Needs a barrier after.
+void storeThresholds(VksSearch search, uint last_at, Node node, uint row, Splitter splitters[OWN_SPLITTERS]) {
+    uint first_unreached = node.fanout;
+    VKS_UNROLL(i, OWN_SPLITTERS) {
         uint bucket = i * VKS_GROUP_SIZE + vksInvocation();
-        if (bucket == 0 || bucket >= vksSearchedEntries(classifier.search)) continue;
-        uvec2 threshold = uvec2(VKS_ALL_ONES);
-        if (bucket < classifier.search.entries) {
-            Splitter splitter = loadSplitter(classifier.splitters, bucket);
-            int slot = int(splitter.position - classifier.first_position);
-            uint carry;
-            threshold.x = uaddCarry(splitter.key.x, uint(slot > 0), carry);
-            if (WIDE_KEYS) threshold.y = uaddCarry(splitter.key.y, carry, carry);
-            // Nothing is greater than a key of all ones.
-            if (carry != 0) vksAtomicMin(classifier.counts_at + 1, bucket - 1);
-            threshold |= -carry;
-            if (slot > 0 && slot < int(VKS_TILE)) {
-                vksStore(classifier.inside_at + vksAtomicAdd(classifier.counts_at, 1), bucket);
-            }
+        uvec2 threshold;
+        bool is_reached = findThreshold(splitters[i], row, threshold);
+        // Bucket 0 has no splitter.
+        is_reached = all(bvec2(any(bvec2(is_reached, bucket == 0)), bucket < node.fanout));
+        first_unreached = mix(min(first_unreached, bucket), first_unreached, is_reached);
+        if (bucket < vksSearchedEntries(search)) vksStoreThreshold(search, bucket, is_reached ? threshold : uvec2(~0u));
+    }
+    if (first_unreached < node.fanout) {
+        traceAlone(TRACE_UNREACHED_SPLITTER);
+        uvec2 unused;
+        uint last = first_unreached - 1;
+        if (last == 0 || findThreshold(loadSplitter(node.splitters, last), row, unused)) vksStore(last_at, last);
+    } else if (vksInvocation() == (node.fanout - 1) % VKS_GROUP_SIZE) {
+        vksStore(last_at, node.fanout - 1);
+    }
+}
+
+// Takes the stored keys. Their sort keys are made a batch at a time, so that they take few registers.
+void classify(VksSearch search, uint last_at, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
+    VKS_UNROLL(batch, vksSearchBatches(WIDE_KEYS)) {
+        if (usesNumpyOrder()) {
+            VKS_FOR_BATCH_ITEMS(i, batch, WIDE_KEYS) keys[i] = numpyOrderKey(keys[i]);
+        } else {
+            VKS_FOR_BATCH_ITEMS(i, batch, WIDE_KEYS) keys[i] = totalOrderKey(keys[i]);
         }
-        vksStoreThreshold(classifier.search, bucket, threshold);
+        vksSearch(search, keys, buckets, batch);
     }
-}
-
-// Sort keys are made a batch at a time, so that they take few registers. Bare keys are encoded where they lie.
-void searchBatch(Classifier classifier, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS], uint first_item) {
-    if (!BARE_KEYS && usesNumpyOrder()) {
-        VKS_UNROLL(n, vksSearchBatch(WIDE_KEYS)) keys[first_item + n] = numpyOrderKey(keys[first_item + n]);
-    } else if (!BARE_KEYS) {
-        VKS_UNROLL(n, vksSearchBatch(WIDE_KEYS)) keys[first_item + n] = totalOrderKey(keys[first_item + n]);
-    }
-    vksSearch(classifier.search, keys, buckets, first_item);
-}
-
-void divideTies(Classifier classifier, VksTile tile, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
-    trace(TRACE_DIVIDED_TIES);
-    if (!BARE_KEYS) toSortKeys(keys);
-    uint inside = vksLoad(classifier.counts_at);
-    [[dont_unroll]] for (uint entry = 0; entry < inside; ++entry) {
-        uint bucket = vksLoad(classifier.inside_at + entry);
-        Splitter splitter = loadSplitter(classifier.splitters, bucket);
-        VKS_FOR_ITEMS(i) {
-            bvec2 reaches = bvec2(keyEqual(keys[i], splitter.key),
-                                  !vksIsBelow(tile, i, splitter.position - classifier.first_position));
-            buckets[i] = mix(buckets[i], max(buckets[i], bucket), all(reaches));
-        }
-    }
-}
-
-// Takes the stored keys of a padded tile. Its shared memory needs a barrier before it is written again.
-void classify(Classifier classifier, VksTile tile, inout uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
-    if (BARE_KEYS && encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = encodeWord(keys[i].x);
-    VKS_FOR_ITEMS(i) buckets[i] = 0;
-    VKS_UNROLL(batch, VKS_ITEMS / vksSearchBatch(WIDE_KEYS)) {
-        uint first_item = batch * vksSearchBatch(WIDE_KEYS);
-        if (vksInUse(tile, first_item)) searchBatch(classifier, keys, buckets, first_item);
-    }
-    uint last_bucket = vksLoad(classifier.counts_at + 1);
+    uint last_bucket = vksLoad(last_at);
     VKS_FOR_ITEMS(i) buckets[i] = min(buckets[i], last_bucket);
-    if (vksLoad(classifier.counts_at) > 0) divideTies(classifier, tile, keys, buckets);
-    if (BARE_KEYS && encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);
 }
 #endif

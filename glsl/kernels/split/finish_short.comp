@@ -1,29 +1,30 @@
 #version 450
-// Sorts one bucket on chip, in a small tile that it nearly fills. One that does not fit is left to finish.comp.
-#include "bucket.glsl"
+// Sorts one bucket on chip, in a tile that it nearly fills. One that does not fit is left to finish_long.comp.
+#include "buckets.glsl"
+#include "sort_piece.glsl"
 
-const uint TILE_AT = 0;
-const uint MAP_AT = TILE_AT + VKS_TILE_WORDS;
-const uint FIRST_ENTRY_AT = MAP_AT + BUCKET_MAP_WORDS;
+const uint FIRST_ENTRY_AT = PIECE_WORDS;
 VKS_SHARED_MEMORY(FIRST_ENTRY_AT + 1)
 
-void passOn(Column column, uint keys) {
-    trace(TRACE_LONG_BUCKET);
-    uint entries = hasFlag(SPREADS_PIECES) ? vksDivideUp(keys, FINISH_TILE) : 1;
-    if (vksInvocation() == 0) vksStore(FIRST_ENTRY_AT, enqueue(stage().bucket_queue, entries));
+void queuePieces(Column column, uint keys) {
+    uint pieces = vksDivideUp(keys, FINISH_TILE);
+    if (vksInvocation() == 0) vksStore(FIRST_ENTRY_AT, enqueue(finish().piece_queue, pieces));
     barrier();
-    for (column.piece = vksInvocation(); column.piece < entries; column.piece += VKS_GROUP_SIZE) {
-        storeColumn(vksLoad(FIRST_ENTRY_AT) + column.piece, column);
+    for (column.piece = vksInvocation(); column.piece < pieces; column.piece += VKS_GROUP_SIZE) {
+        storeColumn(finish().pieces, vksLoad(FIRST_ENTRY_AT) + column.piece, column);
     }
 }
 
 void main() {
-    if (workgroupIndex() >= queuedBuckets()) return;
-    Column column = queuedBucket(workgroupIndex());
-    Span bucket = mapBucket(TILE_AT, MAP_AT, column, 0);
+    Buckets buckets = findBuckets();
+    if (workgroupIndex() >= buckets.count) return;
+    Column column = columnOf(buckets, workgroupIndex());
+    Span bucket = bucketSpan(column);
+    // Mapping first lets the loads of the table start before the bucket's length has arrived.
+    mapPiece(column, 0);
     if (bucket.size > VKS_TILE) {
-        passOn(column, bucket.size);
+        if (SPREADS_PIECES != 0) queuePieces(column, bucket.size);
     } else if (bucket.size > 0) {
-        sortMappedKeys(TILE_AT, MAP_AT, bucket, !hasFlag(SKIPS_KEYS));
+        sortPiece(bucket, !hasFlag(SKIPS_KEYS));
     }
 }

@@ -13,26 +13,21 @@
 uint rowsPerCell(Column column) { return vksDivideUp(column.rows, VKS_TILE); }
 uint cellsInUse(Column column) { return vksDivideUp(column.rows, rowsPerCell(column)); }
 
-// Fills the cells, and returns where the column's keys lie once they are together.
-// Needs a barrier before. The cells are ready when it returns.
-Span indexColumn(VksTile tile, Column column) {
+// Fills the cells. Needs a barrier before. Ends with one.
+void indexColumn(VksTile tile, Column column) {
     uint rows_per_cell = rowsPerCell(column);
     uint blocks = vksDivideUp(cellsInUse(column), VKS_ITEMS);
-    uint lower_keys = 0;
     FOR_BATCHES(first, blocks * VKS_ITEMS) {
         uint keys[VKS_BAND_ITEMS];
         FOR_BATCH(i) keys[i] = 0;
         [[dont_unroll]] for (uint in_cell = 0; in_cell < rows_per_cell; ++in_cell) FOR_BATCH(i) {
             uint row = (first + vksItemOffset(i)) * rows_per_cell + in_cell;
-            Span stretch = stretchOf(column, min(row, column.rows - 1));
-            uint exists = uint(row < column.rows);
-            lower_keys += exists * stretch.begin;
-            keys[i] += exists * stretch.size;
+            keys[i] += uint(row < column.rows) * stretchOf(column, min(row, column.rows - 1)).size;
         }
         FOR_BATCH(i) vksStore(vksCell(tile, first + vksItemOffset(i)), keys[i]);
     }
-    lower_keys = vksSum(vksOtherScanAt(tile), lower_keys);
-    return Span(column.begin + lower_keys, vksScanCells(tile, blocks));
+    barrier();
+    vksScanCells(tile, blocks);
 }
 
 // On entry each x is a position below the column's length. It becomes the row, and y the offset within its stretch.

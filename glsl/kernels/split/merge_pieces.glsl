@@ -24,13 +24,16 @@ void moveElement(bool from_output, uint from, uint to, uvec2 key) {
     }
 }
 
+// The number of the piece that holds `position` in this pass.
+uint pieceAt(uint position, uint pass) { return position / FINISH_TILE >> pass; }
+
 // The piece that the one at `position` merges with, within the bucket.
-Span otherPiece(Span bucket, uint position, uint width) {
-    uint begin = min((position & ~(width - 1)) ^ width, bucket.size);
+Span otherPiece(Span bucket, uint position, uint pass) {
+    uint width = FINISH_TILE << pass, begin = min((pieceAt(position, pass) ^ 1) * width, bucket.size);
     return Span(begin, min(bucket.size - begin, width));
 }
 
-void mergeKeys(bool from_output, Span bucket, uint first, uint end, uint width) {
+void mergeKeys(bool from_output, Span bucket, uint first, uint end, uint pass) {
     uvec2 keys[KEYS_AT_ONCE];
     uint positions[KEYS_AT_ONCE], ranks[KEYS_AT_ONCE];
     uint longest = 0;
@@ -38,39 +41,39 @@ void mergeKeys(bool from_output, Span bucket, uint first, uint end, uint width) 
         positions[i] = min(first + i * VKS_GROUP_SIZE, end - 1);
         keys[i] = readKey(from_output, bucket.begin + positions[i]);
         ranks[i] = 0;
-        longest = max(longest, otherPiece(bucket, positions[i], width).size);
+        longest = max(longest, otherPiece(bucket, positions[i], pass).size);
     }
     for (uint step = 1u << vksBitWidth(longest) >> 1; step > 0; step /= 2) {
         uvec2 probed[KEYS_AT_ONCE];
         VKS_UNROLL(i, KEYS_AT_ONCE) {
-            uint probe = otherPiece(bucket, positions[i], width).begin + ranks[i] + step - 1;
+            uint probe = otherPiece(bucket, positions[i], pass).begin + ranks[i] + step - 1;
             probed[i] = readKey(from_output, bucket.begin + min(probe, bucket.size - 1));
         }
         VKS_UNROLL(i, KEYS_AT_ONCE) {
-            Span other = otherPiece(bucket, positions[i], width);
+            Span other = otherPiece(bucket, positions[i], pass);
             uvec2 key = sortKey(keys[i]), rival = sortKey(probed[i]);
             bool goes_before = other.begin < positions[i] ? !keyLess(key, rival) : keyLess(rival, key);
             if (goes_before && ranks[i] + step <= other.size) ranks[i] += step;
         }
     }
     VKS_UNROLL(i, KEYS_AT_ONCE) if (first + i * VKS_GROUP_SIZE < end) {
-        uint target = (positions[i] & ~width) + ranks[i];
+        uint target = positions[i] - pieceAt(positions[i], pass) % 2 * (FINISH_TILE << pass) + ranks[i];
         moveElement(from_output, bucket.begin + positions[i], bucket.begin + target, keys[i]);
     }
 }
 
-// Runs those of the passes from `first_pass` to before `end_pass` that the bucket needs, on a part of it.
-void mergePieces(MergeEntry entry, uint first_pass, uint end_pass) {
+// Runs those of the passes from `first_pass` to before `end_pass` that the bucket needs, on a `part` of it.
+void mergePieces(Span bucket, Span part, uint first_pass, uint end_pass) {
     trace(TRACE_MERGE);
     // An even number, so that the result is in the output. The last may have nothing to merge, and only copy.
-    uint passes = (vksBitWidth((entry.bucket.size - 1) / FINISH_TILE) + 1) & ~1u;
-    uint end = entry.part.begin + entry.part.size;
+    uint passes = (vksBitWidth((bucket.size - 1) / FINISH_TILE) + 1) & ~1u;
+    uint end = part.begin + part.size;
     for (uint pass = first_pass; pass < min(end_pass, passes); ++pass) {
         memoryBarrierBuffer();
         barrier();
-        uint first = entry.part.begin + gl_LocalInvocationIndex;
+        uint first = part.begin + gl_LocalInvocationIndex;
         for (; first < end; first += VKS_GROUP_SIZE * KEYS_AT_ONCE) {
-            mergeKeys(pass % 2 == 0, entry.bucket, first, end, FINISH_TILE << pass);
+            mergeKeys(pass % 2 == 0, bucket, first, end, pass);
         }
     }
 }

@@ -2,90 +2,93 @@
 // Groups one tile of a node by bucket and stores it in one piece, with its row of the node's table.
 // Nothing is scattered and no workgroup needs another: the next kernel gathers each bucket from the tiles.
 #include "classify.glsl"
-#include "fanout.glsl"
 #include "gather.glsl"
+#include "io/pairs.glsl"
 #include "kernels/tile/grouping.glsl"
 #include "kernels/tile/source.glsl"
+#include "root.glsl"
 
-// The tile's cells first hold the offsets of the stretches. Then the counters take their start, and the classifier
+// The tile's cells first hold the offsets of the stretches. Then the counters take their start, and the thresholds
 // their end. With many buckets those two overlap, and the counters have to wait.
 const uint TILE_AT = 0;
-const uint CLASSIFIER_AT = TILE_AT + (VKS_CELL_WORDS - CLASSIFIER_WORDS) / 2 * 2;
-const uint CLASSIFIER_COUNTS_AT = TILE_AT + VKS_TILE_WORDS;
-const uint MAP_AT = CLASSIFIER_COUNTS_AT + CLASSIFIER_COUNT_WORDS;
+const uint THRESHOLDS_AT = TILE_AT + (VKS_CELL_WORDS - THRESHOLD_WORDS) / 2 * 2;
+const bool COUNTERS_WAIT = TILE_AT + VKS_COUNTER_WORDS + VKS_LANES > THRESHOLDS_AT;
+const uint LAST_BUCKET_AT = TILE_AT + VKS_TILE_WORDS;
+const uint MAP_AT = LAST_BUCKET_AT + 1;
 VKS_SHARED_MEMORY(MAP_AT + (GATHERS != 0 ? VKS_MAP_WORDS : 0))
 
 // Where there are registers for them, the values arrive while the keys are ranked.
-const bool LOADS_VALUES_EARLY = KEY_WORDS + VALUE_WORDS < 4;
+bool loadsValuesEarly() { return (KEY_WORDS + VALUE_WORDS + GATHERS) * VKS_ITEMS <= 24; }
 
-// For a node that is a bucket of the level before.
+// For a node that is a bucket of the level before. Ends with a barrier.
 void findGatheredInputs(VksTile tile, TileEntry entry, bool is_last, inout uint inputs[VKS_ITEMS]) {
     trace(TRACE_GATHERED_SPLIT);
-    Column column = sourceColumn(entry.node);
+    Column column = loadColumn(stage().sources, entry.node);
     // The next tile starts in this one's last row, or just after.
     uint end_row = mix(loadTileEntry(workgroupIndex() + 1).row + 1, column.rows, is_last);
     VksStretchMap map = VksStretchMap(MAP_AT, TILE_AT);
-    mapColumn(map, vksScanAt(tile), column, entry.row, end_row, entry.skip, false, 0);
+    mapColumn(map, vksScanAt(tile), column, entry.row, end_row, entry.skip);
     findInputs(gatheredSource(map, tile.size), tile, inputs);
+    barrier();
 }
 
 void loadPart(bool part, VksTile tile, uint begin, uint inputs[VKS_ITEMS], inout uvec2 elements[VKS_ITEMS]) {
     if (GATHERS != 0) loadIndexed(part, tile, inputs, elements); else loadStriped(part, tile, begin, elements);
 }
 
-// Where it is cheap, the first level keeps the order without need: sorted keys stay so, and count fastest in the next.
-VksCounters chooseCounters() {
-    VksCounters stable = vksStableCounters(MAX_FANOUT);
-    return STABLE != 0 || (GATHERS == 0 && stable.turns == 1) ? stable : vksUnstableCounters(MAX_FANOUT);
-}
-
-// Also clears the counters. Starts and ends with a barrier.
-void findBuckets(Classifier classifier, VksTile tile, VksCounters counters, inout uvec2 keys[VKS_ITEMS],
+// Also clears the counters, and holds the barrier that they need.
+void findBuckets(Node node, uint row, Splitter splitters[OWN_SPLITTERS], VksCounters counters, uvec2 keys[VKS_ITEMS],
                  inout uint buckets[VKS_ITEMS]) {
-    bool counters_wait = TILE_AT + vksCounterRows(counters) * MAX_FANOUT > CLASSIFIER_AT;
+    VksSearch search = vksSearchAmong(THRESHOLDS_AT, MAX_FANOUT, WIDE_KEYS, node.fanout);
+    storeThresholds(search, LAST_BUCKET_AT, node, row, splitters);
+    if (!COUNTERS_WAIT) vksClearCounters(counters);
     barrier();
-    loadThresholds(classifier);
-    if (!counters_wait) vksClearCounters(tile, counters, classifier.search.entries);
-    barrier();
-    classify(classifier, tile, keys, buckets);
-    if (counters_wait) {
+    classify(search, LAST_BUCKET_AT, keys, buckets);
+    if (COUNTERS_WAIT) {
         barrier();
-        vksClearCounters(tile, counters, classifier.search.entries);
+        vksClearCounters(counters);
         barrier();
     }
 }
 
-void storeTableRow(VksTile tile, Node node, uint row) {
-    VKS_UNROLL(i, VKS_MAX(MAX_FANOUT / (2 * VKS_GROUP_SIZE), 1)) {
+void storeTableRow(VksTile tile, VksCounters counters, Node node, uint row) {
+    VKS_UNROLL(i, OWN_SPLITTERS) {
+        uint bucket = i * VKS_GROUP_SIZE + vksInvocation();
+        if (bucket < node.fanout) addToColumnSum(node.table, bucket, vksItemsBelowDigit(tile, counters, bucket + 1));
+    }
+    VKS_UNROLL(i, (OWN_SPLITTERS + 1) / 2) {
         uint pair = i * VKS_GROUP_SIZE + vksInvocation();
         if (2 * pair >= node.fanout) continue;
-        uint first_end = vksItemsBelowDigit(tile, node.fanout, 2 * pair + 1);
-        storeBucketEnds(node, row, pair, uvec2(first_end, vksItemsBelowDigit(tile, node.fanout, 2 * pair + 2)));
+        uint first_end = vksItemsBelowDigit(tile, counters, 2 * pair + 1);
+        uvec2 ends = uvec2(first_end, vksItemsBelowDigit(tile, counters, 2 * pair + 2));
+        storeBucketEnds(node.table, node.rows, row, pair, ends);
     }
 }
 
 void main() {
-    bool is_known = GATHERS == 0 && hasFlag(KNOWN_NODE);
-    if (workgroupIndex() >= (is_known ? tilesOf(push.range.count) : queueLength(stage().tile_queue))) return;
-    TileEntry entry = GATHERS == 0 && hasFlag(ONLY_NODE) ? TileEntry(0, 0, 0) : loadTileEntry(workgroupIndex());
-    Node node = is_known ? knownNode() : loadNode(entry.node);
+    bool is_root = GATHERS == 0 && hasFlag(SPLITS_ROOT);
+    if (!is_root && workgroupIndex() >= queueLength(stage().tile_queue)) return;
+    TileEntry entry = is_root ? TileEntry(0, 0, 0) : loadTileEntry(workgroupIndex());
+    Node node = is_root ? openedRoot() : loadNode(stage().nodes, entry.node);
     uint row = workgroupIndex() - node.first_tile;
+    if (row >= node.rows) return;
     uint first_position = row * VKS_TILE;
     Span span = Span(node.span.begin + first_position, min(node.span.size - first_position, VKS_TILE));
     VksTile tile = vksPaddedTile(TILE_AT, span.size);
-    VksCounters counters = chooseCounters();
-    Classifier classifier = startClassifier(CLASSIFIER_AT, CLASSIFIER_COUNTS_AT, node, first_position);
-    bool loads_values = VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES);
+    VksCounters counters = vksCounters(tile, node.fanout, STABLE != 0);
+    bool loads_values = VALUE_WORDS > 0 && PAIRED_INPUT == 0 && !hasFlag(GENERATES_INDICES);
     uint inputs[VKS_ITEMS], buckets[VKS_ITEMS], slots[VKS_ITEMS];
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
+    Splitter splitters[OWN_SPLITTERS];
 
-    if (GATHERS != 0) findGatheredInputs(tile, entry, first_position + VKS_TILE >= node.span.size, inputs);
-    loadPart(KEYS, tile, span.begin, inputs, keys);
-    findBuckets(classifier, tile, counters, keys, buckets);
+    loadOwnSplitters(node, splitters);
+    if (GATHERS != 0) findGatheredInputs(tile, entry, row + 1 == node.rows, inputs);
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
-    if (LOADS_VALUES_EARLY && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
-    vksRankByDigit(tile, counters, node.fanout, buckets, slots);
-    storeTableRow(tile, node, row);
+    if (PAIRED_INPUT != 0) loadPairs(tile, inputs, keys, values); else loadPart(KEYS, tile, span.begin, inputs, keys);
+    findBuckets(node, row, splitters, counters, keys, buckets);
+    if (loadsValuesEarly() && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
+    vksRankByDigit(tile, counters, buckets, slots);
+    storeTableRow(tile, counters, node, row);
 
     if (STABLE != 0) {
         findStableOrigins(tile, buckets, slots);
@@ -93,13 +96,13 @@ void main() {
     } else {
         vksScatter(tile, keys, KEY_WORDS, slots);
     }
-    storeStriped(KEYS, tile, span, keys);
+    if (PAIRED_OUTPUT == 0) storeStriped(KEYS, tile, span, keys);
     if (VALUE_WORDS == 0) return;
-    if (loads_values) {
-        if (!LOADS_VALUES_EARLY) loadPart(VALUES, tile, span.begin, inputs, values);
-        vksGather(tile, values, VALUE_WORDS, slots);
-    } else {
+    if (hasFlag(GENERATES_INDICES)) {
         VKS_FOR_ITEMS(i) values[i] = uvec2(first_position + slots[i], 0);
+    } else {
+        if (!loadsValuesEarly() && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
+        vksGather(tile, values, VALUE_WORDS, slots);
     }
-    storeStriped(VALUES, tile, span, values);
+    if (PAIRED_OUTPUT != 0) storePairs(tile, span.begin, keys, values); else storeStriped(VALUES, tile, span, values);
 }

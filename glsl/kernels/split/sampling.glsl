@@ -7,15 +7,17 @@ struct Sampling {
     Span span;
     // A stratum, as a share of the span in units of 2^-32.
     uint stratum;
-    // The stratum of this workgroup's first sample.
-    uint first;
     // It changes with each recording, so that no fixed input is a bad case.
     uint seed;
 };
 
-// A position within the span. It never falls as `slot` grows.
-uint samplePosition(Sampling sampling, uint slot) {
-    uint number = sampling.first + slot;
+Sampling samplingOf(Span span, uint samples, uint seed) {
+    if (hasFlag(SAMPLES_POORLY)) span.size = min(span.size, 2);
+    return Sampling(span, VKS_ALL_ONES / max(samples, 1), seed);
+}
+
+// A position within the span. It never falls as `number` grows.
+uint samplePosition(Sampling sampling, uint number) {
     uint hash = (sampling.seed + sampling.span.begin) * 0x9E3779B1u + number;
     hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
     hash = (hash ^ hash >> 13) * 0xC2B2AE35u;

@@ -7,7 +7,7 @@
 #include "source.glsl"
 #include "tuned_network.glsl"
 
-const uint STEP_BITS = 1;
+uint roundBits(uint bits_left, uint room) { return min(bits_left, room); }
 
 void prepareSort(VksTile tile) {}
 

@@ -9,8 +9,11 @@
 #include "lib/spread.glsl"
 #include "source.glsl"
 
-// sortWords takes as long for any number of bits up to a multiple of this.
-const uint STEP_BITS = DIGIT_BITS;
+// How many of the bits left one round sorts by, with `room` for them in a word. A short round saves a pass.
+uint roundBits(uint bits_left, uint room) {
+    uint one_pass = max(bits_left - room, min(bits_left / 2, DIGIT_BITS));
+    return min(bits_left <= room ? bits_left : bits_left <= room + DIGIT_BITS ? one_pass : room, room);
+}
 
 // Needs a barrier between it and trySort.
 void prepareSort(VksTile tile) { vksClearBins(tile); }
@@ -54,6 +57,8 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
     uvec2 keys[VKS_ITEMS];
     findInputs(source, tile, inputs);
     loadIndexed(KEYS, tile, inputs, keys);
+    // The map lies in the cells.
+    if (source.kind == GATHERED) barrier();
     prepareSort(tile);
     if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = encodeWord(keys[i].x);
     VksSpread spread = vksMeasureSpread(tile, keys, false, true);

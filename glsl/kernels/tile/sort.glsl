@@ -19,12 +19,14 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
     }
     uint inputs[VKS_ITEMS], words[VKS_ITEMS], origins[VKS_ITEMS];
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
-    VksSpread spread;
     // Listed runs are the slowest to load again, and their network leaves the most registers.
     bool keeps_keys = source.kind == LISTED_RUNS && HAS_SPARE_REGISTERS && KEY_WORDS + VALUE_WORDS <= 2;
     findInputs(source, tile, inputs);
     loadIndexed(KEYS, tile, inputs, keys);
-    bool words_hold_keys = findOrder(source, tile, keys, inputs, spread) && sortKeysDecode();
+    uvec2 sort_keys[VKS_ITEMS];
+    VksSpread spread = measureKeys(source, tile, keys, sort_keys);
+    findOrder(source, tile, sort_keys, spread, inputs);
+    bool words_hold_keys = wordsHoldAllBits(source, spread) && sortKeysDecode() && comparesAllBits();
     if (!HAS_SPARE_REGISTERS || keeps_keys) findInputs(source, tile, inputs);
     if (HAS_SPARE_REGISTERS) loadValues(tile, inputs, values);
     vksReadStriped(tile, words);
@@ -32,9 +34,7 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
 
     if (writes_keys) {
         if (words_hold_keys) {
-            VKS_FOR_ITEMS(i) {
-                keys[i] = uvec2(decodeWord(spread.base.x + (words[i] >> positionBits(source) << spread.low_bit)), 0);
-            }
+            VKS_FOR_ITEMS(i) keys[i] = uvec2(decodeWord(sortKeyIn(source, spread, words[i])), 0);
         } else {
             if (!keeps_keys) loadIndexed(KEYS, tile, inputs, keys);
             vksGather(tile, keys, KEY_WORDS, origins);

@@ -14,10 +14,12 @@ const uint GATHERED = 1;
 const uint SAMPLED = 2;
 // One run whose indices are in shared memory.
 const uint INDEXED = 3;
+// One run of consecutive keys that the workgroup itself has parked in the output.
+const uint PARKED = 4;
 // Many runs that fill their slots and follow each other in memory.
-const uint DENSE_RUNS = 4;
+const uint DENSE_RUNS = 5;
 // Many runs, each padded to the same slots. Shared memory lists | index minus slot | end slot | for each.
-const uint LISTED_RUNS = 5;
+const uint LISTED_RUNS = 6;
 
 // The kind is a constant, so each kernel keeps the code and the fields of its own kind only.
 struct Source {
@@ -34,11 +36,17 @@ struct Source {
 };
 
 Source emptySource(uint kind, uint length) {
-    return Source(kind, length, 0, 0, 0, VksStretchMap(0, 0), Sampling(Span(0, 0), 0, 0, 0));
+    return Source(kind, length, 0, 0, 0, VksStretchMap(0, 0), Sampling(Span(0, 0), 0, 0));
 }
 
 Source contiguousSource(Span span) {
     Source source = emptySource(CONTIGUOUS, span.size);
+    source.begin = span.begin;
+    return source;
+}
+
+Source parkedSource(Span span) {
+    Source source = emptySource(PARKED, span.size);
     source.begin = span.begin;
     return source;
 }
@@ -61,8 +69,8 @@ uint runSlots(Source source) { return VKS_ODD_FACTOR << source.run_levels; }
 uint runOf(Source source, uint slot) { return slot / VKS_ODD_FACTOR >> source.run_levels; }
 
 uint runStart(Source source, uint slot) {
-    if (!hasManyRuns(source)) return 0;
-    return VKS_ODD_FACTOR == 1 ? slot & ~(runSlots(source) - 1) : runOf(source, slot) * runSlots(source);
+    uint start = VKS_ODD_FACTOR == 1 ? slot & ~(runSlots(source) - 1) : runOf(source, slot) * runSlots(source);
+    return hasManyRuns(source) ? start : 0;
 }
 
 // Needs a barrier after.
@@ -83,27 +91,50 @@ bool itemInUse(Source source, VksTile tile, uint item) {
 
 // Where the element of slot + offset lies. The offset is a constant.
 uint inputIndex(Source source, uint slot, uint offset) {
-    if (source.kind == GATHERED) return vksMappedIndex(source.map, slot, offset);
-    if (source.kind == SAMPLED) return source.sampling.span.begin + samplePosition(source.sampling, slot + offset);
-    if (source.kind == INDEXED) return vksLoad(source.list_at + slot + offset);
-    if (source.kind == LISTED_RUNS) return (vksLoad(source.list_at + 2 * runOf(source, slot + offset)) + slot) + offset;
-    return (source.begin + slot) + offset;
+    // Early returns under constant conditions crash the optimizer of SPIRV-Tools 2023.1.
+    uint index = (source.begin + slot) + offset;
+    if (source.kind == GATHERED) index = vksMappedIndex(source.map, slot, offset);
+    if (source.kind == SAMPLED) index = source.sampling.span.begin + samplePosition(source.sampling, slot + offset);
+    if (source.kind == INDEXED) index = vksLoad(source.list_at + slot + offset);
+    if (source.kind == LISTED_RUNS) index = (vksLoad(source.list_at + 2 * runOf(source, slot + offset)) + slot) + offset;
+    return index;
 }
 
 // Items that are not in use repeat the tile's first element, as conditional loads wait for each other.
 void findInputs(Source source, VksTile tile, inout uint inputs[VKS_ITEMS]) {
     uint first_input = inputIndex(source, 0, 0);
     VKS_FOR_ITEMS(i) inputs[i] = 0;
-    VKS_FOR_HELD(i, tile) {
-        inputs[i] = mix(first_input, inputIndex(source, tile.own_slot, vksItemOffset(i)), itemInUse(source, tile, i));
+    VKS_FOR_HELD(i, tile) inputs[i] = inputIndex(source, tile.own_slot, vksItemOffset(i));
+    if (VKS_ODD_ITEMS) {
+        VKS_FOR_ITEMS_IF_SHORT(i, tile) inputs[i] = mix(first_input, inputs[i], vksInUse(tile, i));
+    } else {
+        VKS_FOR_HELD(i, tile) inputs[i] = mix(first_input, inputs[i], itemInUse(source, tile, i));
+    }
+}
+
+uvec2 loadSourceKey(Source source, uint slot) {
+    uint index = inputIndex(source, slot, 0);
+    return source.kind == PARKED ? loadOutputKey(index, 0) : loadKey(index);
+}
+
+// Loads a part of the striped elements once more.
+void reloadPart(bool part, Source source, VksTile tile, inout uvec2 elements[VKS_ITEMS]) {
+    uint inputs[VKS_ITEMS];
+    findInputs(source, tile, inputs);
+    if (source.kind == PARKED) {
+        VKS_FOR_ITEMS(i) elements[i] = uvec2(0);
+        VKS_FOR_HELD(i, tile) elements[i] = part == KEYS ? loadOutputKey(inputs[i], 0) : loadOutputValue(inputs[i], 0);
+    } else {
+        loadIndexed(part, tile, inputs, elements);
     }
 }
 
 // A tile of stable runs is sorted as words of | bits of the key | position in the run |.
 // The last band of a single run may be in use only in part, and all its slots need a position.
 uint positionBits(Source source) {
+    const uint BAND_SLOTS = VKS_BAND_ITEMS * VKS_LANES;
     return hasManyRuns(source) ? source.run_levels + (VKS_ODD_FACTOR == 3 ? 2 : 0)
-                               : vksBitWidth(source.size - 1 | VKS_BAND_ITEMS * VKS_LANES - 1);
+                               : vksBitWidth((source.size + BAND_SLOTS - 1) / BAND_SLOTS * BAND_SLOTS - 1);
 }
 
 uint positionOf(Source source, uint word) { return word & ((1u << positionBits(source)) - 1); }
@@ -114,6 +145,6 @@ uint sourceSlot(Source source, uint word, uint slot) { return runStart(source, s
 // The same for all striped words. Padding names an arbitrary slot of the tile.
 void findSourceSlots(Source source, VksTile tile, uint words[VKS_ITEMS], inout uint slots[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) slots[i] = sourceSlot(source, words[i], vksSlot(tile, i));
-    if (VKS_ODD_FACTOR == 3) VKS_FOR_ITEMS(i) slots[i] = min(slots[i], VKS_TILE - 1);
+    if ((VKS_TILE & VKS_TILE - 1) != 0) VKS_FOR_ITEMS(i) slots[i] = min(slots[i], VKS_TILE - 1);
 }
 #endif

@@ -51,8 +51,8 @@ uint swapInverted(Source source, VksTile tile, uint ties) {
     for (; ties != 0; ties &= ties - 1) {
         uint slot = vksInvocation() * VKS_ITEMS + findLSB(ties);
         uint first = vksLoad(vksCell(tile, slot)), second = vksLoad(vksCell(tile, slot + 1));
-        uvec2 first_key = loadKey(inputIndex(source, sourceSlot(source, first, slot), 0));
-        uvec2 second_key = loadKey(inputIndex(source, sourceSlot(source, second, slot), 0));
+        uvec2 first_key = loadSourceKey(source, sourceSlot(source, first, slot));
+        uvec2 second_key = loadSourceKey(source, sourceSlot(source, second, slot));
         if (keyLess(sortKey(second_key), sortKey(first_key))) {
             vksStore(vksCell(tile, slot), second);
             vksStore(vksCell(tile, slot + 1), first);
@@ -71,11 +71,17 @@ bool repairTies(Source source, VksTile tile) {
     uint counts = vksSum(vksOtherScanAt(tile), bitCount(chained) << 16 | bitCount(ties));
     if (counts == 0) return true;
     trace(TRACE_TIE_REPAIR);
-    const uint EVEN = 0x55555555u;
-    uint visited = ties & (~chained | EVEN);
+    if (source.kind == PARKED) {
+        // Other invocations have parked the keys.
+        groupMemoryBarrier();
+        barrier();
+    }
+    // The items at even slots.
+    uint even = 0x55555555u << (vksInvocation() * VKS_ITEMS % 2);
+    uint visited = ties & (~chained | even);
     [[dont_unroll]] for (uint half_round = 0; half_round < 2 * MOST_TIE_ROUNDS; ++half_round) {
         uint swaps = swapInverted(source, tile, visited);
-        visited = chained & (half_round % 2 == 0 ? ~EVEN : EVEN);
+        visited = chained & (half_round % 2 == 0 ? ~even : even);
         if (half_round % 2 == 0) {
             barrier();
             if (counts >> 16 == 0) return true;

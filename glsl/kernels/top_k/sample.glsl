@@ -34,7 +34,7 @@ uvec2 listSample(VksTile tile, Slice slice, uint k, uint seed) {
     uint cluster_rank = safeRank(slice, k, VKS_GROUP_SIZE * CLUSTER_KEYS);
     bool takes_clusters = cluster_rank * (slice.span.size / VKS_GROUP_SIZE) <= VKS_TILE;
     uint samples = takes_clusters ? VKS_GROUP_SIZE : VKS_TILE / 2;
-    Sampling sampling = Sampling(slice.span, VKS_ALL_ONES / samples, 0, seed);
+    Sampling sampling = Sampling(slice.span, VKS_ALL_ONES / samples, seed);
     [[dont_unroll]] for (uint slot = vksInvocation(); slot < samples; slot += VKS_GROUP_SIZE) {
         uint position = samplePosition(sampling, slot);
         vksStore(vksCell(tile, slot), takes_clusters ? leastNearby(slice, position) : position);

@@ -128,14 +128,14 @@ impl Binned {
 pub(super) fn sort_by_length(class: &Binned, job: &Job, count: u32, list: &mut Dispatches) {
     let &Binned { bounds, entries, grids, last_rung_on_chip, .. } = class;
     let (range, SegmentParams { segments, stride }) = (bounds.range(job, count), bounds.params(job));
-    list.scratch.reserve(Part::Trace, abi::SEGMENT_WORK_WORD);
+    list.scratch.reserve(Part::Trace, abi::WORK_WORD_AFTER_TRACE);
     list.scratch.reserve(Part::Work, grids + abi::MAX_SEGMENT_CLASSES * abi::GRID_WORDS);
     let class_grid = |index: usize| Grid::Settled(Part::Work, grids + index as u32 * abi::GRID_WORDS);
 
     // Two more length classes go to the split: the segments for all its levels, and those for its shortcut.
     let levels = class.split.as_ref().map(|split| split.levels(job, count, FIRST_SPLIT_WORD));
-    let shortcut = levels.as_ref().and_then(|levels| levels.shortcut);
-    let last_shortcut = shortcut.map_or(0, |it| rung_of(it.params.max_fanout * it.params.bucket_length + 1) - 1);
+    let shortcut = levels.as_ref().and_then(|levels| levels.longest_shortcut());
+    let last_shortcut = shortcut.map_or(0, |longest| rung_of(longest + 1) - 1);
     let long = [(last_shortcut.max(last_rung_on_chip) + 1, RUNGS - 1), (last_rung_on_chip + 1, last_shortcut)];
     let long = long.map(|(first_rung, last_rung)| LengthClass { first_rung, last_rung, shared_slots: 0 });
     let mut params = [0; BinParams::WORDS + abi::MAX_SEGMENT_CLASSES as usize];

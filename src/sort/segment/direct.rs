@@ -10,15 +10,16 @@ use crate::shader::Module;
 use crate::shader::abi::{self, DIRECT_SEGMENTS_PER_GROUP, DirectParams, SegmentParams};
 use crate::sort::helpers::queue_grid;
 use crate::sort::job::Job;
-use crate::sort::split::{Overflow, SegmentQueue, Split};
+use crate::sort::split::{Overflow, SegmentQueue, Split, longest_in_one_level};
 
 /// The queue of segments comes first in the work range, then the split's records, then the queue's entries.
 pub(super) const FIRST_SPLIT_WORD: u32 = abi::FIRST_QUEUE + abi::QUEUE_WORDS;
 
 /// Whether the sort is small enough. A split of its long segments then has one level, and needs only one queue.
 pub(super) fn suits(builder: &Builder, job: &Job, segments: Segments) -> bool {
-    let Policy { direct_keys, direct_segments, few_keys, largest, .. } = builder.policy;
-    job.capacity <= direct_keys.min(few_keys.max(largest.slots()))
+    let Policy { direct_keys, direct_segments, largest, .. } = builder.policy;
+    job.capacity <= direct_keys
+        && u64::from(job.capacity) <= longest_in_one_level(builder, job).max(largest.slots().into())
         && segments.capacity() <= direct_segments
         && builder.limits.max_storage_buffers >= abi::BINDING_COUNT
 }

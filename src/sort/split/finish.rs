@@ -1,29 +1,38 @@
 //! The end of a split: sorts each bucket on chip, and merges the pieces of those that are too long.
 
 use super::geometry::{Geometry, Tree};
-use super::levels::Levels;
+use super::levels::{Levels, words_before_table};
+use super::spare::Spare;
+use super::stages::split_constants;
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::plan::{Bindings, Builder, Dispatches, Grid, PassId, Resource, SCRATCH_ALIGNMENT};
+use crate::plan::{Bindings, Builder, Dispatches, Grid, Part, PassId, Resource};
+use crate::policy::Tile;
 use crate::shader::Module;
-use crate::shader::abi::{self, Constants, MergeParams, RangeParams, flag};
+use crate::shader::abi::{self, Constants, FinishParams, RangeParams, flag};
+use crate::sort::chunk::OnChip;
 use crate::sort::helpers::queue_grid;
-use crate::sort::job::{Job, SPARE};
+use crate::sort::job::{Job, Pair};
+
+const MERGE_ROOM: [Part; 2] = [Part::MergeKeys, Part::MergeValues];
+
+/// A workgroup of the long tile keeps others off its multiprocessor while it looks for work, so there is one for each
+/// this many buckets. Fewer than that share are long.
+const BUCKETS_PER_LONG_GROUP: u32 = 12;
 
 pub(super) struct Finish {
     limits: Limits,
     overflow_groups: u32,
-    largest_slots: u32,
-    /// Up to this many keys, the spare copy has room for as many again, in which `long` merges at once.
-    most_merged_at_once: u32,
-    short: Option<PassId>,
+    short_slots: u32,
+    long_slots: u32,
+    spare: Spare,
+    /// Up to this many keys, scratch has room for `long` to merge at once.
+    merge_room_keys: u32,
+    short: PassId,
     long: PassId,
     merge: Option<PassId>,
-}
-
-/// The merge room starts at a multiple of this many keys.
-fn aligned_keys(job: &Job) -> u32 {
-    SCRATCH_ALIGNMENT as u32 / job.key_bytes.min(4)
+    /// Takes a count on the GPU that turns out to fit one tile.
+    on_chip: Option<OnChip>,
 }
 
 impl Finish {
@@ -35,68 +44,110 @@ impl Finish {
         tree: &Tree,
         keys: u32,
     ) -> Result<Self> {
-        let (policy, limits, spare) = (builder.policy, builder.limits, job.pair(SPARE));
-        let most_bound = (limits.max_binding_bytes / job.widest_bytes() / 2).min(policy.merge_room_keys.into()) as u32;
-        let most_merged_at_once = most_bound / aligned_keys(job) * aligned_keys(job);
-        let largest_slots = policy.largest.slots();
+        let (policy, limits, spare) = (builder.policy, builder.limits, Spare::of(job, &builder.limits));
+        let (long_tile, long_slots) = (policy.long_finish, policy.long_finish.slots());
         let mut pass = |name, module, tile, bind| {
-            builder.pass(name, module, Constants { finish_tile: largest_slots, ..builder.constants(job, tile) }, bind)
+            let constants = Constants {
+                finish_tile: long_slots,
+                paired_input: spare.is_paired.into(),
+                spreads_pieces: tree.spreads_pieces.into(),
+                ..split_constants(builder, job, builder.constants(job, tile))
+            };
+            builder.pass(name, module, constants, bind)
         };
-        let bind = Bindings::default().work(work).settled(work).output(job.full_output());
-        let merging = bind.at(abi::BINDING_MERGE_KEYS, spare.keys).at(abi::BINDING_MERGE_VALUES, spare.values);
-        let short = tree
-            .finishes_short
-            .then(|| pass(c"finish short", Module::SplitFinishShort, geometry.finish_short, bind.input(spare)));
-        let long = pass(c"finish", Module::SplitFinish, policy.largest, merging.input(spare))?;
-        let merge = tree.spreads_pieces || keys > most_merged_at_once;
-        let merge = merge.then(|| pass(c"merge", Module::SplitMerge, policy.largest, merging));
-        let (short, merge, overflow_groups) = (short.transpose()?, merge.transpose()?, policy.overflow_groups);
-        Ok(Self { limits, overflow_groups, largest_slots, most_merged_at_once, short, long, merge })
-    }
-
-    /// The pass that has a workgroup for each bucket.
-    pub fn first_pass(&self) -> PassId {
-        self.short.unwrap_or(self.long)
-    }
-
-    /// Workgroups for a queue that is mostly empty. Each takes several entries if it is not.
-    fn overflow_grid(&self, tree: &Tree, range: RangeParams, queue: u32, most_entries: u32) -> Grid {
-        let is_counted = range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) != 0;
-        match (tree.spreads_pieces, is_counted) {
-            (true, true) => queue_grid(queue),
-            (true, false) => most_entries.into(),
-            (false, _) => self.limits.looping_groups(most_entries, 2, most_entries.min(self.overflow_groups)).into(),
-        }
+        // Kernels that run side by side must not seem to write the work range.
+        let written = if tree.spreads_pieces { work } else { Resource::ScratchStart(Part::Trace, 1) };
+        let bind = Bindings::default().work(written).settled(work).output(job.full_output());
+        let merging =
+            |room: Pair| bind.at(abi::BINDING_MERGE_KEYS, room.keys).at(abi::BINDING_MERGE_VALUES, room.values);
+        let short = pass(c"finish short", Module::SplitFinishShort, geometry.finish, bind.input(spare.pair))?;
+        let long_bind = merging(job.pair(MERGE_ROOM)).input(spare.pair);
+        let long = pass(c"finish long", Module::SplitFinishLong, long_tile, long_bind)?;
+        let merge_room_keys = if tree.spreads_pieces { 0 } else { policy.merge_room_keys };
+        let merge_tile = Tile { items: long_tile.items.min(4), ..long_tile };
+        let merge =
+            (keys > merge_room_keys).then(|| pass(c"merge", Module::SplitMerge, merge_tile, merging(spare.pair)));
+        let (merge, tile) = (merge.transpose()?, geometry.on_chip());
+        let on_chip = (geometry.has_root && job.is_counted())
+            .then(|| OnChip::new(builder, &job.with_shape(tile, tile, tile), None))
+            .transpose()?;
+        let (overflow_groups, short_slots) = (policy.overflow_groups, geometry.finish.slots());
+        Ok(Self {
+            limits,
+            overflow_groups,
+            short_slots,
+            long_slots,
+            spare,
+            merge_room_keys,
+            short,
+            long,
+            merge,
+            on_chip,
+        })
     }
 
     /// `buckets` has a workgroup for each of the last level's.
-    pub fn list(&self, job: &Job, levels: &Levels, mut range: RangeParams, mut buckets: Grid, list: &mut Dispatches) {
-        let (tree, count) = (&levels.tree, range.count);
-        let room = count.next_multiple_of(aligned_keys(job)).min(self.most_merged_at_once);
-        job.reserve_pair(SPARE, count.max(2 * room), list);
+    pub fn list(&self, job: &Job, levels: &Levels, mut range: RangeParams, buckets: Grid, list: &mut Dispatches) {
+        let (count, spreads_pieces) = (range.count, levels.tree.spreads_pieces);
+        self.spare.reserve(job, count, list);
         job.reserve_full_output(count, list);
-        let merge = self.merge.filter(|_| tree.spreads_pieces || count > room);
-        range.flags |= flag(tree.spreads_pieces, abi::SPREADS_PIECES) | flag(merge.is_none(), abi::HAS_MERGE_ROOM);
-        if let Some((pass, params)) = self.short.zip(levels.finish_short) {
-            list.then(pass, buckets, range, &params.words());
-            // Only the first kernel takes the node's own buckets.
-            range.flags &= !abi::KNOWN_NODE;
-            buckets = self.overflow_grid(tree, range, params.bucket_queue, levels.long_buckets);
-        }
-        let skipped = &mut list.then(self.long, buckets, range, &levels.finish.words()).skipped_words;
-        skipped[abi::BINDING_MERGE_KEYS as usize] = room * job.key_bytes / 4;
-        skipped[abi::BINDING_MERGE_VALUES as usize] = room * job.value_words;
-        range.flags &= !abi::KNOWN_NODE;
+        job.reserve_pair(MERGE_ROOM, count.min(self.merge_room_keys).max(1), list);
+        list.scratch.reserve(Part::Trace, abi::WORK_WORD_AFTER_TRACE);
+        let merge = self.merge.filter(|_| count > self.merge_room_keys);
+        range.flags |= flag(merge.is_none(), abi::HAS_MERGE_ROOM);
+        let last = levels.stages()[levels.stages().len() - 1].params;
+        let mut params = FinishParams {
+            source_queue: last.bucket_queue,
+            sources: if range.flags & abi::SPLITS_ROOT != 0 { last.nodes } else { last.buckets },
+            root_table: last.table + words_before_table(job, last.max_fanout),
+            root_fanout: last.max_fanout,
+            longest_short: self.short_slots,
+            piece_queue: levels.piece_queue,
+            pieces: levels.piece_entries,
+            ..FinishParams::default()
+        };
 
-        let Some(pass) = merge else { return };
+        let long_grid = if spreads_pieces {
+            list.then(self.short, buckets, range, &params.words());
+            (params.source_queue, params.sources) = (params.piece_queue, params.pieces);
+            range.flags &= !abi::SPLITS_ROOT;
+            let is_counted = job.is_counted() || job.segments.is_some();
+            let grid = if is_counted { queue_grid(levels.piece_queue) } else { levels.pieces.into() };
+            list.then(self.long, grid, range, &params.words());
+            grid
+        } else {
+            let usual = levels.buckets.div_ceil(BUCKETS_PER_LONG_GROUP).min(self.overflow_groups);
+            let grid = self.limits.looping_groups(levels.buckets, 2, usual).into();
+            // Long buckets take the longest, so they start first.
+            list.then(self.long, grid, range, &params.words());
+            list.beside(self.short, buckets, range, &params.words());
+            grid
+        };
+        if let Some(on_chip) = &self.on_chip {
+            on_chip.list_beside(job.range(count), list);
+        }
+        if let Some(merge) = merge {
+            params.longest_short = self.short_slots.max(self.long_slots);
+            self.list_merges(merge, long_grid, (range, params), spreads_pieces, list);
+        }
+    }
+
+    fn list_merges(
+        &self,
+        pass: PassId,
+        grid: Grid,
+        (range, params): (RangeParams, FinishParams),
+        spreads_pieces: bool,
+        list: &mut Dispatches,
+    ) {
         // Each pass doubles the pieces' length, and an even number ends in the output.
-        let pieces = range.chunk_length.min(count).div_ceil(self.largest_slots);
+        let pieces = range.chunk_length.min(range.count).div_ceil(self.long_slots);
         let passes = pieces.next_power_of_two().ilog2().next_multiple_of(2);
-        let (queue, entries) = (levels.finish.bucket_queue, levels.finish.buckets);
-        let at_once = if tree.spreads_pieces { 1 } else { passes };
-        for first_pass in (0..passes).step_by(at_once.max(1) as usize) {
-            let params = MergeParams { queue, entries, first_pass, end_pass: first_pass + at_once };
-            list.then(pass, self.overflow_grid(tree, range, queue, levels.merges), range, &params.words());
+        let at_once = if spreads_pieces { 1 } else { passes.max(1) };
+        for first_pass in (0..passes).step_by(at_once as usize) {
+            let params = FinishParams { first_pass, end_pass: first_pass + at_once, ..params };
+            let skipped = &mut list.then(pass, grid, range, &params.words()).skipped_words;
+            skipped[abi::BINDING_MERGE_VALUES as usize] = flag(self.spare.is_paired, range.count);
         }
     }
 }

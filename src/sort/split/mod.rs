@@ -3,7 +3,8 @@
 mod finish;
 mod geometry;
 mod levels;
-mod route;
+mod root;
+mod spare;
 mod stages;
 
 pub(super) use stages::{SegmentQueue, Split};
@@ -14,9 +15,8 @@ use super::table::Table;
 use crate::error::Result;
 use crate::plan::{Builder, Dispatches, Part, Resource};
 use crate::shader::abi;
-use geometry::{Extent, Geometry};
+use geometry::Geometry;
 use levels::Levels;
-use route::Routed;
 
 struct SplitChunks {
     split: Split,
@@ -24,33 +24,45 @@ struct SplitChunks {
     clear: Option<Clear>,
 }
 
+/// The longest of many runs that one level splits.
+pub(super) fn longest_in_one_level(builder: &Builder, job: &Job) -> u64 {
+    Geometry::new(&builder.policy, &builder.limits, job).reach(1)
+}
+
 /// A whole buffer or chunks, for counts from `least_keys`.
-pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job, least_keys: u32) -> Result<()> {
-    let geometry_of = |one_run, widens| Geometry::new(&builder.policy, &builder.limits, job, one_run, widens);
-    let (geometry, smaller) = (geometry_of(job.is_one_run(), true), geometry_of(true, false));
-    let (few_keys, is_exact) = (builder.policy.few_keys, job.kernels == Kernels::Exact);
-    let may_route = job.count.is_some() && job.is_one_run() && is_exact && job.capacity > few_keys;
-    if is_exact {
-        // Scratch must not shrink as the capacity grows, and a smaller one may have larger tables.
-        let keys = smaller.reach(2).min(job.chunk_length.into()) as u32;
-        builder.scratch.reserve(Part::Work, Levels::most_words(&smaller, job, keys, abi::FIRST_QUEUE));
-        builder.scratch.reserve(Part::Grids, abi::flag(may_route, route::WORDS));
-    }
-    let tree = |job: &Job, keys| geometry.tree(Extent::of(job, keys));
-    let may_route = may_route && few_keys > geometry.on_chip() && !tree(job, few_keys).spreads_pieces;
-    for job in job.by_length(geometry.turning_points(job.chunk_length).into_iter()) {
-        let least_keys = if is_exact { least_keys } else { job.shortest_chunk };
-        for &keys in geometry.turning_points(job.capacity).range(least_keys..) {
-            let split = Split::new(builder, &job, Part::Work.into(), &geometry, keys)?;
-            if may_route && tree(&job, keys).levels > 1 {
-                let class = Routed::new(builder, &job, split)?;
-                table.add(builder, (&job, keys), class, route::routed_sort)?;
-            } else {
-                let clear =
-                    (!job.is_one_run() && job.is_counted()).then(|| Clear::new(builder, Part::Work)).transpose()?;
-                table.add(builder, (&job, keys), SplitChunks { split, clear }, sample_sort)?;
-            }
+pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job, mut least_keys: u32) -> Result<()> {
+    let geometry_of = |builder: &Builder, job: &Job| Geometry::new(&builder.policy, &builder.limits, job);
+    let geometry = geometry_of(builder, job);
+    if job.kernels != Kernels::Exact {
+        for job in job.by_length(geometry.turning_points(job.chunk_length).into_iter()) {
+            add_trees(table, builder, &job, &geometry, job.shortest_chunk..=job.capacity)?;
         }
+        return Ok(());
+    }
+    // Scratch must not shrink as the capacity grows, and a smaller one may hold a single chunk, which is a root.
+    let one_run = job.with_shape(job.chunk_length, job.chunk_length, job.chunk_length);
+    for single_level in geometry_of(builder, &one_run).single_levels() {
+        let most_keys = single_level.reach(1).min(job.chunk_length.into()) as u32;
+        builder.scratch.reserve(Part::Work, Levels::most_words(&single_level, &one_run, most_keys, abi::FIRST_QUEUE));
+        if geometry.has_root && most_keys >= least_keys {
+            add_trees(table, builder, job, &single_level, least_keys..=most_keys)?;
+            least_keys = most_keys + 1;
+        }
+    }
+    add_trees(table, builder, job, &geometry, least_keys..=job.capacity)
+}
+
+fn add_trees(
+    table: &mut Table,
+    builder: &mut Builder,
+    job: &Job,
+    geometry: &Geometry,
+    counts: std::ops::RangeInclusive<u32>,
+) -> Result<()> {
+    for keys in geometry.turning_points(*counts.end()).into_iter().filter(|keys| counts.contains(keys)) {
+        let split = Split::new(builder, job, Part::Work.into(), geometry, keys)?;
+        let clear = (!job.is_one_run() && job.is_counted()).then(|| Clear::new(builder, Part::Work)).transpose()?;
+        table.add(builder, (job, keys), SplitChunks { split, clear }, sample_sort)?;
     }
     Ok(())
 }
@@ -58,13 +70,9 @@ pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job, l
 fn sample_sort(SplitChunks { split, clear }: &SplitChunks, job: &Job, count: u32, list: &mut Dispatches) {
     let (levels, mut range) = (split.levels(job, count, abi::FIRST_QUEUE), job.range(count));
     list.scratch.reserve(Part::Work, levels.words);
-    let tiles = count.div_ceil(split.geometry.partition(&levels.tree).tile.slots());
-    let may_stay_unsplit = levels.tree.levels == 1 && tiles > split.geometry.most_rows();
     match clear {
-        Some(clear) if range.chunks > 1 => clear.list(abi::FIRST_QUEUE, levels.queues_end, list),
-        _ if range.chunks > 1 => range.flags |= abi::EVEN_NODES,
-        _ if job.is_counted() || may_stay_unsplit => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE,
-        _ => range.flags |= abi::EVEN_NODES | abi::ONLY_NODE | abi::KNOWN_NODE,
+        Some(clear) => clear.list(abi::FIRST_QUEUE, levels.queues_end, list),
+        None => range.flags |= abi::EVEN_NODES,
     }
     split.list(job, &levels, range, None, list);
 }
@@ -79,7 +87,7 @@ pub(super) struct Overflow {
 
 impl Overflow {
     pub fn new(builder: &Builder, job: &Job, first_word: u32) -> Self {
-        let geometry_of = |job| Geometry::new(&builder.policy, &builder.limits, job, false, false);
+        let geometry_of = |job| Geometry::new(&builder.policy, &builder.limits, job);
         let (geometry, capacity) = (geometry_of(job), job.capacity);
         // Scratch must not shrink as the capacity grows, and the smaller tiles of a smaller one have larger tables.
         let graded = Job { chunk_length: geometry.longest_graded(), ..*job };

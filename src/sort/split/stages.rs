@@ -1,33 +1,36 @@
-//! The sample sort for runs that do not fit on chip: split by sampled splitters, then finish each bucket on chip.
+//! The levels of a split. Each samples its nodes and partitions their tiles.
 
 use super::finish::Finish;
-use super::geometry::{Extent, Geometry, Partition};
+use super::geometry::Geometry;
 use super::levels::{Levels, Stage};
+use super::root::{self, RootSampler};
+use super::spare::Spare;
 use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, Grid, PassId, Resource};
+use crate::policy::Tile;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, RangeParams, flag};
 use crate::sort::helpers::queue_grid;
-use crate::sort::job::{Job, Pair, SPARE};
+use crate::sort::job::Job;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
+enum Sampler {
+    Root(RootSampler),
+    Nodes(PassId),
+}
+
+#[derive(Clone, Copy)]
 struct StagePasses {
-    sample: PassId,
+    sampler: Sampler,
     partition: PassId,
 }
 
 /// Levels alternate between the output and a spare copy, so that the last writes the spare.
 pub(in crate::sort) struct Split {
     pub(super) geometry: Geometry,
-    /// From the input: to the spare copy, then to the output.
-    first: [StagePasses; 2],
-    /// From the buckets of the level before: to the spare copy, then to the output.
-    later: [StagePasses; 2],
-    wide: Option<PassId>,
-    /// Stands in for the first level's own sampler.
-    sample_list: Option<PassId>,
-    /// Takes the splitters from a sample of several lists.
-    choose: Option<PassId>,
+    /// By how many levels follow: from the input, and from the buckets of the level before.
+    first: Vec<StagePasses>,
+    later: Vec<StagePasses>,
     finish: Finish,
 }
 
@@ -39,16 +42,23 @@ pub(in crate::sort) struct SegmentQueue {
     pub grid: Grid,
 }
 
-/// A workgroup scans the rows of a column a group at a time, and at most 512.
+/// A workgroup scans the rows of a column a group at a time.
 fn check_loops(builder: &Builder, geometry: &Geometry, longest: u32) -> Result<()> {
-    let (limits, sample) = (&builder.limits, builder.policy.sample);
-    let mapped_tiles = |group: u32| u64::from(limits.most_looped_scans(group)) * u64::from(group.min(512));
-    let most_mapped = mapped_tiles(geometry.finish_short.group).min(mapped_tiles(builder.policy.largest.group));
+    let (limits, sample, long) = (&builder.limits, builder.policy.sample, builder.policy.long_finish);
+    let mapped_tiles = |tile: Tile| u64::from(limits.most_looped_scans(tile.group)) * u64::from(tile.group);
+    let most_mapped =
+        [geometry.finish, long, geometry.partition].map(mapped_tiles).into_iter().fold(u64::MAX, u64::min);
     // A later sampler locates its tiles two to an invocation at a time, each by a walk over the rows of one cell.
     let most_located = (u64::from(limits.most_iterations()) * 2 * u64::from(sample.group * sample.slots())).isqrt();
-    let most_keys = most_mapped.min(most_located) * u64::from(geometry.usual.tile.slots());
-    let most_pieces = u64::from(geometry.on_chip()) << (u32::BITS - abi::BUCKET_BITS);
+    let most_keys = most_mapped.min(most_located) * u64::from(geometry.partition.slots());
+    let most_pieces = u64::from(long.slots()) << (u32::BITS - abi::BUCKET_BITS);
     limits.check_loops("keys in one run", longest, most_keys.min(most_pieces))
+}
+
+/// What all kernels of a split that touch its tables agree on.
+pub(super) fn split_constants(builder: &Builder, job: &Job, constants: Constants) -> Constants {
+    let total_order = (job.key.flags & abi::KEY_NUMPY_ORDER == 0).into();
+    Constants { short_table_rows: builder.policy.finish.group / 2, total_order, ..constants }
 }
 
 impl Split {
@@ -60,54 +70,42 @@ impl Split {
         geometry: &Geometry,
         keys: u32,
     ) -> Result<Self> {
-        let (mut geometry, extent) = (*geometry, Extent::of(job, keys));
-        check_loops(builder, &geometry, extent.longest)?;
-        let levels = Levels::new(&geometry, extent, 0);
+        check_loops(builder, geometry, job.chunk_length.min(keys))?;
+        let levels = Levels::new(geometry, job, keys, 0);
         builder.limits.check_groups(levels.most_groups())?;
-        let (level_count, has_lists) = (levels.stages().len(), levels.stages()[0].params.lists > 1);
-        if !has_lists {
-            geometry.policy.most_sample_lists = 1;
-        }
-        let (output, spare) = (job.full_output(), job.pair(SPARE));
-
+        let (output, spare) = (job.full_output(), Spare::of(job, &builder.limits));
         let bind = Bindings::default().work(work).settled(work);
-        let sample_bind = bind.counts(job).at(abi::BINDING_SAMPLES, spare.keys);
-        let sample_constants =
-            |builder: &Builder, tile| Constants { finish_tile: geometry.on_chip(), ..builder.key_constants(job, tile) };
-        let mut stage = |partition: Partition, from: Option<Pair>, to: Pair| {
-            let (gathers, input) = (from.is_some().into(), from.unwrap_or(job.input));
-            let sample_tile = if from.is_some() { geometry.policy.sample } else { geometry.first_sample };
-            let sample = Constants { gathers, ..sample_constants(builder, sample_tile) };
-            let split = Constants {
-                gathers,
-                finish_tile: geometry.on_chip(),
-                max_fanout: partition.fanout,
-                ..builder.constants(job, partition.tile)
+        let mut stage = |gathers: bool, to_spare: bool| {
+            let (from, to) = if to_spare { (output, spare.pair) } else { (spare.pair, output) };
+            let (from, reads_pairs) = if gathers { (from, spare.is_paired && !to_spare) } else { (job.input, false) };
+            let sampler = if geometry.has_root && !gathers {
+                Sampler::Root(RootSampler::new(builder, job, &levels.stages()[0])?)
+            } else {
+                let tile = if gathers { geometry.policy.sample } else { geometry.first_sample };
+                // To a sampler, a key with its value beside it is a record.
+                let key_words = if reads_pairs { 2 } else { job.key_words };
+                let constants = Constants { gathers: gathers.into(), key_words, ..builder.key_constants(job, tile) };
+                let (constants, bind) = (split_constants(builder, job, constants), bind.counts(job).keys(from.keys));
+                Sampler::Nodes(builder.pass(c"sample", Module::SplitSample, constants, bind)?)
             };
-            Result::<_>::Ok(StagePasses {
-                sample: builder.pass(c"sample", Module::SplitSample, sample, sample_bind.keys(input.keys))?,
-                partition: builder.pass(c"split", Module::SplitPartition, split, bind.input(input).output(to))?,
-            })
+            let constants = Constants {
+                gathers: gathers.into(),
+                max_fanout: geometry.fanout,
+                paired_input: reads_pairs.into(),
+                paired_output: (spare.is_paired && to_spare).into(),
+                ..split_constants(builder, job, builder.constants(job, geometry.partition))
+            };
+            let partition = builder.pass(c"split", Module::SplitPartition, constants, bind.input(from).output(to))?;
+            Ok(StagePasses { sampler, partition })
         };
-        let directions = [(output, spare), (spare, output)];
-        let [mut first, mut later] = [[StagePasses::default(); 2]; 2];
-        for (passes, (_, to)) in first.iter_mut().zip(directions).take(level_count) {
-            *passes = stage(geometry.usual, None, to)?;
-        }
-        for (passes, (from, to)) in later.iter_mut().zip(directions).take(level_count - 1) {
-            *passes = stage(geometry.usual, Some(from), to)?;
-        }
-        let wide = levels.tree.wide.map(|index| stage(geometry.wide[index].0, None, spare)).transpose()?;
-        let wide = wide.map(|passes| passes.partition);
-        let constants = sample_constants(builder, geometry.policy.sample_list);
-        let mut pass_if = |is_needed: bool, name, module| {
-            is_needed.then(|| builder.pass(name, module, constants, sample_bind.keys(job.input.keys))).transpose()
-        };
-        let sample_list = pass_if(geometry.one_run, c"sample", Module::SplitSample)?;
-        let choose = pass_if(has_lists, c"choose", Module::SplitChoose)?;
-
-        let finish = Finish::new(builder, job, work, &geometry, &levels.tree, keys)?;
-        Ok(Self { geometry, first, later, wide, sample_list, choose, finish })
+        let (level_count, directions) = (levels.stages().len(), [true, false].into_iter());
+        // A root always has all its levels. Other runs may take the shortcut.
+        let is_used = |to_spare| !geometry.has_root || to_spare == (level_count % 2 == 1);
+        let first = directions.clone().take(level_count).filter(|&to_spare| is_used(to_spare));
+        let first = first.map(|to_spare| stage(false, to_spare)).collect::<Result<_>>()?;
+        let later = directions.take(level_count - 1).map(|to_spare| stage(true, to_spare)).collect::<Result<_>>()?;
+        let finish = Finish::new(builder, job, work, geometry, &levels.tree, keys)?;
+        Ok(Self { geometry: *geometry, first, later, finish })
     }
 
     pub fn on_chip(&self) -> u32 {
@@ -115,51 +113,36 @@ impl Split {
     }
 
     pub fn levels(&self, job: &Job, count: u32, first_word: u32) -> Levels {
-        Levels::new(&self.geometry, Extent::of(job, count), first_word)
+        Levels::new(&self.geometry, job, count, first_word)
     }
 
-    /// The keys that fill a workgroup of this pass, or 0 if its workgroups do not follow the count.
-    pub fn keys_per_group(&self, levels: &Levels, pass: PassId) -> u32 {
-        let count = levels.stages().len();
-        let mut stages = self.first.iter().take(count).chain(self.later.iter().take(count - 1));
-        if stages.any(|passes| passes.partition == pass) {
-            self.geometry.partition(&levels.tree).tile.slots()
-        } else if pass == self.finish.first_pass() {
-            levels.tree.bucket_length
-        } else {
-            0
-        }
-    }
-
-    /// `indirect`, or a direct grid if `bound`, the most workgroups that it can have, is small.
-    fn cheaper_grid(&self, indirect: Grid, bound: u32) -> Grid {
-        if bound <= self.geometry.policy.idle_groups { bound.into() } else { indirect }
-    }
-
-    /// An upper bound serves as the grid where the host knows the lengths, as it is then nearly exact.
-    fn grid(&self, range: RangeParams, queue: u32, bound: u32) -> Grid {
-        match range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) {
-            0 => bound.into(),
-            _ if range.flags & abi::ROUTED != 0 => bound.into(),
-            _ => self.cheaper_grid(queue_grid(queue), bound),
-        }
+    /// `bound` is the most workgroups that a dispatch can have. It serves as the grid where it is small, and where
+    /// the host knows the lengths, as it is then nearly exact.
+    fn grid(&self, range: RangeParams, indirect: Grid, bound: u32) -> Grid {
+        let is_counted = range.flags & (abi::READS_COUNT | abi::READS_CHUNK_COUNTS | abi::READS_SEGMENTS) != 0;
+        if is_counted && bound > self.geometry.policy.idle_groups { indirect } else { bound.into() }
     }
 
     fn list_stage(
         &self,
-        passes: StagePasses,
+        job: &Job,
+        (passes, stage): (StagePasses, Stage),
         nodes: Grid,
         mut range: RangeParams,
-        stage: Stage,
         list: &mut Dispatches,
     ) {
         range.flags |= flag(stage.is_last, abi::LAST_LEVEL);
-        let (params, lists) = (stage.params.words(), stage.params.lists);
-        list.then(self.sample_list.filter(|_| stage.samples_in_lists).unwrap_or(passes.sample), nodes, range, &params);
-        if let Some(choose) = self.choose.filter(|_| lists > 1) {
-            list.then(choose, lists * (lists - 1), range, &params);
-        }
-        list.then(passes.partition, self.grid(range, stage.params.tile_queue, stage.tiles), range, &params);
+        let tiles = match passes.sampler {
+            Sampler::Root(sampler) => {
+                sampler.list(job, &stage, range, list);
+                self.grid(range, root::TILES_GRID, range.chunks)
+            }
+            Sampler::Nodes(sample) => {
+                list.then(sample, self.grid(range, nodes, stage.nodes), range, &stage.params.words());
+                self.grid(range, queue_grid(stage.params.tile_queue), stage.tiles)
+            }
+        };
+        list.then(passes.partition, tiles, range, &stage.params.words());
     }
 
     /// `segments` gives the queues for all levels and for the shortcut. Without them, the runs are chunks.
@@ -172,34 +155,35 @@ impl Split {
         segments: Option<[SegmentQueue; 2]>,
         list: &mut Dispatches,
     ) {
-        let seed = list.seed;
-        range.output_length = self.geometry.partition(&levels.tree).tile.slots();
-        let stages = levels.stages();
-        let only_first = abi::ONLY_NODE | abi::KNOWN_NODE | abi::EVEN_NODES | abi::GENERATES_INDICES;
+        let (seed, stages, has_root) = (list.seed, levels.stages(), self.geometry.has_root);
+        range.output_length = self.geometry.partition.slots();
+        if has_root {
+            (range.flags, range.chunks) = (range.flags | abi::SPLITS_ROOT, range.count.div_ceil(range.output_length));
+        }
+        let only_first = abi::SPLITS_ROOT | abi::EVEN_NODES | abi::GENERATES_INDICES;
         let later_range = RangeParams { flags: range.flags & !only_first, ..range };
-        let entering = |mut stage: Stage, queue: usize| {
+        let enter = |passes, mut stage: Stage, queue: usize, list: &mut Dispatches| {
+            let queue = segments.map(|queues| queues[queue]);
+            (stage.params.source_queue, stage.params.sources) = queue.map_or((0, 0), |it| (it.header, it.entries));
             stage.params.seed = seed;
-            let Some(queue) = segments.map(|queues| queues[queue]) else {
-                return (Grid::Direct(stage.nodes * stage.params.lists), stage);
-            };
-            (stage.params.source_queue, stage.params.sources) = (queue.header, queue.entries);
-            (self.cheaper_grid(queue.grid, stage.nodes), stage)
+            self.list_stage(job, (passes, stage), queue.map_or(stage.nodes.into(), |it| it.grid), range, list);
         };
-        let (nodes, stage) = entering(stages[0], 0);
-        let mut first = self.first[(stages.len() - 1) % 2];
-        first.partition = self.wide.unwrap_or(first.partition);
-        self.list_stage(first, nodes, range, stage, list);
+        let buckets_of = |level: usize| match level {
+            0 if has_root => root::BUCKETS_GRID,
+            _ => queue_grid(stages[level].params.bucket_queue),
+        };
+
+        enter(self.first[(stages.len() - 1) % 2 % self.first.len()], stages[0], 0, list);
         for (level, &(mut stage)) in stages.iter().enumerate().skip(1) {
             stage.params.seed = seed.rotate_left(level as u32);
-            let nodes = self.grid(range, stage.params.source_queue, stage.nodes);
-            self.list_stage(self.later[(stages.len() - 1 - level) % 2], nodes, later_range, stage, list);
+            let passes = self.later[(stages.len() - 1 - level) % 2];
+            self.list_stage(job, (passes, stage), buckets_of(level - 1), later_range, list);
         }
-        if let Some((nodes, stage)) = levels.shortcut.map(|stage| entering(stage, 1)) {
-            self.list_stage(self.first[0], nodes, range, stage, list);
+        if let Some(stage) = levels.shortcut {
+            enter(self.first[0], stage, 1, list);
         }
-        let buckets = self.grid(range, stages[stages.len() - 1].params.bucket_queue, levels.buckets);
-        let known = if stages.len() == 1 { range.flags & abi::KNOWN_NODE } else { 0 };
-        range.flags = later_range.flags | abi::LAST_LEVEL | known;
-        self.finish.list(job, levels, range, buckets, list);
+        let flags = later_range.flags | flag(has_root && stages.len() == 1, abi::SPLITS_ROOT);
+        let buckets = self.grid(range, buckets_of(stages.len() - 1), levels.buckets);
+        self.finish.list(job, levels, RangeParams { flags, ..range }, buckets, list);
     }
 }
