@@ -84,8 +84,9 @@ Column loadColumn(uint entries, uint item) {
     return Column(quad.x, quad.y, quad.z, quad.w % (1u << BUCKET_BITS), quad.w >> BUCKET_BITS);
 }
 
-void storeColumn(uint entries, uint item, Column column) {
-    uint bucket_and_piece = column.piece << BUCKET_BITS | column.bucket;
-    storeQuad(entries + item * BUCKET_WORDS, uvec4(column.begin, column.rows, column.table, bucket_and_piece));
+uvec4 entryOf(Column column) {
+    return uvec4(column.begin, column.rows, column.table, column.piece << BUCKET_BITS | column.bucket);
 }
+
+void storeColumn(uint entries, uint item, Column column) { storeQuad(entries + item * BUCKET_WORDS, entryOf(column)); }
 #endif

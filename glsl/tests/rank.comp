@@ -10,6 +10,7 @@ void testRanking(VksTile tile, uint values, bool stable, uint row) {
     uint digits[VKS_ITEMS], slots[VKS_ITEMS];
     getStriped(tile, 0, digits);
     VKS_FOR_ITEMS(i) digits[i] %= values;
+    if (stable) put(4, vksInvocation(), uint(vksDivertCrowd(tile, counters, digits, slots).exists));
     vksClearCounters(counters);
     barrier();
     vksRankByDigit(tile, counters, digits, slots);

@@ -3,9 +3,9 @@
 #include "guards.glsl"
 #include "lib/search.glsl"
 
-const uint CAPACITY = VKS_GROUP_SIZE * (VKS_ITEMS < 4 ? 2 : VKS_ITEMS < 8 ? 4 : 8) / (VKS_ITEMS % 2 + 1);
+layout(constant_id = 4) const uint CAPACITY = 64;
 
-GUARDED_MEMORY(VKS_SEARCH_WORDS(CAPACITY, 1))
+GUARDED_MEMORY(VKS_MAX(VKS_SEARCH_WORDS(CAPACITY, 1), VKS_SEARCH_WORDS(8, 2)))
 
 void testSearch(VksSearch search, uint entries, uint first_row, uint result_row) {
     for (uint entry = vksInvocation() + 1; entry < vksSearchedEntries(search); entry += VKS_GROUP_SIZE) {

@@ -48,8 +48,13 @@ void testSpread(VksTile tile, bool wide) {
     uvec2 keys[VKS_ITEMS];
     getElements(tile, keys);
     VksSpread spread = vksMeasureSpread(tile, keys, wide, argument(4) != 0);
-    uint fields[6] = {spread.base.x, spread.base.y, spread.extent.x, spread.extent.y, spread.low_bit, spread.high_bit};
-    put(9, vksInvocation(), fields[vksInvocation() % 6]);
+    uint fields[7] = {spread.base.x, spread.base.y, spread.extent.x, spread.extent.y,
+                      spread.low_word_bits, spread.low_bit, spread.high_bit};
+    put(9, vksInvocation(), fields[vksInvocation() % 7]);
+    VKS_FOR_HELD(i, tile) {
+        uint shift = vksSlot(tile, i) % (wide ? 64 : 32);
+        put(10, vksSlot(tile, i), vksReducedBits(spread, keys[i] - spread.base, shift, wide));
+    }
 }
 
 void main() {

@@ -5,7 +5,7 @@ use crate::limits::Limits;
 use crate::policy::{FIELDS, Family, Legal, Policy};
 use crate::shader::abi;
 use crate::sort::trial::check_with_plans;
-use crate::{Layout, SortDesc, Sorter, Tuning};
+use crate::{Sorter, Tuning};
 use fastrand::Rng;
 
 macro_rules! export {
@@ -16,7 +16,8 @@ export! {
     TRACE_BINS, TRACE_COUNTING, TRACE_UNREACHED_SPLITTER, TRACE_FIRST_DEAL,
     TRACE_GATHERED_SPLIT, TRACE_LATER_ROUND, TRACE_LIMIT_LIFTED,
     TRACE_LIMIT_LOWERED, TRACE_LONG_BUCKET, TRACE_MERGE, TRACE_RADIX, TRACE_CHOSEN_SPLITTERS, TRACE_SETTLED_RANKS,
-    TRACE_TIE_REPAIR, TRACE_FULL_INTERVAL,
+    TRACE_TIE_REPAIR, TRACE_FULL_INTERVAL, TRACE_LONG_TABLE, TRACE_STRAY_BITS, TRACE_THIRD_ROUND, TRACE_LATER_WINDOW,
+    TRACE_SPREAD_PIECES,
 }
 
 /// Values of the tuning `family`.
@@ -25,10 +26,11 @@ pub const CPU: u32 = Family::Cpu as u32;
 pub const NVIDIA: u32 = Family::Nvidia as u32;
 pub const TINY: u32 = Family::Tiny as u32;
 
-/// The words of scratch in which a sort, or a filter for top-k, notes its branches.
-pub fn trace_words(desc: &SortDesc) -> Vec<usize> {
-    let split = matches!(desc.layout(), Layout::Segments(_)).then_some(abi::WORK_WORD_AFTER_TRACE);
-    [0].into_iter().chain(split).map(|first| (first + abi::TRACE_WORD) as usize).collect()
+/// The words of scratch in which a sort, or a filter for top-k, notes its branches. `phases` are those that it records.
+pub fn trace_words(phases: &[&str]) -> Vec<usize> {
+    let has_trace_part = phases.iter().any(|phase| ["bin", "finish short"].contains(phase));
+    let work = has_trace_part.then_some(abi::WORK_WORD_AFTER_TRACE);
+    [0].into_iter().chain(work).map(|first| (first + abi::TRACE_WORD) as usize).collect()
 }
 
 /// Makes a sort take the same samples each time, unless the tuning has chosen them already.

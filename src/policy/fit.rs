@@ -57,20 +57,31 @@ impl Policy {
     /// Halves the tiles until they fit, and lowers what depends on them.
     pub fn fitted(mut self, device: &Limits) -> Self {
         self.min_group = self.min_group.min(device.max_invocations).max(device.lanes);
-        let (min_group, mut largest) = (self.min_group, self.largest);
+        let (min_group, mut largest, wanted_long) = (self.min_group, self.largest, self.long_finish);
+        let halve = |tile: &mut Tile| {
+            // Odd items stay odd.
+            if tile.group > min_group { tile.group /= 2 } else { tile.items = (tile.items / 2) | (tile.items % 2) }
+        };
+        let can_halve = |tile: Tile| tile.group > min_group || tile.items > 3;
         for (name, tile) in self.tiles() {
             tile.group = tile.group.min(device.max_invocations).max(device.lanes);
             let is_too_large = |tile: Tile| {
                 (name != "largest" && name != "radix" && !gathers_buckets(name) && tile.slots() > largest.slots())
                     || Self::shared_bytes(name, tile, device) > device.shared_bytes
             };
-            while is_too_large(*tile) && (tile.group > min_group || tile.items > 3) {
-                // Odd items stay odd.
-                if tile.group > min_group { tile.group /= 2 } else { tile.items = (tile.items / 2) | (tile.items % 2) }
+            while is_too_large(*tile) && can_halve(*tile) {
+                halve(tile);
             }
             if name == "largest" {
                 largest = *tile;
             }
+        }
+        // A bucket that overflows both tiles is merged, which is slow. So a long tile that has shrunk keeps its lead.
+        while self.long_finish != wanted_long
+            && 4 * self.finish.slots() > 3 * self.long_finish.slots()
+            && can_halve(self.finish)
+        {
+            halve(&mut self.finish);
         }
         self.longest_short_run = self.longest_short_run.min(largest.slots() / 4);
         self.fanout = self.fanout.min(1 << (self.partition.slots() / SLOTS_PER_USUAL_BUCKET).ilog2());

@@ -143,7 +143,7 @@ fn an_update_may_change_the_name_or_the_id_of_a_device() {
 #[test]
 fn what_a_profile_lacks_is_fitted_to_what_it_holds() {
     let policy = parse(&with_lines("largest.group = 128")).policy(Family::Nvidia.policy(), &DEVICE).unwrap();
-    assert_eq!([policy.largest, policy.finish, policy.lone].map(|tile| tile.slots()), [1024; 3]);
+    assert_eq!([policy.largest, policy.sample, policy.lone].map(|tile| tile.slots()), [1024; 3]);
 }
 
 #[test]

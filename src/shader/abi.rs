@@ -202,6 +202,11 @@ shared_constants! { constants_glsl;
     TRACE_UNREACHED_SPLITTER = 1 << 11,
     TRACE_LIMIT_LIFTED = 1 << 12,
     TRACE_LIMIT_LOWERED = 1 << 13,
+    TRACE_LONG_TABLE = 1 << 14,
+    TRACE_STRAY_BITS = 1 << 15,
+    TRACE_THIRD_ROUND = 1 << 16,
+    TRACE_LATER_WINDOW = 1 << 17,
+    TRACE_SPREAD_PIECES = 1 << 18,
     /// A short row was dealt again. The next two bits are for a second and a third time.
     TRACE_FIRST_DEAL = 1 << 28,
     /// Kernels that run side by side only read the work range, and have a trace of their own. The work range then

@@ -27,10 +27,11 @@ impl Bindings {
         self.at(abi::BINDING_SETTLED, work)
     }
 
-    /// The bindings of `counts.glsl`. The keys stand in for a count that the job lacks.
+    /// The bindings of `counts.glsl`. One kind of count stands in for the other, as no kernel writes it.
+    /// Where the job has neither, the keys do.
     pub(super) fn counts(self, job: &Job) -> Self {
-        self.at(abi::BINDING_COUNT_BUFFER, job.count.unwrap_or(job.input.keys))
-            .at(abi::BINDING_BOUNDS, job.chunk_counts.unwrap_or(job.input.keys))
+        let stand_in = job.count.or(job.chunk_counts).unwrap_or(job.input.keys);
+        self.at(abi::BINDING_COUNT_BUFFER, stand_in).at(abi::BINDING_BOUNDS, job.chunk_counts.unwrap_or(stand_in))
     }
 }
 

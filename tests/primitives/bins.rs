@@ -1,7 +1,7 @@
 //! The sort by bins, which may give up.
 
 use crate::cases::{Case, Outcome, draw, rng, run, sorted};
-use crate::shapes::shapes;
+use crate::shapes::even_and_odd_shapes;
 
 /// Enough for uniform words with any number of items.
 const MANY_PHASES: u32 = 40;
@@ -9,11 +9,11 @@ const MANY_PHASES: u32 = 40;
 #[test]
 fn bins_sort_or_give_up_on_a_crowd() {
     let mut rng = rng();
-    for shape in shapes() {
+    for shape in even_and_odd_shapes() {
         let (mut even, mut crowded) = (Vec::new(), Vec::new());
         for [length, fitted] in shape.tiles() {
             // Around one bin for each value, where merging is left out.
-            let bins = length.div_ceil(shape.items) * (shape.items + 1);
+            let bins = length.div_ceil(shape.items) * (shape.items | 1);
             let few =
                 [0, 1, bins / 2, bins - 2, bins - 1, bins, 2 * bins].into_iter().flat_map(|it| [(it, 0), (it, 7)]);
             for (most, low_bit) in few.chain([(0xFFFF, 0), (1 << 31, 0), (u32::MAX, 0), (0xFF_FFFF, 8)]) {
@@ -25,8 +25,8 @@ fn bins_sort_or_give_up_on_a_crowd() {
                     rows: vec![words],
                 });
             }
-            // A descending crowd in one bin, as long as the phases allow and longer.
-            for phases in (2..=6).cycle().take(10) {
+            // A descending crowd in one bin takes all the phases that its length is given. Some are too long.
+            for phases in (2..=11).cycle().take(20) {
                 let crowd = rng.u32(1..=(phases + 1) * shape.items / 2);
                 let start = rng.u32(1 << 20..);
                 let words = draw(shape.tile(), |slot| if slot < crowd { start - slot } else { rng.u32(..) });

@@ -1,7 +1,7 @@
 //! The counting sort, and the repair that makes it stable whatever the order of atomics.
 
 use crate::cases::{Case, Outcome, draw, rng, run, sorted};
-use crate::shapes::{Shape, shapes};
+use crate::shapes::{Shape, even_and_odd_shapes};
 use fastrand::Rng;
 
 /// The most words that are all out of order. lavapipe would end the loops of a longer repair.
@@ -10,8 +10,8 @@ const LONGEST_DISORDER: usize = 100;
 #[test]
 fn counting_sorts_and_settling_repairs_any_order() {
     let mut rng = rng();
-    for shape in shapes() {
-        let low_bit = shape.tile().ilog2();
+    for shape in even_and_odd_shapes() {
+        let low_bit = shape.tile().next_power_of_two().ilog2();
         let mut cases = Vec::new();
         for [length, fitted] in shape.tiles() {
             // The shader's digits have 4 bits.

@@ -1,30 +1,38 @@
 //! One step of a counting sort.
 
 use crate::cases::{Case, Outcome, POISON, draw, rng, run, sorted};
-use crate::shapes::{Shape, shapes};
+use crate::shapes::{Shape, even_and_odd_shapes};
 
 const UNSTABLE_VALUES: u32 = 16;
 
 #[test]
 fn slots_follow_the_digits() {
     let mut rng = rng();
-    for shape in shapes() {
+    for shape in even_and_odd_shapes() {
+        // As `VKS_COUNTER_WORDS`.
+        let most_values = ((shape.items - 1) | 1).min(7) * shape.group;
         let mut cases = Vec::new();
         for [length, fitted] in shape.tiles() {
-            for values in [1, 3, shape.items + 1, shape.tile() - 1, shape.tile()] {
+            for values in [1, 3, shape.items + 1, most_values / 5, most_values / 3, most_values - 1, most_values] {
                 let random = draw(shape.tile(), |_| rng.u32(..values));
                 // Some subgroups have one digit, and others two.
                 let steps = draw(shape.tile(), |slot| (3 - slot * 3 / shape.tile()) % values);
                 let all_last = vec![values - 1; shape.tile() as usize];
+                let crowded = draw(shape.tile(), |_| if rng.u32(..4) == 0 { rng.u32(..values) } else { values / 2 });
                 let case = |digits| Case { arguments: vec![length, fitted, values], rows: vec![digits] };
-                cases.extend([random, steps, all_last].map(case));
+                cases.extend([random, steps, all_last, crowded].map(case));
             }
         }
-        for outcome in run(&shader!("TestRank"), shape, &[], cases) {
+        let outcomes = run(&shader!("TestRank"), shape, &[], cases);
+        for outcome in &outcomes {
             let [_, _, values] = outcome.arguments();
-            check(shape, &outcome, values, true, 0);
-            check(shape, &outcome, values.min(UNSTABLE_VALUES), false, 2);
+            check(shape, outcome, values, true, 0);
+            check(shape, outcome, values.min(UNSTABLE_VALUES), false, 2);
         }
+        // Only native subgroups look for a crowd.
+        let has_crowd = |outcome: &Outcome| outcome.row(4, shape.group).contains(&1);
+        let kinds = [0, 3].map(|kind| outcomes.iter().skip(kind).step_by(4).filter(|it| has_crowd(it)).count());
+        assert!(if shape.native { kinds[0] < kinds[1] } else { kinds == [0, 0] }, "{kinds:?} crowds for {shape:?}");
     }
 }
 

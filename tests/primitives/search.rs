@@ -1,18 +1,19 @@
 //! The binary search for many keys.
 
 use crate::cases::{Case, Outcome, rng, run};
-use crate::shapes::{Shape, around, shapes};
+use crate::shapes::{Shape, around, even_and_odd_shapes};
 use fastrand::Rng;
 
-const WIDE_CAPACITY: u32 = 4;
+const WIDE_CAPACITY: u32 = 8;
 
 #[test]
 fn keys_find_the_last_threshold_that_they_reach() {
     let mut rng = rng();
-    for shape in shapes() {
-        let capacity = shape.tile();
+    for shape in even_and_odd_shapes() {
+        let capacity = 1 << shape.tile().ilog2();
         let mut cases = Vec::new();
-        for entries in around(&[1, 32, capacity / 4, capacity / 2, capacity], capacity) {
+        // Each halving skips a step of the search, up to three.
+        for entries in around(&[1, 32, capacity / 8, capacity / 4, capacity / 2, capacity], capacity) {
             for wide_entries in 1..=WIDE_CAPACITY {
                 // Every other case has equal thresholds.
                 let bits = if wide_entries % 2 == 0 { u64::MAX } else { 0x8000_0001_8000_0003 };
@@ -21,7 +22,7 @@ fn keys_find_the_last_threshold_that_they_reach() {
                 cases.push(Case { arguments: vec![entries, wide_entries], rows });
             }
         }
-        for outcome in run(&shader!("TestSearch"), shape, &[], cases) {
+        for outcome in run(&shader!("TestSearch"), shape, &[capacity], cases) {
             let [entries, wide_entries] = outcome.arguments();
             check(shape, &outcome, capacity, entries, false);
             check(shape, &outcome, WIDE_CAPACITY, wide_entries, true);
@@ -46,11 +47,7 @@ fn check(shape: Shape, outcome: &Outcome, capacity: u32, entries: u32, wide: boo
         halves.map(|(&low, &high)| (u64::from(high) << 32 | u64::from(low)) & all_ones).collect()
     };
     let mut thresholds = keys(given, entries);
-    let last = thresholds[entries as usize - 1];
-    thresholds.resize(entries.next_power_of_two().max(capacity / 4) as usize, all_ones);
+    thresholds.resize(entries.next_power_of_two().max(capacity / 8) as usize, all_ones);
     let reached = |key| thresholds[1..].partition_point(|&threshold| threshold <= key) as u32;
     outcome.expect("vksSearch", result, keys(given + 2, shape.tile()).into_iter().map(reached));
-    if entries > 1 {
-        outcome.expect("vksThreshold", result + 1, [last as u32, (last >> 32) as u32]);
-    }
 }

@@ -15,10 +15,8 @@ pub struct Shape {
 /// A software driver compiles slowly, so there each width and path has one small shape, of 2 to 8 items.
 /// A GPU, or `VKSORT_TEST_SHAPES=1`, adds the shapes of real kernels.
 pub fn shapes() -> Vec<Shape> {
-    let sorter = context().sorter();
-    let (path, device) = (sorter.subgroup_path(), sorter.capabilities());
-    let (lanes, native) = (path.lanes(), path.is_native());
-    let small = match (lanes, native) {
+    let path = context().sorter().subgroup_path();
+    let small = match (path.lanes(), path.is_native()) {
         // More subgroups than lanes.
         (4, true) => (32, 4),
         (8, true) => (64, 8),
@@ -29,11 +27,32 @@ pub fn shapes() -> Vec<Shape> {
         // One subgroup.
         (32, false) => (32, 4),
         (128, false) => (128, 2),
-        _ => (2 * lanes, 2),
+        (lanes, _) => (2 * lanes, 2),
     };
+    fitting(small, &[(32, 16), (64, 16), (128, 8), (256, 4), (256, 16), (512, 8), (1024, 2)])
+}
+
+/// Those, and shapes with an odd number of items, which the tiles of a split have.
+pub fn even_and_odd_shapes() -> Vec<Shape> {
+    let path = context().sorter().subgroup_path();
+    let small = match (path.lanes(), path.is_native()) {
+        (4, true) => (32, 7),
+        (8, true) => (64, 5),
+        (16, true) => (32, 11),
+        (4, false) => (32, 11),
+        (8, false) => (64, 3),
+        (lanes, _) => (lanes.max(64), 3),
+    };
+    [shapes(), fitting(small, &[(64, 15), (128, 9), (256, 13), (512, 3), (512, 5), (512, 7), (256, 11)])].concat()
+}
+
+fn fitting(small: (u32, u32), real: &[(u32, u32)]) -> Vec<Shape> {
+    let sorter = context().sorter();
+    let (path, device) = (sorter.subgroup_path(), sorter.capabilities());
+    let (lanes, native) = (path.lanes(), path.is_native());
     let mut sizes = BTreeSet::from([small]);
     if settings::number("SHAPES", (device.device_type() != vk::PhysicalDeviceType::CPU).into()) != 0 {
-        sizes.extend([(32, 16), (64, 16), (128, 8), (256, 4), (256, 16), (512, 8), (1024, 2)]);
+        sizes.extend(real);
     }
     let most_subgroups = device.max_pinned_subgroups().filter(|_| native).unwrap_or(u32::MAX);
     let fits = |&(group, items): &(u32, u32)| {

@@ -7,11 +7,15 @@ const uint FIRST_ENTRY_AT = PIECE_WORDS;
 VKS_SHARED_MEMORY(FIRST_ENTRY_AT + 1)
 
 void queuePieces(Column column, uint keys) {
+    trace(TRACE_SPREAD_PIECES);
     uint pieces = vksDivideUp(keys, FINISH_TILE);
     if (vksInvocation() == 0) vksStore(FIRST_ENTRY_AT, enqueue(finish().piece_queue, pieces));
     barrier();
     for (column.piece = vksInvocation(); column.piece < pieces; column.piece += VKS_GROUP_SIZE) {
-        storeColumn(finish().pieces, vksLoad(FIRST_ENTRY_AT) + column.piece, column);
+        uint entry = finish().pieces + (vksLoad(FIRST_ENTRY_AT) + column.piece) * BUCKET_WORDS;
+        // Like finish_long.comp, this module writes the work range only by atomics. A validation layer may count those
+        // as reads, and would then report a plain store as a hazard between the two, even where it never runs.
+        VKS_UNROLL(word, BUCKET_WORDS) atomicExchange(WORK(entry + word), entryOf(column)[word]);
     }
 }
 

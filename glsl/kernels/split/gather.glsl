@@ -17,6 +17,7 @@ void loadStretch(Column column, uint group, uint member, Span wanted, out uint f
 void mapColumn(VksStretchMap map, uint scan_at, Column column, uint first_row, uint end_row, uint skip) {
     uint row_bits = ownRowBits(column.rows), end_group = ((end_row - 1) >> row_bits) + 1;
     int first_slot = -int(skip);
+    if (row_bits != 0) trace(TRACE_LONG_TABLE);
     vksClearMap(map);
     uint first_group = first_row >> row_bits;
     [[dont_unroll]] do {

@@ -17,6 +17,7 @@ void takeFromWindow(uint scan_at, uint dealt_at, Buckets buckets, uint window, u
     uint number = vksExclusiveAdd(scan_at, uint(is_long), VKS_GROUP_SIZE), long_buckets = vksScanTotal(scan_at);
     if (!is_long) number = VKS_ALL_ONES;
     [[dont_unroll]] for (uint dealt = member; dealt < long_buckets; dealt += sharers) {
+        if (window > 0) trace(TRACE_LATER_WINDOW);
         if (number == dealt) vksStore(dealt_at, window * VKS_GROUP_SIZE + vksInvocation());
         barrier();
         takeLongBucket(columnOf(buckets, vksLoad(dealt_at)));

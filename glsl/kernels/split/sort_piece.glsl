@@ -55,7 +55,12 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
     uvec2 sort_keys[VKS_ITEMS];
     VksSpread spread = measureKeys(parked, tile, keys, sort_keys);
     bool words_hold_keys = wordsHoldAllBits(parked, spread) && sortKeysDecode() && vksLoad(STRAY_BITS_AT) == 0;
-    if (KEY_WORDS == 1 && !words_hold_keys) storeStriped(KEYS, tile, target, keys);
+    if (KEY_WORDS == 1 && vksLoad(STRAY_BITS_AT) != 0) trace(TRACE_STRAY_BITS);
+    if (KEY_WORDS == 1 && !words_hold_keys) {
+        storeStriped(KEYS, tile, target, keys);
+        // A neighbour may have stored this invocation's 16-bit key along with its own.
+        if (HALF_KEYS != 0) groupMemoryBarrier();
+    }
     findOrder(parked, tile, sort_keys, spread, kept_values);
     tile = vksTileInLoop(tile, vksLoad(STRAY_BITS_AT));
     vksReadStriped(tile, words);

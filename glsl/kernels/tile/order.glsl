@@ -67,6 +67,7 @@ void sortInRounds(Source source, VksTile tile, VksSpread spread, uint shift, boo
     [[dont_unroll]] for (uint round = 0; shift < spread.high_bit; ++round) {
         tile = vksTileInLoop(tile, shift);
         uint bits = roundBits(spread.high_bit - shift, prefixBits(source));
+        if (round == 2) trace(TRACE_THIRD_ROUND);
         if (round % 2 == 1) swapRounds(source, tile, bits, words, carried);
         else if (!has_words) loadTwoRounds(source, tile, spread, shift, bits, !WIDE_KEYS || round == 0, words, carried);
         sortWords(source, tile, words, positionBits(source), bits);
@@ -89,11 +90,11 @@ void sortInRounds(Source source, VksTile tile, VksSpread spread, uint shift, boo
 void putAside(Source source, VksTile tile, uint kept[VKS_ITEMS]) {
     uvec2 values[VKS_ITEMS];
     VKS_FOR_ITEMS(i) values[i] = uvec2(kept[i], 0);
-    if (source.kind == PARKED && VALUE_WORDS == 1) storeStriped(VALUES, tile, Span(source.begin, source.size), values);
+    if (isParked(source) && VALUE_WORDS == 1) storeStriped(VALUES, tile, Span(source.begin, source.size), values);
 }
 
 void takeBack(Source source, VksTile tile, bool was_put_aside, inout uint kept[VKS_ITEMS]) {
-    if (source.kind != PARKED) {
+    if (!isParked(source)) {
         findInputs(source, tile, kept);
     } else if (VALUE_WORDS == 1 && was_put_aside) {
         uvec2 values[VKS_ITEMS];

@@ -64,6 +64,13 @@ Source listedRuns(uint list_at, uint run_levels) {
     return source;
 }
 
+// A module that cannot read its output must not even mention those bindings, as its pipeline layout may lack them.
+#ifdef COHERENT_OUTPUT
+bool isParked(Source source) { return source.kind == PARKED; }
+#else
+bool isParked(Source source) { return false; }
+#endif
+
 bool hasManyRuns(Source source) { return source.kind >= DENSE_RUNS; }
 uint runSlots(Source source) { return VKS_ODD_FACTOR << source.run_levels; }
 uint runOf(Source source, uint slot) { return slot / VKS_ODD_FACTOR >> source.run_levels; }
@@ -114,14 +121,14 @@ void findInputs(Source source, VksTile tile, inout uint inputs[VKS_ITEMS]) {
 
 uvec2 loadSourceKey(Source source, uint slot) {
     uint index = inputIndex(source, slot, 0);
-    return source.kind == PARKED ? loadOutputKey(index, 0) : loadKey(index);
+    return isParked(source) ? loadOutputKey(index, 0) : loadKey(index);
 }
 
 // Loads a part of the striped elements once more.
 void reloadPart(bool part, Source source, VksTile tile, inout uvec2 elements[VKS_ITEMS]) {
     uint inputs[VKS_ITEMS];
     findInputs(source, tile, inputs);
-    if (source.kind == PARKED) {
+    if (isParked(source)) {
         VKS_FOR_ITEMS(i) elements[i] = uvec2(0);
         VKS_FOR_HELD(i, tile) elements[i] = part == KEYS ? loadOutputKey(inputs[i], 0) : loadOutputValue(inputs[i], 0);
     } else {

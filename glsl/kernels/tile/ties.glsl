@@ -71,7 +71,7 @@ bool repairTies(Source source, VksTile tile) {
     uint counts = vksSum(vksOtherScanAt(tile), bitCount(chained) << 16 | bitCount(ties));
     if (counts == 0) return true;
     trace(TRACE_TIE_REPAIR);
-    if (source.kind == PARKED) {
+    if (isParked(source)) {
         // Other invocations have parked the keys.
         groupMemoryBarrier();
         barrier();

@@ -2,7 +2,7 @@
 
 use crate::limits::Limits;
 use crate::plan::{Dispatches, Part};
-use crate::sort::job::{Job, Pair, SPARE};
+use crate::sort::job::{Job, Kernels, Pair, SPARE};
 
 #[derive(Clone, Copy)]
 pub(super) struct Spare {
@@ -13,8 +13,10 @@ pub(super) struct Spare {
 
 impl Spare {
     pub fn of(job: &Job, limits: &Limits) -> Self {
-        let is_paired =
+        let fits =
             job.key_bytes == 4 && job.value_words == 1 && 8 * u64::from(job.capacity) <= limits.max_binding_bytes;
+        // With several levels, pairs take three more pipelines, which shapes with top-k cannot spare.
+        let is_paired = fits && job.kernels != Kernels::SharedWithTopK;
         Self { pair: job.pair(if is_paired { [Part::SpareKeys; 2] } else { SPARE }), is_paired }
     }
 

@@ -29,9 +29,10 @@ fn an_illegal_policy_names_the_field_and_the_limit() {
         (wide, "min_group", 64, "lanes"),
         (H100, "largest.items", 16, "slots"),
         (small, "lone.items", 16, "maxComputeSharedMemorySize"),
-        (narrow, "finish.items", 16, "the largest tile"),
+        (narrow, "lone.items", 16, "the largest tile"),
+        (H100, "finish.items", 6, "odd or a power of two"),
+        (H100, "long_finish.items", 13, "maxComputeSharedMemorySize"),
         (narrow, "fanout", 1024, "a partition's tile"),
-        (H100, "wide_fanout", 4096, "a partition's tile"),
     ] {
         let error =
             tuned(Tuning::default().set(name, value).unwrap(), Family::Nvidia, &device).unwrap_err().to_string();

@@ -2,11 +2,13 @@
 
 use super::{ELEMENTS, H100, Planner, growing};
 use crate::limits::Limits;
+use crate::plan::Part;
 use crate::policy::Family;
 use crate::{KeyType, Layout, Payload, Segments, SortDesc};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
+const TABLE_PERCENT: u64 = 25;
 const SOFTWARE: Limits = Limits { lanes: 8, shared_bytes: 32 << 10, has_loop_budget: true, ..H100 };
 /// Vulkan's minimum limits.
 const LEAST: Limits = Limits { max_invocations: 128, shared_bytes: 16 << 10, max_binding_bytes: 1 << 27, ..H100 };
@@ -34,7 +36,7 @@ fn the_scratch_of_a_split_serves_every_count() {
 }
 
 /// Segments just too long for a tile need the most tables, and bring the least allowance.
-fn check_sizes(family: Family, device: Limits, table_percent: u64) {
+fn check_sizes(family: Family, device: Limits) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
     let narrow = [(Payload::None, 2), (Payload::Values32, 6)]
@@ -54,9 +56,9 @@ fn check_sizes(family: Family, device: Limits, table_percent: u64) {
                 let desc = if bits < 32 { desc.with_bits(0..bits) } else { desc };
                 let bytes = planner.plan(&desc).unwrap().scratch.total();
                 let data = u64::from(capacity) * u64::from(element_bytes);
-                let copies = if capacity <= 1 << 22 { 2 } else { 1 };
-                let tables = u64::from(capacity) * u64::from(element_bytes.max(4)) * table_percent / 100;
-                let bound = copies * data + tables + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
+                let merge_room = u64::from(capacity.min(1 << 21)) * u64::from(element_bytes);
+                let tables = u64::from(capacity) * u64::from(element_bytes.max(4)) * TABLE_PERCENT / 100;
+                let bound = data + merge_room + tables + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
                 let allowed = previous..=bound;
                 assert!(
                     allowed.contains(&bytes),
@@ -72,10 +74,16 @@ fn check_sizes(family: Family, device: Limits, table_percent: u64) {
 fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
     let usual = Limits { shared_bytes: 32 << 10, ..H100 };
     Family::ALL.into_par_iter().filter(|&family| family != Family::Tiny).for_each(|family| {
-        // Apple's GPUs have 32 KiB, and CPUs fewer than 32 lanes.
-        let has_full_tiles = !matches!(family, Family::Apple | Family::Cpu);
-        check_sizes(family, H100, if has_full_tiles { 5 } else { 25 });
-        check_sizes(family, usual, 25);
-        check_sizes(family, LEAST, 25);
+        [H100, usual, LEAST].into_iter().for_each(|device| check_sizes(family, device));
     });
+}
+
+#[test]
+fn keys_lie_beside_their_values_while_one_binding_holds_both() {
+    let (planner, most) = (Planner::of(Family::Nvidia, LEAST), LEAST.max_binding_bytes as u32 / 8);
+    for (capacity, is_paired) in [(most, true), (most + 1, false)] {
+        let plan = planner.plan(&ELEMENTS[1].with_capacity(capacity)).unwrap();
+        assert_eq!(plan.passes.iter().any(|pass| pass.kernel.constants.paired_output == 1), is_paired);
+        assert_eq!(plan.scratch.bytes(Part::SpareValues) == 0, is_paired);
+    }
 }

@@ -3,19 +3,38 @@
 use super::{Scale, assert_branches, dispatches};
 use crate::common::check_on;
 use crate::common::oracle::case::Role;
-use crate::common::oracle::internals::TRACE_GATHERED_SPLIT;
-use crate::shapes::{offsets_of, pairs, uniform, with, with_offsets, with_ranges};
-use vksort::{CountSource, Destination};
+use crate::common::oracle::internals::{TRACE_BINS, TRACE_CHOSEN_SPLITTERS, TRACE_GATHERED_SPLIT};
+use crate::shapes::{offsets_of, pairs, uniform, wide_pairs, with, with_offsets, with_ranges};
+use vksort::{CountSource, Destination, Layout};
 
-/// Only a deep split gathers.
-fn a_count_takes_the_split_that_suits_it(scale: &Scale) {
-    let context = scale.tuned(&[("few_keys", scale.few)]);
+/// A count that fits one tile is sorted on chip, by a kernel that leaves no trace.
+fn a_count_shapes_the_root(scale: &Scale) {
+    for desc in [pairs(scale.wide), wide_pairs(scale.wide)] {
+        let counted = [
+            (desc.with_count_source(CountSource::Gpu), Role::Count),
+            (desc.with_layout(Layout::CountedChunks(scale.wide)), Role::ChunkCounts),
+        ];
+        for (desc, role) in counted {
+            let check = |count, taken, avoided| {
+                assert_branches(scale.usual(), &with(uniform(desc), role, &[count]), taken, avoided);
+            };
+            assert_eq!(dispatches(scale.usual(), &uniform(desc), "choose"), 1);
+            check(u32::MAX, TRACE_BINS | TRACE_CHOSEN_SPLITTERS, 0);
+            check(scale.wide - 1, TRACE_BINS | TRACE_CHOSEN_SPLITTERS, 0);
+            check(scale.tile + 1, TRACE_BINS, TRACE_CHOSEN_SPLITTERS);
+            [scale.tile, 5, 1, 0].into_iter().for_each(|count| check(count, 0, u32::MAX));
+        }
+    }
+}
+
+/// Without idle workgroups, every grid comes from the GPU.
+fn a_deep_split_takes_any_count(scale: &Scale) {
     let desc = pairs(scale.deep).with_count_source(CountSource::Gpu);
-    for count in [0, 1, scale.tile + 1, scale.few, scale.few + 1, scale.wide, scale.deep, u32::MAX] {
-        let case = with(uniform(desc), Role::Count, &[count]);
-        assert_eq!(dispatches(context, &case, "route"), 2);
-        let (taken, avoided) = if count > scale.few { (TRACE_GATHERED_SPLIT, 0) } else { (0, TRACE_GATHERED_SPLIT) };
-        assert_branches(context, &case, taken, avoided);
+    for context in [scale.usual(), scale.tuned(&[("idle_groups", 0)])] {
+        for count in [0, 1, scale.tile, scale.tile + 1, scale.few, scale.wide, scale.deep, u32::MAX] {
+            let (taken, avoided) = if count > scale.tile { (TRACE_GATHERED_SPLIT, 0) } else { (0, u32::MAX) };
+            assert_branches(context, &with(uniform(desc), Role::Count, &[count]), taken, avoided);
+        }
     }
 }
 
@@ -41,6 +60,7 @@ fn few_segments_are_not_listed(scale: &Scale) {
 }
 
 at_both_scales! {
-    a_count_takes_the_split_that_suits_it,
+    a_count_shapes_the_root,
+    a_deep_split_takes_any_count,
     few_segments_are_not_listed,
 }

@@ -21,6 +21,7 @@ macro_rules! at_both_scales {
 }
 
 mod counts;
+mod finish;
 mod on_chip;
 mod radix;
 mod split;
@@ -43,14 +44,14 @@ struct Scale {
     family: u32,
     /// The largest.
     tile: u32,
-    /// One level, with one list of samples and room to merge in.
+    /// One level, with samples that one dispatch ranks, a short table, and room to merge in.
     few: u32,
-    /// One wide level, with several lists of samples and no room to merge in.
+    /// One level, with more samples than that, and no room to merge in.
     wide: u32,
-    /// Two levels or more. Poor samples leave a node with more tiles than the last kernel can gather from.
+    /// The most buckets of one level, and a long table.
+    widest: u32,
+    /// Two levels or more.
     deep: u32,
-    /// One wide level, with more buckets than the usual partition's tile can tell apart.
-    widest: (Settings, u32),
     /// Makes one dispatch merge the long buckets of this many keys, even on a software driver.
     merged_in_one_dispatch: (Settings, u32),
 }
@@ -60,8 +61,8 @@ static SMALL: Scale = Scale {
     tile: 256,
     few: 1500,
     wide: 5000,
+    widest: 8900,
     deep: 20_000,
-    widest: (&[("wide_partition.items", 8), ("wide_fanout", 128)], 9000),
     merged_in_one_dispatch: (&[("merge_room_keys", 0)], 2000),
 };
 
@@ -70,8 +71,8 @@ static FULL: Scale = Scale {
     tile: 8192,
     few: 100_000,
     wide: 2_200_000,
-    deep: 7_000_000,
-    widest: (&[], 3_500_000),
+    widest: 1 << 24,
+    deep: 20_000_000,
     merged_in_one_dispatch: (&[], 2_200_000),
 };
 
@@ -83,6 +84,11 @@ impl Scale {
         shared_context(&[&[("family", self.family), ("trace", 1)], settings].concat())
     }
 
+    /// Splitters come from the first two keys, so buckets overflow.
+    fn unlucky(&self, settings: &[(&'static str, u32)]) -> &'static Context {
+        self.tuned(&[&[("sample_poorly", 1)], settings].concat())
+    }
+
     fn usual(&self) -> &'static Context {
         self.tuned(&[])
     }
@@ -92,13 +98,14 @@ impl Scale {
 fn trace(context: &Context, case: &Case) -> u32 {
     let mut branches = 0;
     let mut run = || -> Result<()> {
-        let (stage, words) = (Stage::new(context, case, placement(case))?, trace_words(&case.desc));
+        let (stage, prepared) = (Stage::new(context, case, placement(case))?, context.sorter().prepare(&case.desc)?);
+        let words = trace_words(&prepared.phases(case.count));
         let scratch = context.upload(&dirt(stage.scratch().size() as usize / 4, &mut Rng::with_seed(case.seed)))?;
         words.iter().try_for_each(|&word| scratch.write(word, &[0]))?;
         // SAFETY: the ranges are of this device, and outlive the submission.
         unsafe {
             let buffers = stage.buffers(case).with_scratch(scratch.range());
-            let bound = context.sorter().prepare(&case.desc)?.bind(&buffers)?;
+            let bound = prepared.bind(&buffers)?;
             context.submit(|commands| bound.record(commands, case.count))?;
         }
         for word in words {

@@ -12,7 +12,7 @@ use vksort::SortDesc;
 use vksort::headless::Context;
 
 /// The second attempt sorts 64-bit keys by this many, as in `order.glsl`.
-const LEADING_BITS: u32 = 27;
+const LEADING_BITS: u32 = 29;
 
 impl Scale {
     /// Only listed segments have scratch to note their branches in.

@@ -51,7 +51,7 @@ impl Move {
             Self::Borrow(values) => values.iter().for_each(|&(field, value)| moved[field] = value),
             Self::Step(steps) => {
                 for &(field, direction) in steps {
-                    moved[field] = stepped(&fields[field], policy[field], direction)?;
+                    moved[field] = stepped(&fields[field], policy[field], direction, steps.len() > 1)?;
                 }
             }
         }
@@ -59,11 +59,22 @@ impl Move {
     }
 }
 
-fn stepped(field: &Field, value: u32, direction: Direction) -> Option<u32> {
+/// Items that need not be a power of two must be odd. Where the invocations double or halve, they do the reverse.
+fn stepped_items(items: u32, direction: Direction, is_joint: bool) -> u32 {
+    match (direction, is_joint) {
+        (Direction::Up, false) => (items + 1) | 1,
+        (Direction::Down, false) => (items - 2) | 1,
+        (Direction::Up, true) => 2 * items + items % 2,
+        (Direction::Down, true) => (items / 2) | (items % 2),
+    }
+}
+
+fn stepped(field: &Field, value: u32, direction: Direction, is_joint: bool) -> Option<u32> {
     let (least, most) = (*field.range.start(), *field.range.end());
     let is_linear = !field.only_powers_of_two && most - least <= LONGEST_LINEAR_RANGE;
     let stride = ((most - least) / 10).max(1);
     let next = match (direction, is_linear) {
+        _ if is_linear && field.name.ends_with(".items") => stepped_items(value, direction, is_joint),
         (Direction::Up, true) => value.saturating_add(stride),
         (Direction::Down, true) => value.saturating_sub(stride),
         (Direction::Up, false) => value.saturating_mul(2).max(1),

@@ -248,3 +248,17 @@ fn steps_take_every_real_field_to_both_ends_by_legal_values() {
         }
     }
 }
+
+#[test]
+fn odd_items_stay_odd_or_become_a_power_of_two() {
+    let fields = [fields().remove(GROUP), Field { name: "tile.items", range: 2..=16, only_powers_of_two: false }];
+    let moves = moves::all(&fields, &[], &[]);
+    let neighbours =
+        |items| -> Vec<_> { moves.iter().filter_map(|it| it.applied(&fields, &vec![256, items])).collect() };
+    assert_eq!(neighbours(11)[2..], [[256, 13], [256, 9], [512, 5], [128, 16]]);
+    assert_eq!(neighbours(4)[2..], [[256, 5], [256, 3], [512, 2], [128, 8]]);
+    let is_legal = |items: &u32| items % 2 == 1 || items.is_power_of_two();
+    for items in (2..=16).filter(is_legal) {
+        assert!(neighbours(items).iter().all(|tile| is_legal(&tile[ITEMS])), "from {items}");
+    }
+}
