@@ -18,7 +18,7 @@ struct VksSpread {
 // Above this, the high words alone tell most keys apart, and the low words are not worth measuring.
 const uint VKS_MOST_JOINED_EXTENT = 1u << 18;
 
-// 32 bits of a reduced key from `shift`, which is below 64. `offset` is the key minus the base.
+// 32 bits of a reduced key from `shift`, which is below `low_word_bits` + 32. `offset` is the key minus the base.
 uint vksReducedBits(VksSpread spread, uvec2 offset, uint shift, bool wide) {
     uint low = offset.x >> (shift & 31), gap = spread.low_word_bits - shift;
     bool takes_low = shift < spread.low_word_bits;

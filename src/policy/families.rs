@@ -128,6 +128,10 @@ const INTEL: Policy = Policy {
     fallback_lanes: 8,
     // Iris Xe pins no more than 64 subgroups.
     largest: tile(512, 8),
+    // Arc would take more invocations, but they cost registers.
+    long_finish: tile(512, 11),
+    finish: tile(256, 11),
+    medium_finish: tile(512, 7),
     // With 8, pairs spill twice in chunks and 28 times in segments.
     chunk_items: 4,
     segment_items: 4,
@@ -137,9 +141,9 @@ const INTEL: Policy = Policy {
 const APPLE: Policy = Policy {
     // 512 invocations get 208 registers each, so pairs spill with 8 items. 256 x 8 takes twice as long to compile.
     largest: tile(512, 4),
-    partition: tile(512, 7),
-    finish: tile(512, 7),
-    long_finish: tile(512, 11),
+    // The long finish spills 19 times: 53 with 15 items, and 107 with 512 invocations.
+    long_finish: tile(256, 11),
+    finish: tile(256, 7),
     medium_finish: tile(512, 5),
     sample: tile(512, 4),
     // The network takes about 2 s to compile with 6 items, and 3 to 5 s with 8.
@@ -156,6 +160,10 @@ const MOBILE: Policy = Policy {
     fallback_lanes: 16,
     // The most that Adreno's 32 KiB hold.
     largest: tile(512, 8),
+    // With 512 invocations, the long finish spills from 7 items. With 1,024, the short one does too.
+    long_finish: tile(256, 11),
+    finish: tile(256, 7),
+    medium_finish: tile(512, 5),
     ..GENERIC
 };
 

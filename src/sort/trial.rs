@@ -8,7 +8,7 @@ use crate::limits::{Limits, SHARED_MEMORY_LIMIT};
 use crate::policy::Policy;
 use crate::tuning::Tuning;
 
-/// Enough for a split's wide partitions, and for two levels.
+/// Enough for a split of one level, and for one of several.
 const CAPACITIES: [u32; 2] = [3 << 20, 1 << 26];
 const CHUNKS: &str = "the tile for chunks (min_group and the items)";
 const SEGMENTS: &str = "the tile for segments (min_group and the items)";

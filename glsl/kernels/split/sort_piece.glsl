@@ -59,7 +59,10 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
     if (KEY_WORDS == 1 && !words_hold_keys) {
         storeStriped(KEYS, tile, target, keys);
         // A neighbour may have stored this invocation's 16-bit key along with its own.
-        if (HALF_KEYS != 0) groupMemoryBarrier();
+        if (HALF_KEYS != 0) {
+            groupMemoryBarrier();
+            barrier();
+        }
     }
     findOrder(parked, tile, sort_keys, spread, kept_values);
     tile = vksTileInLoop(tile, vksLoad(STRAY_BITS_AT));

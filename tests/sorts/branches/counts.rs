@@ -41,7 +41,7 @@ fn a_deep_split_takes_any_count(scale: &Scale) {
 fn few_segments_are_not_listed(scale: &Scale) {
     let tile = scale.tile;
     let short = [3, 0, 1, 17, 64, 65, 2, 40];
-    let long = [&short[..], &[tile, tile + 1, 5, 2 * tile + 9, tile / 4 + 1]].concat();
+    let long = [&short[..], &[tile, tile + 1, 5, tile + 9, tile / 4 + 1]].concat();
     for (lengths, queues) in [(&short[..], 0), (&long, 1)] {
         let offsets = offsets_of(lengths.iter().copied());
         let desc = pairs(offsets[offsets.len() - 1]);

@@ -15,10 +15,8 @@ use vksort::{Destination, Layout, Payload};
 
 /// The first count has both kernels run side by side on any driver.
 fn long_buckets_pass_to_the_long_tile(scale: &Scale) {
-    for length in [scale.merged_in_one_dispatch.1, scale.deep] {
-        for case in shapes(length).map(uniform) {
-            assert_reaches(scale.tuned(&[("fill", 100)]), &case, TRACE_LONG_BUCKET);
-        }
+    for desc in shapes(scale.merged_in_one_dispatch.1).into_iter().chain([pairs(scale.deep)]) {
+        assert_reaches(scale.tuned(&[("fill", 100)]), &uniform(desc), TRACE_LONG_BUCKET);
     }
 }
 

@@ -3,9 +3,8 @@
 use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc, StepDesc};
 
 const WIDE_SPILL_BUDGET: u64 = 64;
-/// A sort is prepared for every count up to its capacity. These include both wide partitions, samples in lists, and
-/// two levels.
-const KEYS: u32 = 8 << 20;
+/// A sort is prepared for every count up to its capacity. These include every tile of one level, and two levels.
+const KEYS: u32 = 20 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -94,7 +93,7 @@ fn every_shape(whole: SortDesc) -> Shapes {
     let counted = whole.with_layout(Layout::CountedChunks(2048));
     let segments = whole.with_capacity(500).with_layout(Layout::Segments(Segments::offsets(10)));
     let more = [
-        // Too many keys for two usual levels, which then take the wide partition's tile.
+        // Too many keys for two levels.
         ("huge", whole.with_capacity(256 << 20)),
         ("lone", whole.with_capacity(1000)),
         ("chunks-90", chunks(90)),
