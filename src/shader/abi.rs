@@ -198,6 +198,7 @@ shared_constants! { constants_glsl;
     TRACE_MERGE = 1 << 7,
     TRACE_FULL_INTERVAL = 1 << 8,
     TRACE_RADIX = 1 << 9,
+    TRACE_PACKED_INDICES = 1 << 14,
     TRACE_CHOSEN_SPLITTERS = 1 << 10,
     TRACE_UNREACHED_SPLITTER = 1 << 11,
     TRACE_LIMIT_LIFTED = 1 << 12,
@@ -241,6 +242,8 @@ shared_constants! { constants_glsl;
     RANKED_PER_GROUP = 8,
     INTERVALS_PER_GROUP = 8,
     PIVOT_WORDS = 4,
+    /// The columns of a radix sort's table that one workgroup scans. They are one memory transaction wide.
+    SCANNED_COLUMNS = 8,
     SELECT_THRESHOLD_WORDS = 3,
     /// Invocations for each short row of a top-k whose shape is chosen when recording, at least.
     FEWEST_PUSHED_SHARERS = 8,
@@ -327,6 +330,8 @@ shared_structs! { structs_glsl;
         table,
         shift,
         bits,
+        /// If not 0, the second digit goes in one word with an index of this many bits.
+        index_bits,
     }
 
     /// The next two start with these as well.

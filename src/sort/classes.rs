@@ -17,7 +17,7 @@ pub(super) fn add_whole(table: &mut Table, builder: &mut Builder, job: &Job) -> 
     if job.capacity == tile {
         Ok(())
     } else if job.bit_count <= builder.policy.radix_bits {
-        radix::add_class(table, builder, job)
+        radix::add_classes(table, builder, job)
     } else {
         split::add_classes(table, builder, job, tile + 1)
     }

@@ -196,11 +196,6 @@ impl Job {
         !self.stable && self.key_words == 1
     }
 
-    /// What the room for tables is measured against. Tables for less than a word would need more levels or passes.
-    pub fn element_bytes(&self) -> u32 {
-        (self.key_bytes + 4 * self.value_words).max(4)
-    }
-
     /// The most chunks among this many keys.
     pub fn chunks(&self, count: u32) -> u32 {
         if self.is_one_run() { 1 } else { count.div_ceil(self.shortest_chunk).min(self.most_chunks) }

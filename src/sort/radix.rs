@@ -1,99 +1,148 @@
 //! The least-significant-digit radix sort of a whole buffer: count, scan and scatter for each digit.
 
 use super::helpers::SizeGrid;
-use super::job::{Job, SPARE};
+use super::job::{Job, Pair, SPARE};
 use super::table::Table;
 use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, Part, PassId};
 use crate::policy::Policy;
 use crate::shader::Module;
-use crate::shader::abi::{self, Constants, RadixParams, RangeParams};
+use crate::shader::abi::{self, Constants, KeyParams, RadixParams, RangeParams, flag};
 
-/// The table has a word for each digit value and tile. This many bytes of a tile's elements keep it a small share.
-const BYTES_PER_DIGIT_VALUE: u32 = 96;
-/// Small tiles take more than that share, or they would need very many passes.
-const SMALL_TILE_SLOTS_PER_DIGIT_VALUE: u32 = 8;
-const SMALL_TILE_SLOTS: u32 = 2048;
+/// The table has a word for each digit value and tile. With this many slots for each value it stays a small share.
+const SLOTS_PER_DIGIT_VALUE: u32 = 8;
+
+/// The table follows the words of `SizeGrid`, at a whole memory transaction.
+const TABLE_WORD: u32 = SizeGrid::WORDS.next_multiple_of(abi::SCANNED_COLUMNS);
+
+/// The passes for one digit, and how they read the keys.
+struct Digit {
+    count: PassId,
+    scatter: PassId,
+    key: KeyParams,
+    params: RadixParams,
+    /// Those of the job's flags that hold for this digit, and its own.
+    kept_flags: u32,
+    own_flags: u32,
+}
 
 struct Radix {
     tile_slots: u32,
-    digit_bits: u32,
-    /// For each digit, the passes that count and scatter.
-    digits: Vec<[PassId; 2]>,
-    /// An odd number of passes cannot end where it starts, so in place the first count moves the input away.
-    copies_input: bool,
+    digits: Vec<Digit>,
+    /// Whether the second of two digits shares a word with the index. The keys then need no copy.
+    packs: bool,
     scan: PassId,
     unscanned_tiles: u32,
     size_grid: Option<SizeGrid>,
 }
 
-/// A workgroup has an invocation for each digit value.
-fn most_digit_values(policy: &Policy, job: &Job) -> u32 {
-    let slots = policy.radix.slots();
-    let affordable = match slots {
-        ..=SMALL_TILE_SLOTS => slots / SMALL_TILE_SLOTS_PER_DIGIT_VALUE,
-        _ => slots * job.element_bytes() / BYTES_PER_DIGIT_VALUE,
-    };
-    1 << affordable.min(policy.radix.group).ilog2().min(policy.radix_digit_bits)
-}
-
-/// One class serves every count.
-pub(super) fn add_class(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
-    let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
-    let max_fanout = most_digit_values(&builder.policy, job);
-    let digit_count = job.bit_count.div_ceil(max_fanout.ilog2()).max(1);
-    let tiles = job.capacity.div_ceil(tile.slots());
-    let most_tiles = u64::from(builder.limits.most_looped_scans(tile.group)) * u64::from(tile.slots());
-    builder.limits.check_loops("tiles of a radix sort", tiles, most_tiles)?;
-    let (output, spare) = (job.full_output(), job.pair(SPARE));
-    let copies_input = job.is_in_place() && digit_count % 2 == 1;
-
+fn digit(builder: &mut Builder, job: &Job, [counted, from, to]: [Pair; 3], params: RadixParams) -> Result<Digit> {
+    let (tile, max_fanout) = (builder.policy.radix, most_digit_values(&builder.policy));
     // Every digit but the first must keep the order of those before it.
     let constants = Constants { stable: 1, max_fanout, ..builder.constants(job, tile) };
     let bind = Bindings::default().work(Part::Work).counts(job);
-    let (mut from, mut digits) = (job.input, Vec::new());
-    for remaining in (0..digit_count).rev() {
-        let (to, other) = if remaining % 2 == 0 { (output, spare) } else { (spare, output) };
-        let count = builder.pass(c"count", Module::RadixCount, constants, bind.input(from).output(spare))?;
-        from = if copies_input { other } else { from };
-        digits.push([count, builder.pass(c"scatter", Module::RadixScatter, constants, bind.input(from).output(to))?]);
-        from = to;
+    // A count that copies writes where the scatter reads. Any other writes nothing, but needs something to bind.
+    let copy = if counted == from { to } else { from };
+    let count = builder.pass(c"count", Module::RadixCount, constants, bind.input(counted).output(copy))?;
+    let scatter = builder.pass(c"scatter", Module::RadixScatter, constants, bind.input(from).output(to))?;
+    let own_flags = flag(counted != from, abi::COPIES_INPUT);
+    Ok(Digit {
+        count,
+        scatter,
+        key: job.key,
+        params,
+        kept_flags: !(abi::GENERATES_INDICES | abi::SKIPS_KEYS),
+        own_flags,
+    })
+}
+
+/// A workgroup has an invocation for each digit value.
+fn most_digit_values(policy: &Policy) -> u32 {
+    1 << (policy.radix.slots() / SLOTS_PER_DIGIT_VALUE).min(policy.radix.group).ilog2().min(policy.radix_digit_bits)
+}
+
+/// The digits move the keys and values back and forth between the output and the spare copy.
+fn plain_digits(builder: &mut Builder, job: &Job, params: &[RadixParams]) -> Result<Vec<Digit>> {
+    let (output, spare) = (job.full_output(), job.pair(SPARE));
+    let (mut counted, mut digits) = (job.input, Vec::new());
+    for (&params, remaining) in params.iter().zip((0..params.len()).rev()) {
+        let to = if remaining % 2 == 0 { output } else { spare };
+        // An odd number of passes cannot end where it starts, so in place the first count moves the input away.
+        let from = if counted.keys == to.keys { spare } else { counted };
+        let mut digit = digit(builder, job, [counted, from, to], params)?;
+        digit.kept_flags |= flag(digits.is_empty(), abi::GENERATES_INDICES) | flag(remaining == 0, abi::SKIPS_KEYS);
+        digits.push(digit);
+        counted = to;
     }
-    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), bind)?;
-    let size_grid = SizeGrid::if_worthwhile(builder, job, tiles)?;
-    let (tile_slots, digit_bits) = (tile.slots(), job.bit_count.div_ceil(digit_count));
-    let class = Radix { tile_slots, digit_bits, digits, copies_input, scan, unscanned_tiles, size_grid };
-    table.add(builder, (job, job.capacity), class, radix_sort)
+    Ok(digits)
+}
+
+/// The first digit writes words of | second digit | index |, and the second sorts those as keys of their own.
+fn packed_digits(builder: &mut Builder, job: &Job, [first, second]: [RadixParams; 2]) -> Result<Vec<Digit>> {
+    let (index_bits, only) = (u32::BITS - second.bits, |resource| Pair { keys: resource, values: resource });
+    let words = only(Part::SpareValues.into());
+    let key = KeyParams { mask_high: u32::MAX, ..KeyParams::default() };
+    let of_words = Job { key, key_bytes: 4, key_words: 1, sort_words: 1, value_words: 0, ..*job };
+    let packing = digit(builder, job, [job.input, job.input, words], RadixParams { index_bits, ..first })?;
+    let second = RadixParams { index_bits, shift: index_bits, ..second };
+    let unpacking = digit(builder, &of_words, [words, words, only(job.output.values)], second)?;
+    Ok(vec![Digit { kept_flags: u32::MAX, ..packing }, unpacking])
+}
+
+/// One class serves the counts whose indices can share a word with a digit, and one the others.
+pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
+    let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
+    let most_tiles = u64::from(builder.limits.most_iterations() / 2) * u64::from(tile.group / abi::SCANNED_COLUMNS);
+    builder.limits.check_loops("tiles of a radix sort", job.capacity.div_ceil(tile.slots()), most_tiles)?;
+    let digit_count = job.bit_count.div_ceil(most_digit_values(&builder.policy).ilog2()).max(1);
+    let digit_bits = job.bit_count.div_ceil(digit_count);
+    let params = Vec::from_iter((0..digit_count).map(|digit| {
+        let bits = job.bit_count.saturating_sub(digit * digit_bits).min(digit_bits);
+        let shift = if bits == 0 { 0 } else { job.low_bit + digit * digit_bits };
+        RadixParams { table: TABLE_WORD, shift, bits, index_bits: 0 }
+    }));
+    let scan = Bindings::default().work(Part::Work).counts(job);
+    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), scan)?;
+    let mut add = |builder: &mut Builder, keys: u32, digits, packs| {
+        let size_grid = SizeGrid::if_worthwhile(builder, job, keys.div_ceil(tile.slots()))?;
+        let class = Radix { tile_slots: tile.slots(), digits, packs, scan, unscanned_tiles, size_grid };
+        table.add(builder, (job, keys), class, radix_sort)
+    };
+    let mut most_packed = 0;
+    if let (&[first, second], true) = (&params[..], job.has(abi::GENERATES_INDICES) && job.has(abi::SKIPS_KEYS)) {
+        most_packed = job.capacity.min(1 << (u32::BITS - second.bits));
+        let digits = packed_digits(builder, job, [first, second])?;
+        add(builder, most_packed, digits, true)?;
+    }
+    if job.capacity > most_packed {
+        let digits = plain_digits(builder, job, &params)?;
+        add(builder, job.capacity, digits, false)?;
+    }
+    Ok(())
 }
 
 fn radix_sort(class: &Radix, job: &Job, count: u32, list: &mut Dispatches) {
     // To the kernels, each tile is a chunk.
     let range =
         RangeParams { chunk_length: class.tile_slots, chunks: count.div_ceil(class.tile_slots), ..job.range(count) };
-    list.scratch.reserve(Part::Work, u64::from(SizeGrid::WORDS) + (u64::from(range.chunks + 1) << class.digit_bits));
-    job.reserve_pair(SPARE, count, list);
-    job.reserve_full_output(count, list);
+    list.scratch
+        .reserve(Part::Work, u64::from(TABLE_WORD) + (u64::from(range.chunks + 1) << class.digits[0].params.bits));
+    if class.packs {
+        list.scratch.reserve(Part::SpareValues, count);
+    } else {
+        job.reserve_pair(SPARE, count, list);
+        job.reserve_full_output(count, list);
+    }
     let tiles = class.size_grid.as_ref().map_or(range.chunks.into(), |it| it.list(range, class.tile_slots, list));
     let scans = range.chunks > class.unscanned_tiles;
-    for (digit, &[count, scatter]) in class.digits.iter().enumerate() {
-        let done = digit as u32 * class.digit_bits;
-        let bits = job.bit_count.saturating_sub(done).min(class.digit_bits);
-        let shift = if bits == 0 { 0 } else { job.low_bit + done };
-        let params = RadixParams { table: SizeGrid::WORDS, shift, bits }.words();
-        let mut flags = range.flags | if scans { 0 } else { abi::SKIPS_SCAN };
-        if digit > 0 {
-            flags &= !abi::GENERATES_INDICES;
-        } else if class.copies_input {
-            flags |= abi::COPIES_INPUT;
-        }
-        if digit + 1 < class.digits.len() {
-            flags &= !abi::SKIPS_KEYS;
-        }
-        let range = RangeParams { flags, ..range };
-        list.then(count, tiles, range, &params);
+    for digit in &class.digits {
+        let flags = range.flags & digit.kept_flags | digit.own_flags | flag(!scans, abi::SKIPS_SCAN);
+        let (range, params) = (RangeParams { flags, ..range }, digit.params.words());
+        list.key = digit.key;
+        list.then(digit.count, tiles, range, &params);
         if scans {
-            list.then(class.scan, 1 << bits, range, &params);
+            list.then(class.scan, (1u32 << digit.params.bits).div_ceil(abi::SCANNED_COLUMNS), range, &params);
         }
-        list.then(scatter, tiles, range, &params);
+        list.then(digit.scatter, tiles, range, &params);
     }
 }
