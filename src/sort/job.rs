@@ -191,6 +191,10 @@ impl Job {
         self.output_length == 0 || self.segments == Some(0) || (keeps_order && only_reorders)
     }
 
+    pub fn has_total_order(&self) -> bool {
+        self.key.flags & abi::KEY_NUMPY_ORDER == 0
+    }
+
     /// Bare 32-bit keys need no positions on chip.
     pub fn is_bare(&self) -> bool {
         !self.stable && self.key_words == 1

@@ -5,7 +5,7 @@ use super::job::{Job, Pair, SPARE};
 use super::table::Table;
 use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, Part, PassId};
-use crate::policy::Policy;
+use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, KeyParams, RadixParams, RangeParams, flag};
 
@@ -39,7 +39,8 @@ struct Radix {
 fn digit(builder: &mut Builder, job: &Job, [counted, from, to]: [Pair; 3], params: RadixParams) -> Result<Digit> {
     let (tile, max_fanout) = (builder.policy.radix, most_digit_values(&builder.policy));
     // Every digit but the first must keep the order of those before it.
-    let constants = Constants { stable: 1, max_fanout, ..builder.constants(job, tile) };
+    let constants =
+        Constants { stable: 1, max_fanout, total_order: job.has_total_order().into(), ..builder.constants(job, tile) };
     let bind = Bindings::default().work(Part::Work).counts(job);
     // A count that copies writes where the scatter reads. Any other writes nothing, but needs something to bind.
     let copy = if counted == from { to } else { from };
@@ -91,8 +92,11 @@ fn packed_digits(builder: &mut Builder, job: &Job, [first, second]: [RadixParams
 
 /// One class serves the counts whose indices can share a word with a digit, and one the others.
 pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
-    let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
-    let most_tiles = u64::from(builder.limits.most_iterations() / 2) * u64::from(tile.group / abi::SCANNED_COLUMNS);
+    let Policy { radix: tile, largest, unscanned_tiles, .. } = builder.policy;
+    // The scan has few workgroups, and each waits for memory as seldom as it can.
+    let scan_tile = Tile { group: largest.group, items: 2 * largest.items.min(8) };
+    let most_tiles =
+        u64::from(builder.limits.most_iterations() / 2) * u64::from(scan_tile.group / abi::SCANNED_COLUMNS);
     builder.limits.check_loops("tiles of a radix sort", job.capacity.div_ceil(tile.slots()), most_tiles)?;
     let digit_count = job.bit_count.div_ceil(most_digit_values(&builder.policy).ilog2()).max(1);
     let digit_bits = job.bit_count.div_ceil(digit_count);
@@ -102,7 +106,7 @@ pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job) -
         RadixParams { table: TABLE_WORD, shift, bits, index_bits: 0 }
     }));
     let scan = Bindings::default().work(Part::Work).counts(job);
-    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), scan)?;
+    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(scan_tile), scan)?;
     let mut add = |builder: &mut Builder, keys: u32, digits, packs| {
         let size_grid = SizeGrid::if_worthwhile(builder, job, keys.div_ceil(tile.slots()))?;
         let class = Radix { tile_slots: tile.slots(), digits, packs, scan, unscanned_tiles, size_grid };

@@ -27,7 +27,12 @@ uvec2 digitCounts(uint digit) {
 }
 
 void storeGrouped(bool part, VksTile tile, uint digits[VKS_ITEMS], uint outputs[VKS_ITEMS], uvec2 elements[VKS_ITEMS]) {
-    VKS_FOR_ITEMS(i) storeInRun(part, outputs[i], vksItemOffset(i), elements[i], vksInUse(tile, i), digits[i]);
+    // A store under a condition takes three times the instructions.
+    if (tile.size == VKS_TILE) {
+        VKS_FOR_ITEMS(i) storeInRun(part, outputs[i], vksItemOffset(i), elements[i], true, digits[i]);
+    } else {
+        VKS_FOR_ITEMS(i) storeInRun(part, outputs[i], vksItemOffset(i), elements[i], vksInUse(tile, i), digits[i]);
+    }
 }
 
 // Where only the order is wanted, the first of two passes writes one word for each key: | second digit | index |.

@@ -5,12 +5,13 @@
 #include "lib/shared.glsl"
 #include "root.glsl"
 
-// A team of invocations ranks one interval, and can keep a sample each.
+// A team of invocations ranks one interval, and can keep two samples each.
 const uint TEAM = VKS_GROUP_SIZE / INTERVALS_PER_GROUP;
-const uint SAMPLE_WORDS = 2 * SORT_WORDS;
+const uint MOST_KEPT = 2 * TEAM;
+const uint SAMPLE_WORDS = SORT_WORDS + 1;
 
 const uint KEPT_AT = 0;
-const uint PIVOTS_AT = KEPT_AT + VKS_GROUP_SIZE * SAMPLE_WORDS;
+const uint PIVOTS_AT = KEPT_AT + INTERVALS_PER_GROUP * MOST_KEPT * SAMPLE_WORDS;
 // How many samples each interval has, and then how many come before the first.
 const uint COUNTS_AT = PIVOTS_AT + INTERVALS_PER_GROUP * SAMPLE_WORDS;
 const uint LOWER_AT = COUNTS_AT + INTERVALS_PER_GROUP;
@@ -38,7 +39,7 @@ void keep(Sample found) {
     uint interval = 0;
     VKS_UNROLL(i, INTERVALS_PER_GROUP - 1) interval += uint(!sampleLess(found, sampleAt(PIVOTS_AT, i + 1)));
     uint entry = vksAtomicAdd(COUNTS_AT + interval, 1);
-    if (entry < TEAM) keepAt(KEPT_AT, interval * TEAM + entry, found);
+    if (entry < MOST_KEPT) keepAt(KEPT_AT, interval * MOST_KEPT + entry, found);
 }
 
 uint numberOf(uint first, uint quad, uint member) { return first + quad * 4 * VKS_GROUP_SIZE + member; }
@@ -67,7 +68,7 @@ void keepOwnSamples(Node root) {
     Sample low = startOf(root, first_interval), high = startOf(root, first_interval + INTERVALS_PER_GROUP);
     Sample own_pivot = startOf(root, first_interval + own % INTERVALS_PER_GROUP);
     uint inside = findOwnSamples(root, 4 * own, low, high, lower);
-    keepAt(KEPT_AT, own, Sample(uvec2(VKS_ALL_ONES), VKS_ALL_ONES));
+    VKS_UNROLL(i, 2) keepAt(KEPT_AT, i * VKS_GROUP_SIZE + own, Sample(uvec2(VKS_ALL_ONES), VKS_ALL_ONES));
     if (own < INTERVALS_PER_GROUP) keepAt(PIVOTS_AT, own, own_pivot);
     if (own <= INTERVALS_PER_GROUP) vksStore(COUNTS_AT + own, 0);
     barrier();
@@ -84,19 +85,19 @@ void keepOwnSamples(Node root) {
 }
 
 // Where an interval has more samples than its team could keep, each of those kept stands for several ranks.
-void rankInterval(Node root, uint interval, uint entry) {
-    uint count = vksLoad(COUNTS_AT + interval), kept = min(count, TEAM);
+void rankSample(Node root, uint interval, uint entry) {
+    uint count = vksLoad(COUNTS_AT + interval), kept = min(count, MOST_KEPT);
     if (entry >= kept) return;
     uint first_rank = vksLoad(LOWER_AT), rank = 0;
     VKS_UNROLL(i, INTERVALS_PER_GROUP) first_rank += i < interval ? vksLoad(COUNTS_AT + i) : 0;
-    Sample own = sampleAt(KEPT_AT, interval * TEAM + entry);
+    Sample own = sampleAt(KEPT_AT, interval * MOST_KEPT + entry);
     [[dont_unroll]] for (uint first = 0; first < kept; first += 8) {
-        VKS_UNROLL(i, 8) rank += uint(sampleLess(sampleAt(KEPT_AT, interval * TEAM + first + i), own));
+        VKS_UNROLL(i, 8) rank += uint(sampleLess(sampleAt(KEPT_AT, interval * MOST_KEPT + first + i), own));
     }
     uvec2 ranks = uvec2(rank, rank + 1);
     if (count > kept) {
         traceAlone(TRACE_FULL_INTERVAL);
-        ranks = ranks * count / TEAM;
+        ranks = ranks * count / MOST_KEPT;
     }
     storeSplittersAt(root, first_rank + ranks.x, first_rank + ranks.y, own.key, own.number);
 }
@@ -109,5 +110,6 @@ void main() {
     barrier();
     // A team's first subgroup is its busy one, so those go to different schedulers.
     uint interval = gl_LocalInvocationIndex / TEAM;
-    rankInterval(root, interval, (gl_LocalInvocationIndex + interval * VKS_LANES) % TEAM);
+    uint member = (gl_LocalInvocationIndex + interval * VKS_LANES) % TEAM;
+    [[dont_unroll]] for (uint entry = member; entry < MOST_KEPT; entry += TEAM) rankSample(root, interval, entry);
 }

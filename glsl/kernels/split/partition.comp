@@ -17,8 +17,13 @@ const uint LAST_BUCKET_AT = TILE_AT + VKS_TILE_WORDS;
 const uint MAP_AT = LAST_BUCKET_AT + 1;
 VKS_SHARED_MEMORY(MAP_AT + (GATHERS != 0 ? VKS_MAP_WORDS : 0))
 
-// Where there are registers for them, the values arrive while the keys are ranked.
-bool loadsValuesEarly() { return (KEY_WORDS + VALUE_WORDS + GATHERS) * VKS_ITEMS <= 24; }
+// The values arrive as soon as there are registers for them: while the keys are ranked, while they move, or after.
+const uint WITH_RANKING = 0, WITH_KEYS = 1, AFTER_KEYS = 2;
+
+uint valuesArrive() {
+    uint registers = (KEY_WORDS + VALUE_WORDS + GATHERS) * VKS_ITEMS;
+    return registers <= 24 ? WITH_RANKING : registers <= 36 + GATHERS * VKS_ITEMS ? WITH_KEYS : AFTER_KEYS;
+}
 
 // For a node that is a bucket of the level before. Ends with a barrier.
 void findGatheredInputs(VksTile tile, TileEntry entry, bool is_last, inout uint inputs[VKS_ITEMS]) {
@@ -86,12 +91,13 @@ void main() {
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
     if (PAIRED_INPUT != 0) loadPairs(tile, inputs, keys, values); else loadPart(KEYS, tile, span.begin, inputs, keys);
     findBuckets(node, row, splitters, counters, keys, buckets);
-    if (loadsValuesEarly() && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
+    if (valuesArrive() == WITH_RANKING && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
     vksRankByDigit(tile, counters, buckets, slots);
     storeTableRow(tile, counters, node, row);
 
     if (STABLE != 0) {
         findStableOrigins(tile, buckets, slots);
+        if (valuesArrive() == WITH_KEYS && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
         vksGather(tile, keys, KEY_WORDS, slots);
     } else {
         vksScatter(tile, keys, KEY_WORDS, slots);
@@ -101,7 +107,7 @@ void main() {
     if (hasFlag(GENERATES_INDICES)) {
         VKS_FOR_ITEMS(i) values[i] = uvec2(first_position + slots[i], 0);
     } else {
-        if (!loadsValuesEarly() && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
+        if (valuesArrive() == AFTER_KEYS && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
         vksGather(tile, values, VALUE_WORDS, slots);
     }
     if (PAIRED_OUTPUT != 0) storePairs(tile, span.begin, keys, values); else storeStriped(VALUES, tile, span, values);

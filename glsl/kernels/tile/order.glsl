@@ -134,7 +134,9 @@ void findOrder(Source source, VksTile tile, uvec2 keys[VKS_ITEMS], VksSpread spr
     uint greatest = vksReducedBits(spread, spread.extent, shift, WIDE_KEYS) << positionBits(source) | positionOf(source, VKS_ALL_ONES);
     bool is_sorted = trySort(source, tile, words, greatest, bits);
 
-    uint next_shift = WIDE_KEYS && bits > 2 * prefixBits(source) ? spread.high_bit - LEADING_BITS : spread.low_bit;
+    // Keys that are spread evenly and still tie come in tight clumps, which a few more bits would not tell apart.
+    bool tries_leading_bits = WIDE_KEYS && bits > 2 * prefixBits(source) && (hasManyRuns(source) || !is_sorted);
+    uint next_shift = tries_leading_bits ? spread.high_bit - LEADING_BITS : spread.low_bit;
     [[dont_unroll]] do {
         if (!is_sorted) {
             shift = next_shift;

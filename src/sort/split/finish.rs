@@ -67,7 +67,7 @@ impl Finish {
         let merge_tile = Tile { items: long_tile.items.min(4), ..long_tile };
         let merge =
             (keys > merge_room_keys).then(|| pass(c"merge", Module::SplitMerge, merge_tile, merging(spare.pair)));
-        let (merge, tile) = (merge.transpose()?, geometry.on_chip());
+        let (merge, tile) = (merge.transpose()?, policy.lone.slots());
         let on_chip = (geometry.has_root && job.is_counted())
             .then(|| OnChip::new(builder, &job.with_shape(tile, tile, tile), None))
             .transpose()?;

@@ -80,6 +80,9 @@ pub(super) struct Geometry {
     pub has_root: bool,
     /// Whether a root has so few buckets that the dispatch that draws its samples can rank them all.
     has_few_samples: bool,
+    /// How full one level may make the buckets on average, in percent.
+    most_fill: u32,
+    prefers_two_levels: bool,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
 }
@@ -96,6 +99,8 @@ impl Geometry {
             first_sample: policy.sample,
             has_root: job.is_one_run() && job.segments.is_none() && job.kernels == Kernels::Exact,
             has_few_samples: false,
+            most_fill: policy.fill + EXTRA_FILL,
+            prefers_two_levels: !job.is_counted() && !job.is_bare(),
             longest_looped: limits.most_looped_tiles(long.group).saturating_mul(long.slots()),
         };
         let has_small_tiles = policy.graded_tiles == 1 && job.kernels != Kernels::SharedWithTopK;
@@ -117,7 +122,7 @@ impl Geometry {
             (small_split, small_split, true),
             (medium_partition, medium_finish, true),
             (medium_partition, half_finish, false),
-            (partition, half_finish, false),
+            (medium_partition, finish, false),
         ];
         let double_partition = if long_finish.slots() > partition.slots() && self.policy.graded_tiles == 1 {
             long_finish
@@ -128,7 +133,10 @@ impl Geometry {
         let grades = grades.chain([(partition, finish, false), (double_partition, finish, false)]);
         grades.map(move |(partition, finish, has_few_samples)| {
             let fanout = self.policy.wide_fanout.min(partition.most_buckets());
-            Self { partition, finish, fanout, has_few_samples, ..self }
+            // With the largest table, a second level is faster than very full buckets, unless the count may be small.
+            let is_widest = partition.slots() > self.policy.partition.slots() && self.prefers_two_levels;
+            let most_fill = if is_widest { self.policy.fill - EXTRA_FILL } else { self.most_fill };
+            Self { partition, finish, fanout, has_few_samples, most_fill, ..self }
         })
     }
 
@@ -154,7 +162,7 @@ impl Geometry {
     /// The most buckets of one level, and how full they may be.
     fn fullest_level(&self) -> (u32, u32) {
         if !self.has_few_samples {
-            return (self.fanout, self.policy.fill + EXTRA_FILL);
+            return (self.fanout, self.most_fill);
         }
         let samples = self.policy.draw.slots();
         let fanout = self.fanout.min(self.busy_fanout()).min(samples / LEAST_SAMPLES_PER_BUCKET);

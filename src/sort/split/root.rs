@@ -26,11 +26,11 @@ pub(super) struct RootSampler {
 impl RootSampler {
     /// `stage` is that of the largest count.
     pub fn new(builder: &mut Builder, job: &Job, stage: &Stage) -> Result<Self> {
-        let Policy { draw: tile, long_finish, largest, .. } = builder.policy;
+        let Policy { draw: tile, long_finish, lone, .. } = builder.policy;
         let drawn_samples = tile.slots();
         let constants = |builder: &Builder, tile| Constants {
             drawn_samples,
-            finish_tile: largest.slots(),
+            finish_tile: lone.slots(),
             ..builder.key_constants(job, tile)
         };
         let (bind, grids) =

@@ -57,7 +57,7 @@ fn check_loops(builder: &Builder, geometry: &Geometry, longest: u32) -> Result<(
 
 /// What all kernels of a split that touch its tables agree on.
 pub(super) fn split_constants(builder: &Builder, job: &Job, constants: Constants) -> Constants {
-    let total_order = (job.key.flags & abi::KEY_NUMPY_ORDER == 0).into();
+    let total_order = job.has_total_order().into();
     Constants { short_table_rows: builder.policy.finish.group / 2, total_order, ..constants }
 }
 
