@@ -198,7 +198,6 @@ shared_constants! { constants_glsl;
     TRACE_MERGE = 1 << 7,
     TRACE_FULL_INTERVAL = 1 << 8,
     TRACE_RADIX = 1 << 9,
-    TRACE_PACKED_INDICES = 1 << 14,
     TRACE_CHOSEN_SPLITTERS = 1 << 10,
     TRACE_UNREACHED_SPLITTER = 1 << 11,
     TRACE_LIMIT_LIFTED = 1 << 12,
@@ -208,6 +207,7 @@ shared_constants! { constants_glsl;
     TRACE_THIRD_ROUND = 1 << 16,
     TRACE_LATER_WINDOW = 1 << 17,
     TRACE_SPREAD_PIECES = 1 << 18,
+    TRACE_PACKED_INDICES = 1 << 19,
     /// A short row was dealt again. The next two bits are for a second and a third time.
     TRACE_FIRST_DEAL = 1 << 28,
     /// Kernels that run side by side only read the work range, and have a trace of their own. The work range then

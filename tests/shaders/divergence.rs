@@ -30,6 +30,7 @@ struct Branch {
     join: usize,
     /// The blocks on those paths. For a loop's exit, they are the whole loop.
     region: BTreeSet<usize>,
+    holds_barrier: bool,
 }
 
 struct ControlFlow {
@@ -52,12 +53,10 @@ impl ControlFlow {
         for (block, ending) in endings().enumerate() {
             if matches!(ending.class.opcode, Op::BranchConditional | Op::Switch) {
                 let join = joins.immediate_dominator(NodeIndex::new(block)).map_or(blocks.len(), NodeIndex::index);
-                flow.branches.push(Branch {
-                    block,
-                    condition: ids(ending)[0],
-                    join,
-                    region: flow.between(block, join),
-                });
+                let region = flow.between(block, join);
+                let mut code = region.iter().filter_map(|&block| blocks.get(block)).flat_map(|it| &it.instructions);
+                let holds_barrier = code.any(|it| it.class.opcode == Op::ControlBarrier);
+                flow.branches.push(Branch { block, condition: ids(ending)[0], join, region, holds_barrier });
             }
         }
         flow
@@ -91,13 +90,22 @@ impl Variation {
         self.0.get(&id).copied().unwrap_or_default()
     }
 
+    /// A sum over the workgroup reaches the lanes through shuffles, so it seems to vary by subgroup. A barrier under a
+    /// branch on it shows that it does not, as every invocation must come there.
+    fn of_branch(&self, branch: &Branch) -> Varies {
+        match self.of(branch.condition) {
+            Varies::BySubgroup if branch.holds_barrier => Varies::Never,
+            varies => varies,
+        }
+    }
+
     /// One pass over the code. Returns whether it learnt anything.
     fn spread(&mut self, module: &Module, flow: &ControlFlow) -> bool {
         // How it varies whether a block runs, and which way it was entered.
         let mut running = vec![Varies::Never; module.blocks().len() + 1];
         let mut entering = running.clone();
         for branch in &flow.branches {
-            let varies = self.of(branch.condition);
+            let varies = self.of_branch(branch);
             branch.region.iter().for_each(|&block| running[block] = running[block].max(varies));
             entering[branch.join] = entering[branch.join].max(varies);
         }
@@ -165,19 +173,11 @@ fn operations_with_lanes_apart(module: &Module) -> Vec<String> {
     }
     let flow = ControlFlow::new(module);
     let variation = Variation::new(module, &flow);
-    let branches = |varies| flow.branches.iter().filter(|it| variation.of(it.condition) == varies).collect::<Vec<_>>();
+    let branches = |varies| flow.branches.iter().filter(|it| variation.of_branch(it) == varies).collect::<Vec<_>>();
     let (by_lane, by_subgroup) = (branches(Varies::ByLane), branches(Varies::BySubgroup));
 
-    // A sum over the workgroup reaches the lanes through shuffles, so it seems to vary by subgroup. A barrier under a
-    // branch on it shows that it does not, as every invocation must come there.
-    let has_barrier = |&block: &usize| {
-        module
-            .blocks()
-            .get(block)
-            .is_some_and(|it| it.instructions.iter().any(|it| it.class.opcode == Op::ControlBarrier))
-    };
     let mut causes = HashMap::new();
-    for outer in by_subgroup.iter().filter(|outer| !outer.region.iter().any(has_barrier)) {
+    for outer in &by_subgroup {
         for inner in by_lane.iter().filter(|inner| outer.region.contains(&inner.block)) {
             for block in flow.between(inner.block, outer.join) {
                 causes.insert(block, (inner.condition, Some(outer.condition)));

@@ -121,12 +121,13 @@ const ELEMENTS: [SortDesc; 3] = [
 ];
 
 /// A sort for each algorithm beyond the chip.
-fn long_sorts(desc: SortDesc) -> [SortDesc; 8] {
+fn long_sorts(desc: SortDesc) -> [SortDesc; 9] {
     let top = desc.with_destination(Destination::Output);
     [
         desc,
         desc.with_count_source(CountSource::Gpu),
         desc.with_bits(0..7).with_count_source(CountSource::Gpu),
+        desc.with_bits(0..16).with_payload(Payload::Indices).with_destination(Destination::PayloadOnly),
         desc.with_layout(Layout::Chunks(9000)),
         desc.with_layout(Layout::CountedChunks(1 << 20)),
         desc.with_layout(Layout::Segments(Segments::offsets(5000))),

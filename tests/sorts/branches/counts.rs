@@ -21,8 +21,8 @@ fn a_count_shapes_the_root(scale: &Scale) {
             assert_eq!(dispatches(scale.usual(), &uniform(desc), "choose"), 1);
             check(u32::MAX, TRACE_BINS | TRACE_CHOSEN_SPLITTERS, 0);
             check(scale.wide - 1, TRACE_BINS | TRACE_CHOSEN_SPLITTERS, 0);
-            check(scale.tile + 1, TRACE_BINS, TRACE_CHOSEN_SPLITTERS);
-            [scale.tile, 5, 1, 0].into_iter().for_each(|count| check(count, 0, u32::MAX));
+            check(scale.lone + 1, TRACE_BINS, TRACE_CHOSEN_SPLITTERS);
+            [scale.lone, 5, 1, 0].into_iter().for_each(|count| check(count, 0, u32::MAX));
         }
     }
 }
@@ -31,8 +31,8 @@ fn a_count_shapes_the_root(scale: &Scale) {
 fn a_deep_split_takes_any_count(scale: &Scale) {
     let desc = pairs(scale.deep).with_count_source(CountSource::Gpu);
     for context in [scale.usual(), scale.tuned(&[("idle_groups", 0)])] {
-        for count in [0, 1, scale.tile, scale.tile + 1, scale.few, scale.wide, scale.deep, u32::MAX] {
-            let (taken, avoided) = if count > scale.tile { (TRACE_GATHERED_SPLIT, 0) } else { (0, u32::MAX) };
+        for count in [0, 1, scale.lone, scale.lone + 1, scale.few, scale.wide, scale.deep, u32::MAX] {
+            let (taken, avoided) = if count > scale.lone { (TRACE_GATHERED_SPLIT, 0) } else { (0, u32::MAX) };
             assert_branches(context, &with(uniform(desc), Role::Count, &[count]), taken, avoided);
         }
     }

@@ -44,6 +44,8 @@ struct Scale {
     family: u32,
     /// The largest.
     tile: u32,
+    /// The one for a count on the GPU that turns out to be small.
+    lone: u32,
     /// One level, with samples that one dispatch ranks, a short table, and room to merge in.
     few: u32,
     /// One level, with more samples than that, and no room to merge in.
@@ -59,6 +61,7 @@ struct Scale {
 static SMALL: Scale = Scale {
     family: TINY,
     tile: 256,
+    lone: 256,
     few: 1500,
     wide: 5000,
     widest: 8900,
@@ -69,6 +72,7 @@ static SMALL: Scale = Scale {
 static FULL: Scale = Scale {
     family: NVIDIA,
     tile: 8192,
+    lone: 2048,
     few: 100_000,
     wide: 2_200_000,
     widest: 1 << 24,

@@ -1,11 +1,18 @@
 //! Holds a driver's pipelines to their budgets, and lays out its table.
 
 use crate::drivers::{Driver, Vendor};
+use crate::sorts::WIDE_SPILL_BUDGET;
 use crate::supervisor::Outcome;
 use crate::worker::{Measurement, Pipeline};
 
 /// Drivers may report shared memory in whole blocks of this size.
 const SHARED_BLOCK_BYTES: u32 = 1024;
+
+/// The long finish keeps the state of three loops beside its tile. It takes only a few buckets in a hundred, so its
+/// spills cost less than smaller tiles for all of them would.
+fn spill_budget(pipeline: &Pipeline) -> u64 {
+    if pipeline.module == "SplitFinishLong" { WIDE_SPILL_BUDGET } else { pipeline.spill_budget }
+}
 
 #[derive(Default)]
 pub struct Report {
@@ -37,7 +44,7 @@ impl Report {
             let figures = figures.and_then(|measurement| Figures::new(&driver.vendor, pipeline, measurement));
             let (faults, cells) = match &figures {
                 Ok(figures) => (
-                    figures.faults(pipeline.spill_budget, pipeline.shared_limit, driver.max_cpu_seconds()),
+                    figures.faults(spill_budget(pipeline), pipeline.shared_limit, driver.max_cpu_seconds()),
                     figures.cells(),
                 ),
                 Err(fault) => (vec![fault.clone()], Default::default()),

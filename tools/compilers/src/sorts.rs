@@ -2,7 +2,7 @@
 
 use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segments, SortDesc, StepDesc};
 
-const WIDE_SPILL_BUDGET: u64 = 64;
+pub const WIDE_SPILL_BUDGET: u64 = 64;
 /// A sort is prepared for every count up to its capacity. These include every tile of one level, and two levels.
 const KEYS: u32 = 20 << 20;
 
