@@ -128,10 +128,10 @@ const INTEL: Policy = Policy {
     fallback_lanes: 8,
     // Iris Xe pins no more than 64 subgroups.
     largest: tile(512, 8),
-    // Arc would take more invocations, but they cost registers.
-    long_finish: tile(512, 11),
-    finish: tile(256, 11),
-    medium_finish: tile(512, 7),
+    // With 11 items, the long finish spills 268 times for the widest elements.
+    long_finish: tile(512, 7),
+    finish: tile(256, 9),
+    medium_finish: tile(512, 5),
     // With 8, pairs spill twice in chunks and 28 times in segments.
     chunk_items: 4,
     segment_items: 4,
@@ -174,7 +174,7 @@ const CPU: Policy = Policy {
     largest: tile(256, 4),
     lone: tile(256, 4),
     partition: tile(256, 4),
-    finish: tile(256, 3),
+    finish: tile(256, 4),
     long_finish: tile(256, 5),
     draw: tile(128, 4),
     sample: tile(256, 4),

@@ -65,10 +65,13 @@ fn record_and_rebind_allocate_nothing() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The classes of a segment sort take different segments. Every other dispatch needs the one before.
+/// The classes of a segment sort take different segments, and the two finishes of a split take different buckets.
+/// Every other dispatch needs the one before.
 fn expected_steps(phases: &[&str]) -> String {
     let is_class = |phase: &str| phase.ends_with(" segments");
-    let later = phases.windows(2).map(|pair| if is_class(pair[0]) && is_class(pair[1]) { "D" } else { "|D" });
+    let run_at_once =
+        |pair: &[&str]| (is_class(pair[0]) && is_class(pair[1])) || pair == ["finish long", "finish short"];
+    let later = phases.windows(2).map(|pair| if run_at_once(pair) { "D" } else { "|D" });
     ["D"].into_iter().chain(later).collect()
 }
 
@@ -106,7 +109,7 @@ fn check_barriers(desc: SortDesc, start: &str, has_indirect_classes: bool) {
         let phases = context.sorter().prepare(&desc)?.phases(desc.capacity());
         let steps: String = calls.iter().map(|call| letter(call.name)).collect();
         assert_eq!(steps, expected_steps(&phases));
-        assert!(steps.starts_with(start) && steps.ends_with("|D|D|D"), "{steps}");
+        assert!(steps.starts_with(start) && phases.contains(&"split"), "{steps}");
         let first_class = named(&calls, "vkCmdDispatch")[start.matches('|').count()];
         assert_eq!(first_class.name == "vkCmdDispatchIndirect", has_indirect_classes);
         data.expect_sorted()

@@ -35,7 +35,7 @@ fn chunks(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     lengths.map(move |length| element.with_capacity(KEYS).with_layout(Layout::Chunks(length)))
 }
 
-/// With NVIDIA's policy, the whole buffers take the lone tile, one level, a wide level on either tile, and two levels.
+/// With NVIDIA's policy, the whole buffers take the lone tile, and one level on tiles of several sizes.
 /// The rows take the split's small tiles, and the bits the radix sort without and with a scan.
 fn long_sorts(element: SortDesc) -> impl Iterator<Item = SortDesc> {
     let desc = element.with_capacity(KEYS);

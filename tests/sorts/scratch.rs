@@ -88,18 +88,10 @@ fn never_falls_as_segments_are_added() {
     }
 }
 
-/// Smaller tiles need larger tables.
-fn table_percent() -> u64 {
-    // SAFETY: the physical device is of this instance.
-    let device = unsafe { context().instance().get_physical_device_properties(context().physical_device()) };
-    let is_wide = context().sorter().subgroup_path().lanes() >= 32;
-    if is_wide && device.limits.max_compute_shared_memory_size >= 48 << 10 { 5 } else { 25 }
-}
-
-/// One copy of the data, another of keys that are not output, tables, 1 MiB, and 16 bytes a segment.
-/// Up to 2^22 keys it may double. For tables and for top-k of rows, an element counts as 4 bytes at least.
+/// One copy of the data, another of keys that are not output, room to merge up to 2^21 elements, 25% for tables, 1 MiB,
+/// and 16 bytes a segment. For tables and for top-k of rows, an element counts as 4 bytes at least.
 /// Top-k of segments takes a second copy.
-fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
+fn documented_bound(desc: SortDesc) -> u64 {
     let key_bytes = u64::from(desc.key_type().bits() / 8);
     let payload_bytes = match desc.payload() {
         Payload::None => 0,
@@ -115,16 +107,16 @@ fn documented_bound(desc: SortDesc, table_percent: u64) -> u64 {
         (Some(_), Layout::Segments(_)) => 2 * data,
         (Some(_), _) => widened,
     };
-    (copies + widened * table_percent / 100 + MIB) * if desc.capacity() <= 1 << 22 { 2 } else { 1 }
-        + 16 * u64::from(segments)
+    let merge_room = u64::from(desc.capacity().min(1 << 21)) * (key_bytes + payload_bytes);
+    copies + merge_room + widened / 4 + MIB + 16 * u64::from(segments)
 }
 
 /// Tiles smaller than any device's need more counters, so this holds for untuned sorters only.
 #[test]
 fn untuned_size_is_within_the_documented_bound() {
-    let (mut all, percent) = (Vec::new(), table_percent());
+    let mut all = Vec::new();
     for_each_size(|sizes| all.extend_from_slice(sizes));
-    let share = |&(desc, bytes): &(SortDesc, u64)| bytes as f64 / documented_bound(desc, percent) as f64;
+    let share = |&(desc, bytes): &(SortDesc, u64)| bytes as f64 / documented_bound(desc) as f64;
     let worst = all.iter().max_by(|a, b| share(a).total_cmp(&share(b))).unwrap();
     assert!(share(worst) <= 1.0, "{} times the bound: {worst:?}", share(worst));
 }
