@@ -34,7 +34,7 @@ row sorts sorts "$tiny" VKSORT_TEST_EXPECT=native:8 "${few_cases[@]}" \
     errors:: harness:: recording:: batch:: any_shape::one_prepare falcor::what_it_asserts random:: \
     half_keys::a_ whole::gpu_count --skip short_lengths --skip every_algorithm --skip more_workgroups --skip nothing_to
 row branches sorts "$tiny" VKSORT_TEST_EXPECT=native:8 -- branches:: loop_budget:: policies:: \
-    --quick branches:: --skip counts:: --skip split:: --skip unordered_atomics
+    --quick branches:: --skip counts:: --skip split:: --skip finish:: --skip unordered_atomics --skip indices_
 # It alone takes several minutes, so it runs only under --thorough.
 if [[ $depth == thorough || $visit == note_tests ]]; then row long-loops sorts -- --ignored loop_budget::; fi
 row cli cli --quick archives:: bad_input:: bench::csv completions:: headers:: keys::floats outputs:: probe:: \

@@ -62,14 +62,13 @@ impl Policy {
             // Odd items stay odd.
             if tile.group > min_group { tile.group /= 2 } else { tile.items = (tile.items / 2) | (tile.items % 2) }
         };
-        let can_halve = |tile: Tile| tile.group > min_group || tile.items > 3;
         for (name, tile) in self.tiles() {
             tile.group = tile.group.min(device.max_invocations).max(device.lanes);
             let is_too_large = |tile: Tile| {
                 (name != "largest" && name != "radix" && !gathers_buckets(name) && tile.slots() > largest.slots())
                     || Self::shared_bytes(name, tile, device) > device.shared_bytes
             };
-            while is_too_large(*tile) && can_halve(*tile) {
+            while is_too_large(*tile) && (tile.group > min_group || tile.items > 3) {
                 halve(tile);
             }
             if name == "largest" {
@@ -79,7 +78,7 @@ impl Policy {
         // A bucket that overflows both tiles is merged, which is slow. So a long tile that has shrunk keeps its lead.
         while self.long_finish != wanted_long
             && 4 * self.finish.slots() > 3 * self.long_finish.slots()
-            && can_halve(self.finish)
+            && (self.finish.group > min_group || self.finish.items > 4)
         {
             halve(&mut self.finish);
         }

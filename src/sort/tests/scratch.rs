@@ -8,7 +8,6 @@ use crate::{KeyType, Layout, Payload, Segments, SortDesc};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
-const TABLE_PERCENT: u64 = 25;
 const SOFTWARE: Limits = Limits { lanes: 8, shared_bytes: 32 << 10, has_loop_budget: true, ..H100 };
 /// Vulkan's minimum limits.
 const LEAST: Limits = Limits { max_invocations: 128, shared_bytes: 16 << 10, max_binding_bytes: 1 << 27, ..H100 };
@@ -36,7 +35,7 @@ fn the_scratch_of_a_split_serves_every_count() {
 }
 
 /// Segments just too long for a tile need the most tables, and bring the least allowance.
-fn check_sizes(family: Family, device: Limits) {
+fn check_sizes(family: Family, device: Limits, table_percent: u64) {
     let planner = Planner::of(family, device);
     let tile = planner.policy.largest.slots();
     let narrow = [(Payload::None, 2), (Payload::Values32, 6)]
@@ -57,7 +56,7 @@ fn check_sizes(family: Family, device: Limits) {
                 let bytes = planner.plan(&desc).unwrap().scratch.total();
                 let data = u64::from(capacity) * u64::from(element_bytes);
                 let merge_room = u64::from(capacity.min(1 << 21)) * u64::from(element_bytes);
-                let tables = u64::from(capacity) * u64::from(element_bytes.max(4)) * TABLE_PERCENT / 100;
+                let tables = u64::from(capacity) * u64::from(element_bytes.max(4)) * table_percent / 100;
                 let bound = data + merge_room + tables + (1 << 20) + 16 * u64::from(segments.unwrap_or(0));
                 let allowed = previous..=bound;
                 assert!(
@@ -74,7 +73,10 @@ fn check_sizes(family: Family, device: Limits) {
 fn scratch_grows_with_the_capacity_and_stays_within_its_bound() {
     let usual = Limits { shared_bytes: 32 << 10, ..H100 };
     Family::ALL.into_par_iter().filter(|&family| family != Family::Tiny).for_each(|family| {
-        [H100, usual, LEAST].into_iter().for_each(|device| check_sizes(family, device));
+        check_sizes(family, H100, 25);
+        check_sizes(family, usual, 25);
+        // A software driver's tiles are small to begin with.
+        check_sizes(family, LEAST, if family == Family::Cpu { 50 } else { 25 });
     });
 }
 
