@@ -242,8 +242,6 @@ shared_constants! { constants_glsl;
     RANKED_PER_GROUP = 8,
     INTERVALS_PER_GROUP = 8,
     PIVOT_WORDS = 4,
-    /// The columns of a radix sort's table that one workgroup scans. They are one memory transaction wide.
-    SCANNED_COLUMNS = 8,
     SELECT_THRESHOLD_WORDS = 3,
     /// Invocations for each short row of a top-k whose shape is chosen when recording, at least.
     FEWEST_PUSHED_SHARERS = 8,

@@ -79,7 +79,7 @@ modules! {
     SplitFinishLong: "split/finish_long.comp" ["COHERENT_OUTPUT"] subgroups true,
     SplitMerge: "split/merge.comp" ["COHERENT_OUTPUT"] subgroups true,
     RadixCount: "radix/count.comp" [] subgroups true,
-    RadixScan: "radix/scan.comp" [] subgroups false,
+    RadixScan: "radix/scan.comp" [] subgroups true,
     RadixScatter: "radix/scatter.comp" [] subgroups true,
     TopOfShortRows: "top_k/short.comp" ["HOST_COUNTS", "NO_SCRATCH"] subgroups false,
     TopOfShortRowsCounted: "top_k/short.comp" ["NO_SCRATCH"] subgroups false,

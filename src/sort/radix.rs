@@ -5,15 +5,12 @@ use super::job::{Job, Pair, SPARE};
 use super::table::Table;
 use crate::error::Result;
 use crate::plan::{Bindings, Builder, Dispatches, Part, PassId};
-use crate::policy::{Policy, Tile};
+use crate::policy::Policy;
 use crate::shader::Module;
 use crate::shader::abi::{self, Constants, KeyParams, RadixParams, RangeParams, flag};
 
 /// The table has a word for each digit value and tile. With this many slots for each value it stays a small share.
 const SLOTS_PER_DIGIT_VALUE: u32 = 8;
-
-/// The table follows the words of `SizeGrid`, at a whole memory transaction.
-const TABLE_WORD: u32 = SizeGrid::WORDS.next_multiple_of(abi::SCANNED_COLUMNS);
 
 /// The passes for one digit, and how they read the keys.
 struct Digit {
@@ -92,21 +89,18 @@ fn packed_digits(builder: &mut Builder, job: &Job, [first, second]: [RadixParams
 
 /// One class serves the counts whose indices can share a word with a digit, and one the others.
 pub(super) fn add_classes(table: &mut Table, builder: &mut Builder, job: &Job) -> Result<()> {
-    let Policy { radix: tile, largest, unscanned_tiles, .. } = builder.policy;
-    // The scan has few workgroups, and each waits for memory as seldom as it can.
-    let scan_tile = Tile { group: largest.group, items: 2 * largest.items.min(8) };
-    let most_tiles =
-        u64::from(builder.limits.most_iterations() / 2) * u64::from(scan_tile.group / abi::SCANNED_COLUMNS);
+    let Policy { radix: tile, unscanned_tiles, .. } = builder.policy;
+    let most_tiles = u64::from(builder.limits.most_looped_scans(tile.group)) * u64::from(tile.slots());
     builder.limits.check_loops("tiles of a radix sort", job.capacity.div_ceil(tile.slots()), most_tiles)?;
     let digit_count = job.bit_count.div_ceil(most_digit_values(&builder.policy).ilog2()).max(1);
     let digit_bits = job.bit_count.div_ceil(digit_count);
     let params = Vec::from_iter((0..digit_count).map(|digit| {
         let bits = job.bit_count.saturating_sub(digit * digit_bits).min(digit_bits);
         let shift = if bits == 0 { 0 } else { job.low_bit + digit * digit_bits };
-        RadixParams { table: TABLE_WORD, shift, bits, index_bits: 0 }
+        RadixParams { table: SizeGrid::WORDS, shift, bits, index_bits: 0 }
     }));
     let scan = Bindings::default().work(Part::Work).counts(job);
-    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(scan_tile), scan)?;
+    let scan = builder.pass(c"scan", Module::RadixScan, builder.plain_constants(tile), scan)?;
     let mut add = |builder: &mut Builder, keys: u32, digits, packs| {
         let size_grid = SizeGrid::if_worthwhile(builder, job, keys.div_ceil(tile.slots()))?;
         let class = Radix { tile_slots: tile.slots(), digits, packs, scan, unscanned_tiles, size_grid };
@@ -130,7 +124,7 @@ fn radix_sort(class: &Radix, job: &Job, count: u32, list: &mut Dispatches) {
     let range =
         RangeParams { chunk_length: class.tile_slots, chunks: count.div_ceil(class.tile_slots), ..job.range(count) };
     list.scratch
-        .reserve(Part::Work, u64::from(TABLE_WORD) + (u64::from(range.chunks + 1) << class.digits[0].params.bits));
+        .reserve(Part::Work, u64::from(SizeGrid::WORDS) + (u64::from(range.chunks + 1) << class.digits[0].params.bits));
     if class.packs {
         list.scratch.reserve(Part::SpareValues, count);
     } else {
@@ -145,7 +139,7 @@ fn radix_sort(class: &Radix, job: &Job, count: u32, list: &mut Dispatches) {
         list.key = digit.key;
         list.then(digit.count, tiles, range, &params);
         if scans {
-            list.then(class.scan, (1u32 << digit.params.bits).div_ceil(abi::SCANNED_COLUMNS), range, &params);
+            list.then(class.scan, 1u32 << digit.params.bits, range, &params);
         }
         list.then(digit.scatter, tiles, range, &params);
     }

@@ -1,5 +1,5 @@
-// One pass of the least-significant-digit radix sort. Its table has a row for each tile, which holds the count of each
-// digit value in that tile and then, after the scan, in the tiles before. A row of totals follows.
+// One pass of the least-significant-digit radix sort. Its table has a column for each digit value, holding
+// the count in each tile and then, after the scan, the count in the tiles before. The totals follow.
 // A workgroup has an invocation for each of up to MAX_FANOUT digit values.
 #ifndef RADIX_DIGIT_GLSL
 #define RADIX_DIGIT_GLSL
@@ -18,6 +18,10 @@ void findDigits(uvec2 keys[VKS_ITEMS], inout uint digits[VKS_ITEMS]) {
 
 uint tileCount() { return vksDivideUp(keyCount(), push.range.chunk_length); }
 
-uint tableEntry(uint digit, uint tile) { return radix().table + (tile << radix().bits) + digit; }
-uint totalEntry(uint digit) { return tableEntry(digit, push.range.chunks); }
+// Whoever reads the table gets consecutive words: the scan a column, or else the scatter each row.
+uint tableEntry(uint digit, uint tile) {
+    return radix().table + (hasFlag(SKIPS_SCAN) ? tile * digitValues() + digit : digit * push.range.chunks + tile);
+}
+
+uint totalEntry(uint digit) { return tableEntry(digitValues(), digit); }
 #endif

@@ -25,9 +25,9 @@ bool keepOrder(VksTile tile, uint words[VKS_ITEMS]) {
     return true;
 }
 
-// The more passes counting would take, the more merges are worth it. Beyond four, ties would spoil them.
+// The more passes counting would take, the more merges are worth it. Beyond three, ties would spoil them.
 bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint key_bits) {
-    uint passes = min((key_bits + DIGIT_BITS - 1) / DIGIT_BITS, 4);
+    uint passes = min((key_bits + DIGIT_BITS - 1) / DIGIT_BITS, 3);
     if (!vksSortByBins(tile, words, greatest, low_bit, passes * MERGE_PHASES_PER_PASS)) return false;
     trace(TRACE_BINS);
     return true;
