@@ -42,7 +42,11 @@ void openRoot(Node root) {
     }
 }
 
-uint numberInSlot(uint slot, uint samples) { return samples > VKS_TILE ? slot * samples / PIVOTS : slot; }
+// A pivot is a random one of several neighbouring samples. At even steps, all could meet one phase of periodic keys.
+uint numberInSlot(Sampling sampling, uint slot, uint samples) {
+    uint first = slot * samples / PIVOTS, end = (slot + 1) * samples / PIVOTS;
+    return samples > VKS_TILE ? first + vksHighProduct(drawWord(sampling, ~slot), end - first) : slot;
+}
 
 Sample sampleInSlot(uint slot) {
     uint word = KEYS_AT + slot * SORT_WORDS;
@@ -55,7 +59,7 @@ void loadSamples(Node root, uint samples, uint ranked) {
     uvec2 keys[VKS_ITEMS];
     VKS_FOR_ITEMS(i) {
         uint slot = min(i * VKS_GROUP_SIZE + gl_LocalInvocationIndex, ranked - 1);
-        keys[i] = loadKey(samplePosition(sampling, numberInSlot(slot, samples)));
+        keys[i] = loadKey(samplePosition(sampling, numberInSlot(sampling, slot, samples)));
     }
     FOR_OWN_NUMBERS(number, samples > ranked ? samples : 0) {
         storeSample(root.table, samples, Sample(sortKey(loadKey(samplePosition(sampling, number))), number));
@@ -92,6 +96,7 @@ void main() {
 
     if (gl_LocalInvocationIndex >= RANKED_PER_GROUP || own_slot >= ranked) return;
     uint rank = vksLoad(RANKS_AT + gl_LocalInvocationIndex);
-    if (samples > ranked) storePivot(root.table, rank, Sample(own.key, numberInSlot(own_slot, samples)));
-    else storeSplittersAt(root, rank, rank + 1, own.key, own_slot);
+    uint number = numberInSlot(rootSampling(root), own_slot, samples);
+    if (samples > ranked) storePivot(root.table, rank, Sample(own.key, number));
+    else storeSplittersAt(root, rank, rank + 1, own.key, number);
 }

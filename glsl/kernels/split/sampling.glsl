@@ -16,11 +16,16 @@ Sampling samplingOf(Span span, uint samples, uint seed) {
     return Sampling(span, VKS_ALL_ONES / max(samples, 1), seed);
 }
 
-// A position within the span. It never falls as `number` grows.
-uint samplePosition(Sampling sampling, uint number) {
+// A random word for each `number`.
+uint drawWord(Sampling sampling, uint number) {
     uint hash = (sampling.seed + sampling.span.begin) * 0x9E3779B1u + number;
     hash = (hash ^ hash >> 16) * 0x85EBCA6Bu;
-    hash = (hash ^ hash >> 13) * 0xC2B2AE35u;
-    return vksHighProduct(number * sampling.stratum + vksHighProduct(hash, sampling.stratum), sampling.span.size);
+    return (hash ^ hash >> 13) * 0xC2B2AE35u;
+}
+
+// A position within the span. It never falls as `number` grows.
+uint samplePosition(Sampling sampling, uint number) {
+    uint within_stratum = vksHighProduct(drawWord(sampling, number), sampling.stratum);
+    return vksHighProduct(number * sampling.stratum + within_stratum, sampling.span.size);
 }
 #endif

@@ -62,6 +62,16 @@ fn heavy_ties_stay_stable_with_unordered_atomics(scale: &Scale) {
     }
 }
 
+/// Pivots that all came from one phase of the period would leave most keys in one bucket, which only a merge can sort.
+fn periodic_keys_do_not_mislead_the_pivots(scale: &Scale) {
+    let length = 1 << scale.widest.ilog2();
+    for period in [length / 256, length / 128, length / 64, length / 16] {
+        let mut rng = Rng::with_seed(period);
+        let teeth = with_keys(pairs(0), (0..length).map(|position| (position % period) << 16 | rng.u64(..1 << 16)));
+        assert_branches(scale.usual(), &teeth, TRACE_CHOSEN_SPLITTERS, TRACE_MERGE);
+    }
+}
+
 /// A GPU's policy has several sizes of tile for one level, and a single plan holds them all.
 #[test]
 fn every_grade_of_tiles_sorts_its_counts() {
@@ -99,6 +109,7 @@ at_both_scales! {
     a_full_interval_still_gives_its_splitters,
     equal_keys_are_divided_among_buckets,
     heavy_ties_stay_stable_with_unordered_atomics,
+    periodic_keys_do_not_mislead_the_pivots,
     later_levels_gather,
     the_spare_copy_is_unpaired_at_the_binding_limit,
     an_oversized_node_is_merged_in_the_end,
