@@ -56,8 +56,8 @@ const NVIDIA: Policy = Policy {
     written_merges: 6,
     // Multiply-adds run beside comparisons, at the same rate.
     multiplies: 1,
-    // A counting pass has about eight times the instructions of a phase.
-    merge_phases_per_pass: 8,
+    // With 8, 12 million edges take a fifth longer. With 4, 2 million signed depths take a tenth longer.
+    merge_phases_per_pass: 5,
     // Two passes then take the 22 bits in which the keys of a bucket often differ.
     digit_bits: 11,
 

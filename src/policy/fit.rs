@@ -65,7 +65,7 @@ impl Policy {
         for (name, tile) in self.tiles() {
             tile.group = tile.group.min(device.max_invocations).max(device.lanes);
             let is_too_large = |tile: Tile| {
-                (name != "largest" && name != "radix" && !gathers_buckets(name) && tile.slots() > largest.slots())
+                (name != "largest" && !gathers_buckets(name) && tile.slots() > largest.slots())
                     || Self::shared_bytes(name, tile, device) > device.shared_bytes
             };
             while is_too_large(*tile) && (tile.group > min_group || tile.items > 3) {
@@ -98,7 +98,7 @@ impl Policy {
             if tile.items % 2 == 0 && !tile.items.is_power_of_two() {
                 return invalid(format!("{name}.items must be odd or a power of two, not {}", tile.items));
             }
-            let most_slots = if gathers_buckets(name) || name == "radix" { MOST_SPLIT_SLOTS } else { MOST_SLOTS };
+            let most_slots = if gathers_buckets(name) { MOST_SPLIT_SLOTS } else { MOST_SLOTS };
             at_most(name, tile.slots(), "the limit on a tile's slots", most_slots)?;
             let bytes = Self::shared_bytes(name, tile, device);
             at_most(name, bytes, "maxComputeSharedMemorySize", device.shared_bytes)?;

@@ -107,7 +107,7 @@ policy! {
         /// Sorts the sample of one of many nodes.
         sample: powers(2..=16),
 
-        radix: any(2..=16),
+        radix: powers(2..=16),
         /// Keeps the first k of a slice of up to 32 such tiles, for a k of up to three quarters of one.
         filter: powers(2..=16),
         /// Selects a larger k, with as many histogram bins as it has slots. It also lists segments.

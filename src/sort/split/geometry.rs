@@ -11,6 +11,13 @@ const LEAST_SAMPLES_PER_BUCKET: u32 = 8;
 /// Rather than take another level or larger tiles, buckets get this many percent fuller than the policy's `fill`.
 const EXTRA_FILL: u32 = 5;
 
+/// With more items, a partition of elements of three or four words leaves registers for only one workgroup.
+const MOST_WIDE_ITEMS: u32 = 8;
+
+fn wide_partition(policy: &Policy) -> Tile {
+    Tile { items: policy.partition.items.min(MOST_WIDE_ITEMS), ..policy.partition }
+}
+
 /// The more samples a bucket has, the less its length varies, and the fuller it can be on average.
 /// Up to 16 samples, this percentage lets at most a few buckets in a thousand overflow.
 fn safe_fill(samples_per_bucket: u32) -> u32 {
@@ -83,6 +90,7 @@ pub(super) struct Geometry {
     /// How full one level may make the buckets on average, in percent.
     most_fill: u32,
     prefers_two_levels: bool,
+    has_wide_keys: bool,
     /// The longest run whose buckets one workgroup may sort and merge, however long they come out.
     longest_looped: u32,
 }
@@ -91,10 +99,12 @@ impl Geometry {
     /// For any number of runs and levels.
     pub fn new(policy: &Policy, limits: &Limits, job: &Job) -> Self {
         let long = policy.long_finish;
+        let partition = if job.key_words + job.value_words > 2 { wide_partition(policy) } else { policy.partition };
         let mut geometry = Self {
             policy: *policy,
-            partition: policy.partition,
-            fanout: policy.fanout,
+            partition,
+            fanout: policy.fanout.min(partition.most_buckets()),
+            has_wide_keys: job.sort_words == 2,
             finish: policy.finish,
             first_sample: policy.sample,
             has_root: job.is_one_run() && job.segments.is_none() && job.kernels == Kernels::Exact,
@@ -107,7 +117,7 @@ impl Geometry {
         if has_small_tiles && !geometry.has_root && job.chunk_length <= geometry.longest_graded() {
             // Many short runs have few samples and buckets each, and a last tile that may be nearly empty.
             let small = |tile: Tile| Tile { group: tile.group.min(policy.min_group), ..tile };
-            (geometry.first_sample, geometry.partition) = (small(policy.sample), small(policy.partition));
+            (geometry.first_sample, geometry.partition) = (small(policy.sample), small(partition));
             geometry.fanout = policy.fanout.min(1 << (geometry.partition.slots() / 16).ilog2());
         }
         geometry
@@ -118,11 +128,13 @@ impl Geometry {
     pub fn single_levels(self) -> impl Iterator<Item = Self> {
         let Policy { small_split, medium_partition, medium_finish, partition, finish, long_finish, .. } = self.policy;
         let half_finish = Tile { group: (finish.group / 2).max(self.policy.min_group.min(finish.group)), ..finish };
+        // Wide keys take too many registers for a third workgroup of the medium tile, so two larger ones do more.
+        let busy_partition = if self.has_wide_keys { wide_partition(&self.policy) } else { medium_partition };
         let graded = [
             (small_split, small_split, true),
             (medium_partition, medium_finish, true),
-            (medium_partition, half_finish, false),
-            (medium_partition, finish, false),
+            (busy_partition, half_finish, false),
+            (busy_partition, finish, false),
         ];
         let double_partition = if long_finish.slots() > partition.slots() && self.policy.graded_tiles == 1 {
             long_finish
