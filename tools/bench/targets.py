@@ -344,7 +344,7 @@ def costs(results: Results) -> Iterator[Target]:
 
 
 def scratch_bound(case: Case) -> float | None:
-    """One copy of the data, plus 5% and 1 MiB; twice that up to 2^22 keys; and 16 bytes a segment."""
+    """One copy of the data, room to merge up to 2^21 elements, 25% for tables, 1 MiB, and 16 bytes a segment."""
     match = re.fullmatch(
         r"(sort|records|gpu_count|host_count|segments_fixed|rows_argsort|top_\w+?)_(?:u|f|bf)(16|32|64)(_u32)?",
         case.name,
@@ -354,5 +354,5 @@ def scratch_bound(case: Case) -> float | None:
     kind, key_bits, values = match.groups()
     capacity = case.parameter if kind.endswith("_count") else case.keys
     element_bytes = int(key_bits) // 8 + (4 if values or kind.startswith(("rows", "top")) else 0)
-    bound = (capacity * element_bytes * 1.05 + MIB) * (2 if capacity <= 1 << 22 else 1)
+    bound = (capacity + min(capacity, 1 << 21)) * element_bytes + capacity * max(element_bytes, 4) * 0.25 + MIB
     return bound + (16 * -(-case.keys // case.parameter) if kind == "segments_fixed" else 0)
