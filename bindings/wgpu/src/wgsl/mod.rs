@@ -15,6 +15,8 @@ mod operation;
 mod program;
 mod prune;
 mod scopes;
+#[cfg(test)]
+mod tests;
 mod text;
 mod uniformity;
 mod usage;
@@ -63,13 +65,17 @@ pub(crate) struct Shader {
 
 pub(crate) fn translate(request: &Request) -> Shader {
     let words: Vec<u32> = request.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    let mut program = machine::run(&module::Module::parse(&words), request);
+    finish(machine::run(&module::Module::parse(&words), request), &request.slots, request.proves_uniformity)
+}
+
+/// Brings a program into a form that WGSL allows, and writes it.
+fn finish(mut program: program::Program, slots: &[Option<Slot>], proves_uniformity: bool) -> Shader {
     exits::drop_needless(&mut program);
     prune::drop_unused(&mut program);
     exits::drop_needless(&mut program);
     exits::leave_one_level_at_a_time(&mut program);
-    let usages = usage::find(&mut program, &request.slots);
-    if request.proves_uniformity {
+    let usages = usage::find(&mut program, slots);
+    if proves_uniformity {
         uniformity::prove(&mut program, &usages);
     }
     let is_variable = scopes::declare_variables(&mut program);

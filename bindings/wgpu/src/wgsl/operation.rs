@@ -8,6 +8,9 @@ macro_rules! operations {
         pub(super) enum Operation { $($name,)* Select }
 
         impl Operation {
+            #[cfg(test)]
+            pub const FOLDING: &[Self] = &[$(Self::$name),*];
+
             /// `A`, `B` and `C`, after a `$`, stand for the operands.
             pub fn text(self) -> &'static str {
                 match self {
