@@ -58,7 +58,8 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) fn check_limit(what: &'static str, needed: u64, limit_name: &'static str, limit: u64) -> Result<()> {
+/// Refuses `needed` if it is past `limit`.
+pub fn check_limit(what: &'static str, needed: u64, limit_name: &'static str, limit: u64) -> Result<()> {
     if needed > limit {
         return Err(Error::LimitExceeded { what, limit_name, needed, limit, fitting_capacity: None });
     }

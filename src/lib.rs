@@ -7,6 +7,7 @@
 //! |---|---|
 //! | Your own device and command buffers | [`Sorter`] and [`SortDesc`] |
 //! | The same, on vulkano or another version of ash | [`raw`] |
+//! | A wgpu device | The crate `vksort-wgpu` |
 //! | Code that calls Falcor's `BitonicSort` | [`BitonicSort`] |
 //! | Offsets, a prefix sum or a gather to run around a sort | [`StepDesc`] |
 //! | A slice, and no device | `headless::Context` |
@@ -71,6 +72,8 @@ mod policy;
 mod probe;
 mod profile;
 pub mod raw;
+#[doc(hidden)]
+pub mod replay;
 mod shader;
 mod sort;
 mod sorter;

@@ -3,7 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/with-validation.sh cargo run --locked --quiet --package vksort-wgpu-example
 tools/with-validation.sh cargo run --locked --quiet --package vksort-raw-handles-example
 tools/with-validation.sh cargo run --locked --quiet --package vksort-own-shader-example
-tools/with-validation.sh cargo test --locked --quiet --package vksort-wgpu
+tools/with-validation.sh cargo test --locked --quiet --package vksort-wgpu --all-features

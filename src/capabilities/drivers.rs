@@ -37,13 +37,17 @@ pub(crate) fn picks_width_for_each_kernel(device: &Capabilities) -> bool {
 pub(crate) fn family_of(device: &Capabilities) -> Family {
     /// Mesa's driver for Apple GPUs gives Mesa as the vendor.
     const HONEYKRISP: DriverId = DriverId::from_raw(26);
-    match device.vendor_id() {
-        _ if device.device_type() == vk::PhysicalDeviceType::CPU => Family::Cpu,
-        _ if device.driver_id == HONEYKRISP => Family::Apple,
+    let vendor_id = if device.driver_id == HONEYKRISP { APPLE_VENDOR_ID } else { device.vendor_id() };
+    family_by_vendor(vendor_id, device.device_type() == vk::PhysicalDeviceType::CPU)
+}
+
+pub(crate) fn family_by_vendor(vendor_id: u32, is_software: bool) -> Family {
+    match vendor_id {
+        _ if is_software => Family::Cpu,
         0x10DE => Family::Nvidia,
         0x1002 => Family::Amd,
         0x8086 => Family::Intel,
-        0x106B => Family::Apple,
+        APPLE_VENDOR_ID => Family::Apple,
         // Imagination, Arm, Samsung, Broadcom and Qualcomm.
         0x1010 | 0x13B5 | 0x144D | 0x14E4 | 0x5143 => Family::Mobile,
         _ => Family::Generic,

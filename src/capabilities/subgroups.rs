@@ -108,6 +108,18 @@ impl SubgroupPath {
         Self::as_reported(device, enabled, widths).unwrap_or_else(|cause| Self::emulated(widths.fallback, &cause))
     }
 
+    /// The path on a device that cannot pin a width. `only_width` is the one that it has, or why that is not known.
+    pub(crate) fn unpinned(only_width: Result<u32, String>, is_software: bool, widths: Widths) -> Self {
+        match (widths.forced, only_width.and_then(supported_width)) {
+            (Some(lanes), _) => Self::emulated(lanes, "the tuning sets an emulated width"),
+            (_, Err(cause)) => Self::emulated(widths.fallback, &cause),
+            (_, Ok(lanes)) if is_software && lanes > WIDEST_CPU_LANES => {
+                Self::emulated(widths.fallback, &format!("a CPU driver reports {lanes} lanes, more than a CPU has"))
+            }
+            (_, Ok(lanes)) => Self { native: true, ..Self::emulated(lanes, &format!("the width can only be {lanes}")) },
+        }
+    }
+
     fn emulated(lanes: u32, reason: &str) -> Self {
         Self { native: false, lanes, reason: reason.into(), pinned: false, full: false }
     }
@@ -121,9 +133,7 @@ impl SubgroupPath {
         let can_pin = enabled.subgroup_size_control && device.max_pinned_subgroups().is_some();
         let pinned = device.subgroup_size_range().filter(|_| can_pin);
         let lanes = pinned.map_or(device.subgroup_size(), |(least, most)| widths.preferred.max(least).min(most));
-        if !(4..=128).contains(&lanes) || !lanes.is_power_of_two() {
-            return Err(format!("subgroups have {lanes} lanes, and the kernels take 4 to 128"));
-        }
+        let lanes = supported_width(lanes)?;
         let (pinned, full) = (pinned.is_some(), enabled.compute_full_subgroups);
         Ok(Self { native: true, lanes, reason: String::new(), pinned, full })
     }
@@ -165,6 +175,13 @@ impl SubgroupPath {
             ""
         }
     }
+}
+
+fn supported_width(lanes: u32) -> Result<u32, String> {
+    if !(4..=128).contains(&lanes) || !lanes.is_power_of_two() {
+        return Err(format!("subgroups have {lanes} lanes, and the kernels take 4 to 128"));
+    }
+    Ok(lanes)
 }
 
 pub(crate) fn is_cpu(device: &Capabilities) -> bool {

@@ -5,6 +5,7 @@
 pub mod applications;
 pub mod case;
 pub mod draw;
+pub mod images;
 pub mod internals;
 pub mod keys;
 pub mod lengths;
@@ -12,6 +13,7 @@ pub mod patterns;
 pub mod random;
 pub mod reference;
 pub mod runs;
+#[cfg(feature = "headless")]
 pub mod stage;
 #[cfg(test)]
 mod tests;

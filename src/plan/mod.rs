@@ -12,9 +12,12 @@ pub(crate) use builder::Builder;
 pub(crate) use dispatches::{Dispatch, Dispatches, Grid, PLANNED_WORDS, Wait};
 #[cfg(feature = "headless")]
 pub(crate) use needs::Need;
-pub(crate) use needs::{Needs, Role};
+pub(crate) use needs::Needs;
+pub use needs::Role;
+pub use pass::first_word;
 pub(crate) use pass::{Bindings, Kernel, Pass, PassId, Resource};
-pub(crate) use scratch::{MOST_BINDING_ALIGNMENT, Part, SCRATCH_ALIGNMENT, Scratch};
+pub use scratch::Part;
+pub(crate) use scratch::{MOST_BINDING_ALIGNMENT, SCRATCH_ALIGNMENT, Scratch};
 
 use crate::description::Count;
 use crate::error::{Error, Result};

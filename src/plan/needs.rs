@@ -6,9 +6,11 @@ use crate::description::{CountSource, Destination, Layout, Payload, Segments, So
 macro_rules! roles {
     ($($role:ident: $name:literal,)*) => {
         /// What a caller's range is for.
+        #[doc(hidden)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Role { $($role,)* }
+        pub enum Role { $($role,)* }
 
+        #[doc(hidden)]
         impl Role {
             pub const ALL: [Self; [$($name),*].len()] = [$(Self::$role),*];
 
@@ -28,7 +30,7 @@ roles! {
 
 impl Role {
     /// The ranges in which segments begin and end.
-    pub fn of_bounds(segments: Segments) -> [Self; 2] {
+    pub(crate) fn of_bounds(segments: Segments) -> [Self; 2] {
         if segments.stride().is_some() { [Self::SegmentBegins, Self::SegmentEnds] } else { [Self::SegmentOffsets; 2] }
     }
 }

@@ -3,7 +3,7 @@
 use super::needs::Role;
 use super::scratch::Part;
 use crate::shader::Module;
-use crate::shader::abi::{BINDING_COUNT, Constants};
+use crate::shader::abi::{BINDING_COUNT, Constants, ODD_HALF_BIT};
 use std::ffi::CStr;
 use std::fmt;
 
@@ -69,3 +69,8 @@ pub(crate) struct Pass {
 
 /// A position in `Plan::passes`.
 pub(crate) type PassId = usize;
+
+/// What tells a kernel that its range starts this many bytes into a binding.
+pub fn first_word(lead_in_bytes: u64) -> u32 {
+    (lead_in_bytes / 4) as u32 | u32::from(!lead_in_bytes.is_multiple_of(4)) << ODD_HALF_BIT
+}

@@ -7,8 +7,9 @@ pub(crate) const SCRATCH_ALIGNMENT: u64 = 16;
 pub(crate) const MOST_BINDING_ALIGNMENT: u64 = 256;
 
 /// In the order in which they lie. A part that an algorithm does not reserve takes no room.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Part {
+pub enum Part {
     /// Where kernels that only read `Work` note their branches for the tests.
     Trace,
     /// The work range: counters, queues and tables.
@@ -32,7 +33,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    pub const ALL: [Self; 12] = {
+    pub(crate) const ALL: [Self; 12] = {
         use Part::*;
         [
             Trace,

@@ -6,8 +6,7 @@ use super::ranges::Ranges;
 use crate::context::descriptors::{DescriptorSets, Descriptors};
 use crate::context::device::Device;
 use crate::error::Result;
-use crate::plan::{Bindings, Part, PassId, Plan, Resource, Role};
-use crate::shader::abi::ODD_HALF_BIT;
+use crate::plan::{Bindings, Part, PassId, Plan, Resource, Role, first_word};
 use ash::vk;
 use std::fmt;
 
@@ -67,8 +66,7 @@ impl Attachment {
             // Kernels reach 16-bit keys by whole words.
             let range = (lead_in + size).next_multiple_of(4);
             descriptors.buffers[number] = vk::DescriptorBufferInfo { buffer, offset: offset - lead_in, range };
-            descriptors.first_word[number] =
-                (lead_in / 4) as u32 | u32::from(!lead_in.is_multiple_of(4)) << ODD_HALF_BIT;
+            descriptors.first_word[number] = first_word(lead_in);
         }
         descriptors
     }

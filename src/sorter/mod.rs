@@ -6,7 +6,7 @@ pub(crate) mod buffers;
 pub(crate) mod compiler;
 pub(crate) mod prepared;
 pub(crate) mod program;
-mod ranges;
+pub(crate) mod ranges;
 pub(crate) mod recorder;
 
 use crate::capabilities::features::Features;

@@ -3,13 +3,13 @@
 use super::attachment::Attachment;
 use super::buffers::Buffers;
 use super::compiler::Compiler;
-use super::ranges::most_packed_bytes;
+use super::ranges::list_within;
 use super::recorder::{Queries, Recorder};
 use crate::context::device::Device;
 use crate::context::pipelines::Pipeline;
 use crate::description::Count;
 use crate::error::{Error, Result};
-use crate::plan::{Dispatches, Part, Plan, Role, SCRATCH_ALIGNMENT};
+use crate::plan::{Dispatches, Plan, SCRATCH_ALIGNMENT};
 use ash::vk;
 use std::fmt;
 use std::sync::Arc;
@@ -44,25 +44,10 @@ impl Program {
         unsafe { attachment.replace(self.device(), &self.plan, buffers) }
     }
 
-    /// Checks a count, against the ranges too if they are given, and lists its dispatches. Returns the bytes of
-    /// scratch that they need.
+    /// As [`list_within`], for the attachment's ranges.
     pub fn list(&self, attachment: Option<&Attachment>, count: Count, seed: u32, list: &mut Dispatches) -> Result<u64> {
-        let (plan, ranges) = (&self.plan, attachment.map(|attachment| &attachment.ranges));
-        let needs = plan.planner.needs(count)?;
-        list.restart(seed);
-        plan.planner.list(count, ranges.map_or(&plan.needs, |ranges| &ranges.held), list);
-        let fits = |part| list.scratch.bytes(part) <= plan.scratch.bytes(part);
-        assert!(Part::ALL.into_iter().all(fits), "{count:?} uses more scratch than the largest count of its class");
-        let packed = list.scratch.total();
-        let scratch = if packed <= most_packed_bytes(&self.device().limits) { packed } else { plan.scratch.total() };
-        if let Some(ranges) = ranges {
-            let needs = needs.with_scratch(scratch);
-            Role::ALL.into_iter().try_for_each(|role| ranges.check_holds(plan, role, needs.bytes(role)))?;
-            if ranges.packs_scratch {
-                list.pack(&plan.passes);
-            }
-        }
-        Ok(scratch)
+        let ranges = attachment.map(|attachment| &attachment.ranges);
+        list_within(&self.plan, &self.device().limits, ranges, count, seed, list)
     }
 
     pub(super) fn recorder<'a>(&'a self, attachment: &'a Attachment, commands: vk::CommandBuffer) -> Recorder<'a> {

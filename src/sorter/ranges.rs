@@ -2,15 +2,43 @@
 #![forbid(unsafe_code)]
 
 use super::buffers::{BufferRange, Buffers};
+use crate::description::Count;
 use crate::error::{Result, invalid};
 use crate::limits::Limits;
-use crate::plan::{MOST_BINDING_ALIGNMENT, Needs, Plan, Resource, Role, SCRATCH_ALIGNMENT};
+use crate::plan::{Dispatches, MOST_BINDING_ALIGNMENT, Needs, Part, Plan, Resource, Role, SCRATCH_ALIGNMENT};
 use ash::vk;
 use std::fmt;
 
 /// A scratch range that is shorter than its plan's is bound as a whole, so a recording can use only this much of it.
-pub(super) fn most_packed_bytes(limits: &Limits) -> u64 {
+fn most_packed_bytes(limits: &Limits) -> u64 {
     limits.max_binding_bytes.saturating_sub(MOST_BINDING_ALIGNMENT) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT
+}
+
+/// Checks a count, against the ranges too if they are given, and lists its dispatches. Returns the bytes of scratch
+/// that they need.
+pub(crate) fn list_within(
+    plan: &Plan,
+    limits: &Limits,
+    ranges: Option<&Ranges>,
+    count: Count,
+    seed: u32,
+    list: &mut Dispatches,
+) -> Result<u64> {
+    let needs = plan.planner.needs(count)?;
+    list.restart(seed);
+    plan.planner.list(count, ranges.map_or(&plan.needs, |ranges| &ranges.held), list);
+    let fits = |part| list.scratch.bytes(part) <= plan.scratch.bytes(part);
+    assert!(Part::ALL.into_iter().all(fits), "{count:?} uses more scratch than the largest count of its class");
+    let packed = list.scratch.total();
+    let scratch = if packed <= most_packed_bytes(limits) { packed } else { plan.scratch.total() };
+    if let Some(ranges) = ranges {
+        let needs = needs.with_scratch(scratch);
+        Role::ALL.into_iter().try_for_each(|role| ranges.check_holds(plan, role, needs.bytes(role)))?;
+        if ranges.packs_scratch {
+            list.pack(&plan.passes);
+        }
+    }
+    Ok(scratch)
 }
 
 /// The caller's ranges, once checked. Only an error message allocates.

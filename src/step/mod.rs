@@ -6,9 +6,9 @@ mod plan;
 
 pub use buffers::StepBuffers;
 pub use description::StepDesc;
+pub(crate) use plan::plan;
 
 use crate::error::Result;
-use crate::plan::naming_what_fits;
 use crate::sorter::Sorter;
 use crate::sorter::attachment::Attachment;
 use crate::sorter::program::{Program, ScratchRequirements};
@@ -45,9 +45,7 @@ pub struct BoundStep {
 impl Sorter {
     /// Compiles the kernels of a step, unless this sorter has them already. Sizes select no pipeline.
     pub fn prepare_step(&self, desc: &StepDesc) -> Result<PreparedStep> {
-        let (limits, policy) = (&self.device().limits, &self.device().policy);
-        let plan =
-            naming_what_fits(desc.capacity(), |capacity| plan::plan(&desc.with_capacity(capacity), limits, policy))?;
+        let plan = plan(desc, &self.device().limits, &self.device().policy)?;
         Ok(PreparedStep { program: Program::prepare(&self.compiler, plan)? })
     }
 }

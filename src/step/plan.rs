@@ -5,7 +5,7 @@ use super::description::{Kind, StepDesc};
 use crate::description::{Count, CountSource};
 use crate::error::{Result, check_limit};
 use crate::limits::Limits;
-use crate::plan::{Bindings, Builder, Dispatches, Needs, Part, PassId, Plan, Planner, Role};
+use crate::plan::{Bindings, Builder, Dispatches, Needs, Part, PassId, Plan, Planner, Role, naming_what_fits};
 use crate::policy::{Policy, Tile};
 use crate::shader::Module;
 use crate::shader::abi::*;
@@ -30,7 +30,11 @@ struct Step {
     reduce: Option<PassId>,
 }
 
-pub(super) fn plan(desc: &StepDesc, limits: &Limits, policy: &Policy) -> Result<Plan> {
+pub(crate) fn plan(desc: &StepDesc, limits: &Limits, policy: &Policy) -> Result<Plan> {
+    naming_what_fits(desc.capacity(), |capacity| plan_exactly(&desc.with_capacity(capacity), limits, policy))
+}
+
+fn plan_exactly(desc: &StepDesc, limits: &Limits, policy: &Policy) -> Result<Plan> {
     desc.check()?;
     let (capacity, needs) = (desc.capacity(), desc.needs());
     let mut builder = Builder::new(limits, policy, needs)?;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module may import only from those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "error",
     "shader",
     "description",
@@ -23,6 +23,7 @@ const LAYERS: [&str; 17] = [
     "probe",
     "bitonic",
     "raw",
+    "replay",
 ];
 /// They stand on the core, and may use all of it.
 const OUTSIDE: [&str; 5] = ["lib", "bin", "headless", "oracle", "workbench"];

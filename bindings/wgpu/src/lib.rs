@@ -1,47 +1,69 @@
-//! Fast, stable sorting of wgpu buffers where they lie, with [`vksort`] on wgpu's Vulkan back end.
+//! Fast, stable GPU sorting for wgpu, recorded into your own command encoder.
+//!
+//! It runs the plans and kernels of [`vksort`] as WGSL, on any device with compute shaders: Vulkan, Metal, DirectX 12
+//! and WebGPU in a browser.
 //!
 //! ```no_run
-//! use vksort_wgpu::vksort::{KeyType, Payload, SortDesc};
-//! use vksort_wgpu::{Buffers, Sorter};
+//! use vksort_wgpu::vksort::{KeyType, Payload, Result, SortDesc};
+//! use vksort_wgpu::{Buffers, Sorter, wgpu};
 //!
-//! # fn example(
-//! #     device: &wgpu::Device, queue: &wgpu::Queue, [depths, order]: [wgpu::Buffer; 2],
-//! #     [before, after]: [wgpu::CommandEncoder; 2],
-//! # ) -> vksort::Result<()> {
-//! let sorter = Sorter::new(device)?;
-//! let prepared = sorter.prepare(&SortDesc::new(1 << 20, KeyType::F32).with_payload(Payload::Indices))?;
-//! // SAFETY: no other thread destroys these buffers.
-//! let bound = unsafe { prepared.bind(&Buffers::new(depths.slice(..)).with_indices(order.slice(..))) }?;
+//! # fn example(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, [depths, order]: [wgpu::Buffer; 2])
+//! # -> Result<()> {
+//! let sort = Sorter::new(device)?.prepare(&SortDesc::new(1 << 20, KeyType::F32).with_payload(Payload::Indices))?;
 //!
-//! // Each frame:
-//! vksort_wgpu::submit(queue, [before.finish().into(), bound.encode(750_000)?, after.finish().into()]);
+//! // Each frame, between your own passes:
+//! sort.record_with(encoder, &Buffers::new(depths.slice(..)).with_indices(order.slice(..)), 750_000)?;
 //! # Ok(()) }
 //! ```
 //!
-//! wgpu places the barriers. Every object may be dropped at any time: submitted work keeps alive what it uses.
+//! wgpu places the barriers, and every object may be dropped at any time.
+//!
+//! # Cargo features
+//!
+//! Turn on the one for your version of wgpu. Neither is on by default, and neither picks a back end.
+//!
+//! | Feature | Module |
+//! |---|---|
+//! | `wgpu-30` | `v30` |
+//! | `wgpu-31` | `v31` |
+//!
+//! The crate's root has the items of the newest module. A library should name its module, since another crate in the
+//! same program may turn on a newer one.
+#![allow(clippy::duplicate_mod, reason = "the recorder is compiled once for each version of wgpu")]
 
-mod bound;
-mod buffers;
-mod commands;
-#[cfg(all(test, target_os = "linux"))]
-#[allow(dead_code, reason = "only shows that it compiles")]
-mod no_vulkan;
-// The systems on which wgpu's feature `vulkan` gives it that back end.
-mod sorter;
-#[cfg_attr(not(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd")), path = "no_vulkan.rs")]
-mod vulkan;
-mod zeroing;
+#[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31")))]
+compile_error!("vksort-wgpu needs the feature for your version of wgpu: `wgpu-30` or `wgpu-31`");
 
-pub use bound::Bound;
-pub use buffers::Buffers;
-pub use commands::{Commands, submit};
-pub use sorter::{Prepared, Sorter};
-pub use vksort;
+mod catalog;
+mod staging;
+mod variant;
+mod wgsl;
 
-fn not_vulkan(device: &wgpu::Device) -> vksort::Error {
-    let backend = device.adapter_info().backend;
-    vksort::Error::Unsupported(format!("vksort needs wgpu's Vulkan back end, but this device is on {backend:?}"))
+/// The sorter for wgpu 30.
+#[cfg(feature = "wgpu-30")]
+#[path = "."]
+pub mod v30 {
+    mod recorder;
+    pub use recorder::*;
+    pub use wgpu_30 as wgpu;
 }
+
+/// The sorter for wgpu 31.
+#[cfg(feature = "wgpu-31")]
+#[path = "."]
+pub mod v31 {
+    mod recorder;
+    pub use recorder::*;
+    pub use wgpu_31 as wgpu;
+}
+
+#[doc(hidden)]
+pub use catalog::{browser_shaders, subgroup_shaders};
+#[cfg(all(feature = "wgpu-30", not(feature = "wgpu-31")))]
+pub use v30::*;
+#[cfg(feature = "wgpu-31")]
+pub use v31::*;
+pub use vksort;
 
 /// Compiles the Rust examples in the manual.
 #[cfg(doctest)]
