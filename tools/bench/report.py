@@ -97,6 +97,8 @@ def main(folder: Path) -> None:
     print_slower_than_before(results)
     print_table("Kernels that lose workgroups", ["Pipeline"], ([line] for line in ours.comments if "MISS" in line))
     print_patterns(results.patterns)
+    times = results.wgpu.microseconds.items()
+    print_table("Through wgpu", ["Case", "us"], ([f"`{case}`", number(time, 1)] for case, time in times))
     print_chunks(results)
     for title, prefixes in [
         ("Application keys", ["app_"]),

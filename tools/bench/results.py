@@ -67,6 +67,7 @@ class Results:
     counts: Table
     shapes: Table
     patterns: Table
+    wgpu: Table
     compile: Table
     compile_before: Table
     # How many bits of its keys each case compares, for the cases that the peers ran.

@@ -12,10 +12,12 @@
 #   sweep, counts  the sweeps over the length of runs and the count of a whole buffer
 #   shapes         batches, and shapes chosen when recording beside exact ones
 #   patterns       every kind of sort on patterns of keys, beside random keys
+#   wgpu           a few sorts through wgpu, beside lampshade, with the driver's cache off
 #   compile        compile times, with the driver's cache off; with VKSORT_BEFORE, that binary's too
 # Settings, from the environment:
 #   VKSORT         the binary (target/release/vksort)
 #   VKSORT_BEFORE  a binary to compare with (none)
+#   WGPU_BENCH     the binary of tools/wgpu-bench (target/release/vksort-wgpu-bench)
 #   PARTS          what to run (all of them)
 #   CASE_SECONDS   time for each case (0.3)
 #   SWEEP_SECONDS  time for each step of the sweeps (0.05)
@@ -33,7 +35,7 @@ results=$1
 shift
 vksort=${VKSORT:-$here/../../target/release/vksort}
 before=${VKSORT_BEFORE:-}
-parts=${PARTS:-vksort before compute cub torch sweep counts shapes patterns compile}
+parts=${PARTS:-vksort before compute cub torch sweep counts shapes patterns wgpu compile}
 seconds=${CASE_SECONDS:-0.3}
 python=${PYTHON:-python3}
 status=0
@@ -85,6 +87,8 @@ part sweep "$vksort" bench --csv --sweep --seconds "${SWEEP_SECONDS:-0.05}"
 part counts "$vksort" bench --csv --sweep-counts --seconds "${SWEEP_SECONDS:-0.05}"
 part shapes "$vksort" bench --csv --shapes --costs --compile-ahead --seconds "${SWEEP_SECONDS:-0.05}"
 part patterns "$vksort" bench --csv --patterns "${PATTERNS:-all}" --seconds 0.001
+part wgpu env __GL_SHADER_DISK_CACHE=0 MESA_SHADER_CACHE_DISABLE=true \
+    "${WGPU_BENCH:-$here/../../target/release/vksort-wgpu-bench}" --seconds "$seconds"
 part compile compile_times "$vksort"
 if [ -n "$before" ] && wanted compile; then
     parts+=" compile_before"

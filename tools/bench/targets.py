@@ -86,6 +86,7 @@ def all_targets(results: Results) -> list[Target]:
         registers,
         earlier_binary,
         batches_and_shapes,
+        through_wgpu,
         compile_times,
         costs,
     )
@@ -318,6 +319,23 @@ def batches_and_shapes(results: Results) -> Iterator[Target]:
         ("Top-k of any shape", "shape_any_k", "top_"),
     ]:
         yield Target(f"{what}, times the exact sort's time", 1.25, shares(way, "shape_exact", kind), at_most=True)
+
+
+def through_wgpu(results: Results) -> Iterator[Target]:
+    table, times = results.wgpu, results.wgpu.microseconds
+
+    def lead(case: Case) -> float | None:
+        peers = [case._replace(name=case.name.replace("vksort", f"lampshade {kind}")) for kind in ("arrays", "records")]
+        return ratio(min((times[peer] for peer in peers if peer in times), default=None), times[case])
+
+    for setup, what, goal in [("native", "Through wgpu", 4), ("browser", "At WebGPU's default limits", 6)]:
+        leads = {str(case): lead(case) for case in table.starting(f"{setup}:vksort:") if not case.parameter}
+        yield Target(f"{what}, times lampshade's best", goal, leads)
+    raw = {case: case._replace(name=case.name.rpartition(":")[2]) for case in table.starting("native:vksort:")}
+    costs = {str(case): ratio(times[case], results.vksort.microseconds.get(twin)) for case, twin in raw.items()}
+    yield Target("Through wgpu, times the time of raw Vulkan", 1.5, costs, at_most=True)
+    ready = table.column("ready_ms", table.starting("native:vksort:", "browser:vksort:"))
+    yield Target("A first sort of 2^20 pairs through wgpu, with no cache, ms", 4000, ready, at_most=True)
 
 
 def compile_times(results: Results) -> Iterator[Target]:
