@@ -1,9 +1,16 @@
-.PHONY: demo test test-all compilers setup spirv api dist
+.PHONY: demo viewer test test-all test-browser compilers setup spirv api dist
 
 # Installs what is missing, builds, probes the device, sorts a file and checks the result.
 demo:
 	tools/setup/run.sh build
 	tools/demo.sh
+
+PORT ?= 8000
+
+# Builds the splat viewer for the browser, and serves it to this machine.
+viewer:
+	tools/browser/build.sh examples/viewer
+	python3 -m http.server --bind 127.0.0.1 --directory "$${CARGO_TARGET_DIR:-target}/site/vksort-viewer" $(PORT)
 
 # Runs every kind of test on software drivers, in a few minutes. See docs/testing.md.
 test: setup
@@ -12,6 +19,11 @@ test: setup
 # Runs every test that needs no GPU, on every device of the matrix.
 test-all: setup
 	tools/test.sh --all
+
+# Runs the wgpu crate and the splat viewer in Chromium, on SwiftShader.
+test-browser:
+	tools/setup/run.sh browser
+	tools/check-browser.sh
 
 # Compiles the kernels with other vendors' drivers, without their GPUs. See docs/compilers.md.
 compilers:

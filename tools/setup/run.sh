@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian or Ubuntu. Each level includes the ones before it.
-# Usage: tools/setup/run.sh build|test|ci
+# Usage: tools/setup/run.sh build|test|browser|ci
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=tools/setup/apt.sh
 source tools/setup/apt.sh
+# shellcheck source=tools/setup/wasm.sh
+source tools/setup/wasm.sh
 
 deps=$PWD/.deps
 trap 'rm -rf "$deps/unpacked"' EXIT
@@ -86,19 +88,36 @@ set_up_tests() {
     fetch_swiftshader
 }
 
-set_up_ci() {
-    set_up_tests
-    install_missing git python3-venv shellcheck
+# install_python REQUIREMENTS_FILE
+install_python() {
+    install_missing python3-venv
     [[ -x $deps/python/bin/pip ]] || python3 -m venv "$deps/python"
-    "$deps/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
+    "$deps/python/bin/pip" install --quiet --disable-pip-version-check -r "$1"
+}
+
+set_up_browser() {
+    # Chromium comes first, so that the tests take SwiftShader from it.
+    command -v "${CHROMIUM:-chromium}" >/dev/null || install_missing chromium
+    set_up_tests
+    # The viewer's native window loads these libraries when it opens.
+    install_missing xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+    install_python tools/browser/requirements.txt
+    (use_wasm_rust)
+}
+
+set_up_ci() {
+    set_up_browser
+    install_missing git shellcheck
+    install_python .ci/requirements.txt
 }
 
 case ${1:-} in
 build) set_up_build ;;
 test) set_up_tests ;;
+browser) set_up_browser ;;
 ci) set_up_ci ;;
 *)
-    echo "usage: $0 build|test|ci" >&2
+    echo "usage: $0 build|test|browser|ci" >&2
     exit 2
     ;;
 esac

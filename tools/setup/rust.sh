@@ -18,7 +18,7 @@ use_rust() {
         fi
         PATH=$folder/toolchain/bin:$PATH
     else
-        rustup toolchain install --no-self-update --profile minimal "$version" "${@/#/--target=}"
+        rustup toolchain install --no-self-update --profile minimal --component clippy "$version" "${@/#/--target=}"
         export RUSTUP_TOOLCHAIN=$version
     fi
     export CARGO_TARGET_DIR=$folder/build

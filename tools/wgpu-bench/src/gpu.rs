@@ -50,7 +50,8 @@ impl Gpu {
         };
         let instance = wgpu::Instance::new(descriptor.with_env());
         let adapter = block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))?;
-        let (ours, peers) = (vksort_wgpu::v30::recommend(&adapter), lampshade::KeyValueSoaSorter::requirements(&adapter));
+        let (ours, peers) =
+            (vksort_wgpu::v30::recommend(&adapter), lampshade::KeyValueSoaSorter::requirements(&adapter));
         let (features, required_limits) = match setup {
             Setup::Native => (peers.features(ours.features), peers.limits(ours.limits)),
             Setup::Browser => (Features::empty(), wgpu::Limits::default()),
@@ -86,7 +87,10 @@ impl Gpu {
         loop {
             let (submitted, mut encoder) = (Instant::now(), self.device.create_command_encoder(&Default::default()));
             for run in 0..runs {
-                subject.restores.iter().for_each(|[from, to]| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
+                subject
+                    .restores
+                    .iter()
+                    .for_each(|[from, to]| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
                 encoder.write_timestamp(&self.queries, 2 * run);
                 let recording = Instant::now();
                 (subject.record)(&mut encoder)?;

@@ -24,7 +24,9 @@ enum Sorted {
 impl Subject {
     pub fn check(&self, gpu: &Gpu, case: &Case) -> Result<()> {
         let found: Vec<[u32; 2]> = match &self.result {
-            Sorted::Arrays { keys, values } => gpu.read(keys)?.into_iter().zip(gpu.read(values)?).map(Into::into).collect(),
+            Sorted::Arrays { keys, values } => {
+                gpu.read(keys)?.into_iter().zip(gpu.read(values)?).map(Into::into).collect()
+            }
             Sorted::Records(records) => gpu.read(records)?,
         };
         let right: Vec<_> = case.order.iter().map(|&at| [self.input_keys[at as usize], at]).collect();
@@ -44,8 +46,10 @@ pub fn vksort(gpu: &Gpu, sorter: &Sorter, case: &Case) -> Result<Subject> {
     let (keys, values) = (with_copy(gpu, case.keys.iter().copied(), capacity), with_copy(gpu, 0..len, capacity));
     let (buffers, count) = (Buffers::new(keys[1].slice(..)), gpu.upload(&[len]));
     let has_indices = case.desc.payload() == Payload::Indices;
-    let buffers = if has_indices { buffers.with_indices(values[1].slice(..)) } else { buffers.with_values(values[1].slice(..)) };
-    let buffers = if case.desc.count_source() == CountSource::Gpu { buffers.with_count(count.slice(..)) } else { buffers };
+    let buffers =
+        if has_indices { buffers.with_indices(values[1].slice(..)) } else { buffers.with_values(values[1].slice(..)) };
+    let buffers =
+        if case.desc.count_source() == CountSource::Gpu { buffers.with_count(count.slice(..)) } else { buffers };
     let bound = sorter.prepare(&case.desc)?.bind(&buffers)?;
     Ok(Subject {
         record: Box::new(move |encoder| Ok(bound.record(encoder, capacity)?)),
