@@ -41,7 +41,7 @@ pub fn up_to(max_keys: u32) -> Vec<Case> {
     let keys = Distribution::Application(Application::Depths);
     let depths = |len| ("app_depths", Application::Depths.desc(len), keys, len);
     // A renderer culls a third of its splats on the GPU.
-    let culled = |len| Application::Depths.desc(len + len / 2).with_count_source(CountSource::Gpu);
+    let culled = |len: u32| Application::Depths.desc(len + len / 2).with_count_source(CountSource::Gpu);
     let all = [
         uniform(1 << 20),
         uniform(1 << 16),
