@@ -65,7 +65,7 @@ fn a_workgroup_that_is_too_large_names_the_limit_that_it_passes() {
 /// Software drivers lack the extension.
 #[test]
 fn pipelines_have_statistics_or_the_error_names_the_extension() {
-    let output = Folder::with(&[]).command("probe --json --pipelines --tune family=7").output().unwrap();
+    let output = Folder::with(&[]).command("probe --json --pipelines").output().unwrap();
     let found: Value = serde_json::from_slice(&output.stdout).unwrap();
     if output.status.success() {
         assert!(!found["pipelines"][0]["statistics"].as_object().unwrap().is_empty(), "{found}");
