@@ -28,7 +28,7 @@ pub enum Part {
     MergeValues,
     /// Stands in for the output keys if the caller wants none.
     OutputKeys,
-    /// Indirect arguments. A binding may start a little before its part, so only the last part is clear of all others.
+    /// Indirect arguments.
     Grids,
 }
 
@@ -79,13 +79,28 @@ impl Scratch {
     }
 
     /// A copy of the keys may fill a whole binding, so its binding must not have to start before it.
-    /// The tests look for `Work` right after the trace.
+    /// Where it has to, a gap keeps it clear of the part before. A validation layer would otherwise report a hazard
+    /// between dispatches that run side by side. The tests look for `Work` right after the trace.
     fn start(first_free: u64, part: Part) -> u64 {
-        first_free.next_multiple_of(if part == Part::Work { SCRATCH_ALIGNMENT } else { MOST_BINDING_ALIGNMENT })
+        const LONGEST_LEAD_IN: u64 = MOST_BINDING_ALIGNMENT - SCRATCH_ALIGNMENT;
+        if part == Part::Work || first_free == 0 {
+            return first_free.next_multiple_of(SCRATCH_ALIGNMENT);
+        }
+        (first_free + LONGEST_LEAD_IN).next_multiple_of(MOST_BINDING_ALIGNMENT)
     }
 
     fn end_of(&self, parts: &[Part]) -> u64 {
         let used = parts.iter().filter(|&&part| self.bytes(part) > 0);
         used.fold(0, |end, &part| Self::start(end, part) + self.bytes(part))
+    }
+}
+
+#[test]
+fn no_binding_reaches_back_into_the_part_before() {
+    for (words, range_start) in (1..200u32).flat_map(|words| (0..16).map(move |step| (words, 16 * step))) {
+        let mut scratch = Scratch::default();
+        [Part::SpareKeys, Part::MergeKeys].into_iter().for_each(|part| scratch.reserve(part, words));
+        let binding_start = (range_start + scratch.offset(Part::MergeKeys)) / 256 * 256;
+        assert!(binding_start >= range_start + scratch.offset(Part::SpareKeys) + scratch.bytes(Part::SpareKeys));
     }
 }

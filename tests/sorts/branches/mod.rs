@@ -75,7 +75,7 @@ static FULL: Scale = Scale {
     lone: 2048,
     few: 100_000,
     wide: 2_200_000,
-    widest: 1 << 24,
+    widest: 14_000_000,
     deep: 20_000_000,
     merged_in_one_dispatch: (&[], 2_200_000),
 };
