@@ -1,5 +1,6 @@
 //! A device, and the timing of runs on it by GPU timestamps.
 
+use crate::pacer::Pacer;
 use crate::sorters::Subject;
 use anyhow::{Context as _, Result};
 use pollster::block_on;
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 use vksort_wgpu::v30::wgpu::util::DeviceExt;
 use vksort_wgpu::v30::wgpu::{self, BufferUsages, Features};
 
-/// Many runs share a submission, because an idle GPU drops its clocks.
+/// Many runs share a submission, so that all but the first find the GPU as their predecessor left it.
 const MOST_RUNS: u32 = 64;
 
 #[derive(Clone, Copy)]
@@ -39,6 +40,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     queries: wgpu::QuerySet,
+    _pacer: Option<Pacer>,
 }
 
 impl Gpu {
@@ -61,7 +63,9 @@ impl Gpu {
         let (device, queue) = block_on(adapter.request_device(&descriptor)).context("a device with timestamps")?;
         let ty = wgpu::QueryType::Timestamp;
         let queries = device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count: 2 * MOST_RUNS });
-        Ok(Self { setup, device, queue, queries })
+        let has_clocks = adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+        let _pacer = has_clocks.then(|| Pacer::start(device.clone(), queue.clone()));
+        Ok(Self { setup, device, queue, queries, _pacer })
     }
 
     pub fn upload(&self, words: &[u32]) -> wgpu::Buffer {
@@ -74,10 +78,12 @@ impl Gpu {
         let copy = self.buffer(buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
-        // A failure shows when the range is asked for.
-        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., drop);
+        let (sender, mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
         self.queue.submit([encoder.finish()]);
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        // The pacer polls too, so its thread may be the one that maps the buffer.
+        mapped.recv()??;
         Ok(bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..)?))
     }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod gpu;
+mod pacer;
 mod sorters;
 
 use anyhow::{Context as _, Result};
