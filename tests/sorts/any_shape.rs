@@ -90,14 +90,15 @@ fn counts_on_the_gpu_cut_rows_of_half_floats() {
     check(context(), most, [(700, 2), (90, 13), (1, 60), (9, 600), (1, 3000), (3, 2999)].map(|it| (it.0, it.1, None)));
 }
 
-/// On these tiles, an exact sort takes a second level beyond 1,536 keys.
+/// On these tiles, buckets of the usual length reach to 1,040 keys, and the fullest to 1,120.
 #[test]
 fn rows_a_little_too_long_for_short_buckets_take_one_level() {
     let context = shared_context(&[("family", 7)]);
     let most = pairs(1 << 16).with_layout(Layout::Chunks(2048));
-    let phases = context.sorter().prepare_shapes(&most).unwrap().phases(Count::rows(20, 2048));
-    assert_eq!(phases.iter().filter(|&&phase| phase == "split").count(), 1, "{phases:?}");
-    check(context, most, [1536, 1537, 2048].map(|length| (20, length, None)));
+    let prepared = context.sorter().prepare_shapes(&most).unwrap();
+    let levels = |length| prepared.phases(Count::rows(20, length)).iter().filter(|&&phase| phase == "split").count();
+    assert_eq!([1120, 1121].map(levels), [1, 2]);
+    check(context, most, [1040, 1041, 1120, 1121].map(|length| (20, length, None)));
 }
 
 /// The description of `docs/shapes.md`, on the device's own tiles. Its scratch is larger than lavapipe's bindings.

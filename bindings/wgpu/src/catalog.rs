@@ -72,6 +72,7 @@ fn sorts(whole: SortDesc) -> Vec<SortDesc> {
         whole.with_count_source(CountSource::Gpu),
         whole.with_bits(0..12),
         whole.with_layout(Layout::Chunks(2)).with_count_source(CountSource::Gpu),
+        output.with_layout(Layout::Chunks(2)).with_count_source(CountSource::Gpu),
         whole.with_layout(segments(1 << 16)),
         whole.with_capacity(1 << 16).with_layout(segments(100)),
         output.with_layout(segments(1 << 16)).with_top_k(8),
