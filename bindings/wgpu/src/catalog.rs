@@ -1,7 +1,7 @@
 //! The WGSL of every module, for tests that pass it through other compilers.
 
 use crate::variant::{INDIRECT_COST, Variant};
-use crate::wgsl::EXTRA_SHARED_BYTES;
+use crate::wgsl::{Dialect, EXTRA_SHARED_BYTES};
 use std::collections::BTreeMap;
 use vksort::replay::{DeviceFacts, Planner, Work};
 use vksort::{CountSource, Destination, KeyType, Layout, Payload, Result, Segments, SortDesc, StepDesc, Tuning};
@@ -39,7 +39,7 @@ fn shaders(subgroup_width: Result<u32, String>) -> Result<Vec<(String, String)>>
             }
         }
     }
-    Ok(variants.into_iter().map(|(name, variant)| (name, variant.translate(true).text)).collect())
+    Ok(variants.into_iter().map(|(name, variant)| (name, variant.translate(Dialect::BROWSER).text)).collect())
 }
 
 fn works(planner: &Planner) -> Result<Vec<(&'static str, Work)>> {

@@ -1,6 +1,6 @@
 //! A kernel with the way that a pass binds it: what selects a WGSL shader.
 
-use crate::wgsl::{self, Request, Shader, Slot};
+use crate::wgsl::{self, Dialect, Request, Shader, Slot};
 use vksort::replay::{BINDINGS, Kernel, Pass, Role, Source};
 
 /// wgpu checks the arguments of an indirect dispatch in a dispatch of its own, between two more barriers.
@@ -24,14 +24,9 @@ impl Variant {
         Self { kernel: pass.kernel.clone(), slots: pass.sources.map(|source| source.and_then(slot)) }
     }
 
-    pub fn translate(&self, proves_uniformity: bool) -> Shader {
+    pub fn translate(&self, dialect: Dialect) -> Shader {
         let slots = self.slots.map(|slot| slot.map(|(binding, always_writable)| Slot { binding, always_writable }));
-        wgsl::translate(&Request {
-            spirv: self.kernel.spirv(),
-            constants: &self.kernel.constants,
-            slots,
-            proves_uniformity,
-        })
+        wgsl::translate(&Request { spirv: self.kernel.spirv(), constants: &self.kernel.constants, slots, dialect })
     }
 }
 

@@ -7,6 +7,7 @@ use vksort::replay::{DeviceFacts, PUSH_WORDS, check_limit};
 use vksort::{Error, Result};
 
 const APPLE: u32 = 0x106B;
+const GOOGLE: u32 = 0x1AE0;
 const NVIDIA: u32 = 0x10DE;
 /// No tile has more invocations, or more shared memory.
 const MOST_INVOCATIONS: u32 = 1024;
@@ -90,6 +91,11 @@ pub(super) fn in_wgpu_terms(mut error: Error, limits: &Limits) -> Error {
         };
     }
     error
+}
+
+/// A browser names no vendor, but SwiftShader is Chromium's software driver.
+pub(super) fn is_swiftshader(info: &AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu && (info.vendor == GOOGLE || info.backend == Backend::BrowserWebGpu)
 }
 
 /// Metal names no vendor, and Mesa's driver for Apple's GPUs names Mesa.

@@ -3,7 +3,7 @@
 use super::errors::{catch, cause};
 use super::{copy, wgpu};
 use crate::variant::Variant;
-use crate::wgsl::{ENTRY_POINT, PUSH_BINDING, Shader, Storage};
+use crate::wgsl::{Dialect, ENTRY_POINT, PUSH_BINDING, Shader, Storage};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use vksort::replay::check_limit;
@@ -38,8 +38,7 @@ impl Key {
 #[derive(Clone, Copy)]
 pub(super) struct Options {
     pub is_in_browser: bool,
-    /// Whether shaders get the barriers that let a compiler prove their control flow uniform.
-    pub proves_uniformity: bool,
+    pub dialect: Dialect,
     /// Whether wgpu adds its bounds checks and loop counters, and zeroes shared memory.
     pub keeps_checks: bool,
 }
@@ -128,7 +127,7 @@ impl Pipelines {
     fn create(&self, key: &Key) -> Result<Pipeline> {
         let Self { device, options, .. } = self;
         let Shader { text, storage } = match key {
-            Key::Kernel(variant) => variant.translate(options.proves_uniformity),
+            Key::Kernel(variant) => variant.translate(options.dialect),
             Key::Copy => copy::shader(),
         };
         let (buffers, limit) = (storage.len() as u64, device.limits().max_storage_buffers_per_shader_stage.into());

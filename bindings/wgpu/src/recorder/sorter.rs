@@ -1,11 +1,12 @@
 //! The sorter of a device.
 
-use super::device::{facts, in_wgpu_terms};
+use super::device::{facts, in_wgpu_terms, is_swiftshader};
 use super::pipelines::{Options, Pipelines};
 use super::program::Program;
 use super::scratch::Scratch;
 use super::wgpu::{self, Backend};
 use super::{Prepared, PreparedStep, self_test};
+use crate::wgsl::Dialect;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::AtomicU32;
@@ -63,7 +64,8 @@ impl Sorter {
         let planner = Planner::new(facts, tuning).map_err(|error| in_wgpu_terms(error, &limits))?;
         let is_in_browser = info.backend == Backend::BrowserWebGpu;
         let proves_uniformity = !(info.backend == Backend::Vulkan && planner.path.is_native());
-        let options = Options { is_in_browser, proves_uniformity, keeps_checks: is_in_browser || is_like_a_browser };
+        let dialect = Dialect { proves_uniformity, avoids_else: is_swiftshader(&info) };
+        let options = Options { is_in_browser, dialect, keeps_checks: is_in_browser || is_like_a_browser };
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
             limits,

@@ -6,6 +6,7 @@
 
 mod code;
 mod control;
+mod else_branches;
 mod exits;
 mod instructions;
 mod machine;
@@ -44,8 +45,21 @@ pub(crate) struct Request<'a> {
     pub constants: &'a [u32],
     /// By the kernel's binding numbers.
     pub slots: [Option<Slot>; 8],
+    pub dialect: Dialect,
+}
+
+/// What the compiler that gets a shader needs of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
     /// Adds the barriers with which a browser's compiler can prove that every invocation reaches the other barriers.
     pub proves_uniformity: bool,
+    /// See [`else_branches`].
+    pub avoids_else: bool,
+}
+
+impl Dialect {
+    /// For a GPU in a browser.
+    pub const BROWSER: Self = Self { proves_uniformity: true, avoids_else: false };
 }
 
 /// A storage buffer of a shader.
@@ -65,17 +79,20 @@ pub(crate) struct Shader {
 
 pub(crate) fn translate(request: &Request) -> Shader {
     let words: Vec<u32> = request.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    finish(machine::run(&module::Module::parse(&words), request), &request.slots, request.proves_uniformity)
+    finish(machine::run(&module::Module::parse(&words), request), &request.slots, request.dialect)
 }
 
 /// Brings a program into a form that WGSL allows, and writes it.
-fn finish(mut program: program::Program, slots: &[Option<Slot>], proves_uniformity: bool) -> Shader {
+fn finish(mut program: program::Program, slots: &[Option<Slot>], dialect: Dialect) -> Shader {
     exits::drop_needless(&mut program);
     prune::drop_unused(&mut program);
     exits::drop_needless(&mut program);
     exits::leave_one_level_at_a_time(&mut program);
+    if dialect.avoids_else {
+        else_branches::remove(&mut program);
+    }
     let usages = usage::find(&mut program, slots);
-    if proves_uniformity {
+    if dialect.proves_uniformity {
         uniformity::prove(&mut program, &usages);
     }
     let is_variable = scopes::declare_variables(&mut program);

@@ -4,7 +4,7 @@ use super::code::Code;
 use super::operation::{Operation, Simpler};
 use super::program::Value::{self, Bool, Named, Word};
 use super::program::{Action, Input, Memory, Program, Statement, Type, WORD};
-use super::{Slot, finish};
+use super::{Dialect, Slot, finish};
 
 const BARRIER: Action = Action::Barrier { function: "workgroupBarrier" };
 const BUFFER: Memory = Memory::Storage(0);
@@ -35,10 +35,14 @@ fn simplifying_never_changes_a_result() {
 
 /// The WGSL of what `write` adds to a program.
 fn text(always_writable: bool, write: impl FnOnce(&mut Code)) -> String {
+    text_in(Dialect::BROWSER, always_writable, write)
+}
+
+fn text_in(dialect: Dialect, always_writable: bool, write: impl FnOnce(&mut Code)) -> String {
     let mut code = Code::new();
     write(&mut code);
     let program = Program { body: code.statements, types: code.types, group_size: 64, shared_words: 64 };
-    finish(program, &[Some(Slot { binding: 0, always_writable })], true).text
+    finish(program, &[Some(Slot { binding: 0, always_writable })], dialect).text
 }
 
 fn is_zero(code: &mut Code, source: Action) -> Value {
@@ -139,5 +143,25 @@ fn a_buffer_has_the_elements_of_its_narrowest_access_that_is_used() {
             code.effect(Action::Store { memory: BUFFER, words: 2 }, &[Word(1), first, Word(9)]);
         });
         assert!(text.contains(&format!("read_write> buffer0: {declaration}")), "{text}");
+    }
+}
+
+#[test]
+fn swiftshader_gets_an_else_only_if_it_holds_a_barrier() {
+    let writes = Action::Store { memory: Memory::Shared, words: 1 };
+    for (avoids_else, action, operands, expected) in [
+        (true, writes, &[Word(2), Word(3)][..], "let v3 = !v2; if v2 { tile[0u] = 1u; } if v3 { tile[2u] = 3u; }"),
+        (false, writes, &[Word(2), Word(3)], "if v2 { tile[0u] = 1u; } else { tile[2u] = 3u; }"),
+        (true, BARRIER, &[], "{ tile[0u] = 1u; } else { workgroupBarrier(); }"),
+    ] {
+        let text = text_in(Dialect { avoids_else, ..Dialect::BROWSER }, false, |code| {
+            let (condition, mark) = (is_zero(code, Action::PushedWord), code.mark());
+            store(code);
+            let (then, mark) = (code.take_since(mark), code.mark());
+            code.effect(action, operands);
+            let branches = [then, code.take_since(mark)];
+            code.statements.push(Statement::If { condition, branches });
+        });
+        assert!(text.replace('\n', " ").contains(expected), "{text}");
     }
 }
