@@ -135,6 +135,8 @@ const INTEL: Policy = Policy {
     // With 8, pairs spill twice in chunks and 28 times in segments.
     chunk_items: 4,
     segment_items: 4,
+    // With their 6 items, segments of half floats with values spill 5 times.
+    three_quarter_tiles: 0,
     ..GENERIC
 };
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 import pytest
 from chromium import ROOT, TARGET, open_page
-from PIL import Image, ImageGrab
 from pictures import REFERENCE, is_like_reference, screenshot, share_that_differs, shrink
+from PIL import Image, ImageGrab
 from playwright.sync_api import Page, expect
 
 OPTIONS = ("splats=100000", "still")

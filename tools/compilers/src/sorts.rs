@@ -118,5 +118,8 @@ fn bare_shapes(whole: SortDesc) -> Shapes {
     let mut shapes = with_sorts(every_shape(whole), more);
     // It has a module of its own, which only NVIDIA's row asks for.
     shapes.push(("chunks-of-16-items", Subject::Tuned(chunks(1024), "bare_chunk_items", 16)));
+    // So has the top-k of short rows that notes its branches for the tests.
+    let top_k = chunks(256).with_destination(Destination::Output).with_top_k(8);
+    shapes.push(("top-k-of-short-rows-traced", Subject::Tuned(top_k, "trace", 1)));
     shapes
 }

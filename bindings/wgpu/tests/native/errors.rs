@@ -88,7 +88,19 @@ fn devices_that_cannot_sort() {
 fn four_storage_buffers_sort_pairs_and_two_are_named_as_too_few() {
     let four = gpu_with(Limits::downlevel_defaults()).unwrap();
     check_all(&four, [Case::new(PAIRS, Distribution::Uniform, 1)]);
-    let two = gpu_with(Limits { max_storage_buffers_per_shader_stage: 2, ..Limits::default() }).unwrap();
+    // wgpu 31 raises the limit to those of the vertex and fragment stages. WebGL's limits have none there.
+    let two = gpu_with(Limits {
+        max_storage_buffers_per_shader_stage: 2,
+        max_storage_buffer_binding_size: 1 << 20,
+        max_compute_invocations_per_workgroup: 256,
+        max_compute_workgroup_size_x: 256,
+        max_compute_workgroup_size_y: 1,
+        max_compute_workgroup_size_z: 1,
+        max_compute_workgroup_storage_size: 16_384,
+        max_compute_workgroups_per_dimension: 65_535,
+        ..Limits::downlevel_webgl2_defaults()
+    })
+    .unwrap();
     assert_names(
         two.sorter.prepare(&PAIRS.with_capacity(5000)).unwrap_err(),
         "max_storage_buffers_per_shader_stage is 2",
