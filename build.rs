@@ -43,6 +43,8 @@ fn export_headers() -> Result<()> {
 fn write_table(out_dir: &Path) -> Result<()> {
     let mut files: Vec<(&modules::Source, Vec<u8>)> = Vec::new();
     let mut places = String::new();
+    // A browser has neither subgroups of a certain width nor the validator, and pays for every byte.
+    let is_for_browser = env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm");
     for source in modules::SOURCES {
         let pack = files.iter().position(|(first, _)| first.path == source.path).unwrap_or_else(|| {
             files.push((source, Vec::new()));
@@ -55,7 +57,7 @@ fn write_table(out_dir: &Path) -> Result<()> {
             Ok(start..spirv.len())
         };
         let shared = append(false)?;
-        let native = if source.uses_subgroups { append(true)? } else { shared.clone() };
+        let native = if source.uses_subgroups && !is_for_browser { append(true)? } else { shared.clone() };
         places += &format!("Place {{ pack: {pack}, bytes: [{shared:?}, {native:?}] }},\n");
     }
     let mut packs = String::new();
@@ -64,6 +66,7 @@ fn write_table(out_dir: &Path) -> Result<()> {
         let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.packed\"))");
         packs += &match name.starts_with("Bench") {
             true => format!("if cfg!(any(test, feature = \"cli\")) {{ {bytes} }} else {{ &[] }},\n"),
+            false if is_for_browser && name.starts_with("Check") => "&[],\n".into(),
             false => format!("{bytes},\n"),
         };
     }

@@ -11,7 +11,8 @@ pub(crate) use modules::Module;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// The modules of each GLSL file, packed together. Those of the benchmark are empty without it.
+/// The modules of each GLSL file, packed together. Those of the benchmark are empty without it, and
+/// those of the validator in a browser.
 static PACKS: &[&[u8]] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
 static PLACES: [Place; modules::SOURCES.len()] = include!(concat!(env!("OUT_DIR"), "/places.rs"));
 

@@ -1,11 +1,13 @@
 //! Prepares a first sort of a million pairs, runs it, and reports how long each took.
 
 use anyhow::{Result, ensure};
+use gloo_timers::future::TimeoutFuture;
 use vksort::{KeyType, Payload, SortDesc};
 use vksort_pages::{Family, default_device, download, run, say, stopwatch, upload};
 use vksort_wgpu::v30::{Buffers, Sorter};
 
 const COUNT: u32 = 1_000_000;
+const FIRST_PAINT_MILLISECONDS: u32 = 3000;
 
 fn main() {
     run(first_sort());
@@ -17,6 +19,8 @@ async fn first_sort() -> Result<()> {
     let input: Vec<u32> = (0..COUNT).map(|_| random.u32(..)).collect();
     let (keys, values) = (upload(&device, &input), upload(&device, &Vec::from_iter(0..COUNT)));
 
+    // Chromium holds a page's main thread during its first paint, which would have to wait for the first kernel.
+    TimeoutFuture::new(FIRST_PAINT_MILLISECONDS).await;
     let sorter = Sorter::with_tuning(&device, &Family::Generic.tuning()?)?;
     let desc = SortDesc::new(COUNT, KeyType::U32).with_payload(Payload::Values32);
     let sort = stopwatch::time("prepare", sorter.prepare_async(&desc)).await?;
