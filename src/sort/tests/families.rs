@@ -2,6 +2,7 @@
 
 use super::{ELEMENTS, H100, Planner, chunk_lengths, devices, growing, long_sorts};
 use crate::limits::Limits;
+use crate::plan::Dispatches;
 use crate::policy::Family;
 use crate::{Layout, SortDesc};
 use rayon::prelude::*;
@@ -36,4 +37,20 @@ fn what_a_plan_promises_holds_for_every_count() {
             }
         }
     });
+}
+
+/// These are the counts of `docs/algorithm.md`, and the full-size test of one level relies on them.
+#[test]
+fn an_h100_splits_14_million_keys_once_and_pairs_twice_beyond() {
+    let planner = Planner::of(Family::Nvidia, H100);
+    let phases = |desc: SortDesc, count: u32| {
+        let (plan, mut list) = (planner.plan(&desc.with_capacity(count)).unwrap(), Dispatches::new());
+        plan.planner.list(count.into(), &plan.needs, &mut list);
+        let named = |name| list.as_slice().iter().filter(|it| plan.passes[it.pass].name == name).count();
+        [c"draw", c"choose", c"split"].map(named)
+    };
+    for element in ELEMENTS {
+        assert_eq!([100_000, 14_000_000].map(|count| phases(element, count)), [[1, 0, 1], [1, 1, 1]], "{element:?}");
+    }
+    assert_eq!(ELEMENTS.map(|element| phases(element, 1 << 24)[2]), [1, 2, 2]);
 }
