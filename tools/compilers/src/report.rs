@@ -14,11 +14,6 @@ fn spill_budget(pipeline: &Pipeline) -> u64 {
     if pipeline.module == "SplitFinishLong" { WIDE_SPILL_BUDGET } else { pipeline.spill_budget }
 }
 
-/// It is also the longest kernel, since it holds a merge beside its sort.
-fn cpu_budget(pipeline: &Pipeline, driver: &Driver) -> f64 {
-    driver.max_cpu_seconds() * if pipeline.module == "SplitFinishLong" { 2.0 } else { 1.0 }
-}
-
 #[derive(Default)]
 pub struct Report {
     pub table: Vec<String>,
@@ -49,7 +44,11 @@ impl Report {
             let figures = figures.and_then(|measurement| Figures::new(&driver.vendor, pipeline, measurement));
             let (faults, cells) = match &figures {
                 Ok(figures) => (
-                    figures.faults(spill_budget(pipeline), pipeline.shared_limit, cpu_budget(pipeline, driver)),
+                    figures.faults(
+                        spill_budget(pipeline),
+                        pipeline.shared_limit,
+                        pipeline.cpu_budget(driver.max_cpu_seconds()),
+                    ),
                     figures.cells(),
                 ),
                 Err(fault) => (vec![fault.clone()], Default::default()),

@@ -5,8 +5,8 @@ use vksort::{CountSource, Destination, KeyType, KeyWord, Layout, Payload, Segmen
 pub const WIDE_SPILL_BUDGET: u64 = 64;
 /// A sort is prepared for every count up to its capacity. These include every tile of one level, and two levels.
 const KEYS: u32 = 20 << 20;
-/// Validators and steps have the same kernels for fewer keys. This many of 64 bits fit the least binding of any device.
-const FEWER_KEYS: u32 = 8 << 20;
+/// This many fit the least binding of any device. A step has the same kernels for any count.
+const WIDE_STEP_KEYS: u32 = 8 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -50,7 +50,7 @@ type Shapes = Vec<(&'static str, Subject)>;
 fn steps() -> Shapes {
     let steps = [
         ("offsets", StepDesc::offsets(KEYS, 4, 0..10, 1000)),
-        ("wide-offsets", StepDesc::offsets(FEWER_KEYS, 8, 32..42, 1000)),
+        ("wide-offsets", StepDesc::offsets(WIDE_STEP_KEYS, 8, 32..42, 1000)),
         ("sum", StepDesc::prefix_sum(KEYS)),
         ("gather", StepDesc::gather(KEYS, KEYS, 4)),
         ("half-gather", StepDesc::gather(KEYS, KEYS, 2)),
@@ -81,9 +81,9 @@ fn every_algorithm(whole: SortDesc) -> Shapes {
     ];
     let mut shapes = with_sorts(main_shapes(whole), more);
     shapes.extend([
-        ("validator", Subject::Validator(whole.with_capacity(FEWER_KEYS))),
-        ("top-k-validator", Subject::Validator(top_k.with_capacity(FEWER_KEYS))),
-        ("segment-validator", Subject::Validator(segments.with_capacity(FEWER_KEYS))),
+        ("validator", Subject::Validator(whole)),
+        ("top-k-validator", Subject::Validator(top_k)),
+        ("segment-validator", Subject::Validator(segments)),
     ]);
     shapes
 }

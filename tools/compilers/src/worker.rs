@@ -15,7 +15,7 @@ use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
-use vksort::{BufferRange, DeviceDesc, Sorter, Tuning, Validator, WidthProbe};
+use vksort::{BufferRange, DeviceDesc, SortDesc, Sorter, Tuning, Validator, WidthProbe};
 
 /// A compiler that takes this long for one pipeline is stopped by `SIGXCPU`.
 const HANG_SECONDS: u64 = 60;
@@ -47,6 +47,13 @@ pub struct Pipeline {
     pub shared_limit: u32,
 }
 
+impl Pipeline {
+    /// The long finish is the longest kernel, since it holds a merge beside its sort.
+    pub fn cpu_budget(&self, usual_seconds: f64) -> f64 {
+        usual_seconds * if self.module == "SplitFinishLong" { 2.0 } else { 1.0 }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Measurement {
     pub statistics: BTreeMap<String, u64>,
@@ -75,7 +82,7 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
             }
             for request in intercept::take_requests() {
                 if options.wants_pipeline(&request.name) && queue.is_due(&request.recipe, &sorter) {
-                    emit(&Event::Started(Pipeline {
+                    let pipeline = Pipeline {
                         name: request.name.clone(),
                         module: match sort.subject {
                             Subject::Header => header::MODULE.into(),
@@ -87,8 +94,10 @@ pub fn run(options: &Options, skip: usize) -> Result<()> {
                         spill_budget: sort.spill_budget,
                         shared_bytes: shared_bytes(&request.recipe)?,
                         shared_limit: sorter.capabilities().shared_bytes(),
-                    }))?;
-                    let measurement = measure_least(&device, new_device, &request, options.max_cpu_seconds);
+                    };
+                    let cpu_budget = pipeline.cpu_budget(options.max_cpu_seconds);
+                    emit(&Event::Started(pipeline))?;
+                    let measurement = measure_least(&device, new_device, &request, cpu_budget);
                     emit(&Event::Finished(measurement.map_err(|error| format!("{error:#}"))))?;
                 }
             }
@@ -115,19 +124,18 @@ impl Queue {
 }
 
 fn prepare(subject: Subject, device: &Device, sorter: &Sorter, desc: &DeviceDesc<'_>) -> Result<()> {
+    let most_keys = sorter.capabilities().max_binding_bytes() / WIDEST_PART_BYTES;
+    let fitted = |sort: SortDesc| sort.with_capacity(u64::from(sort.capacity()).min(most_keys) as u32);
     match subject {
-        Subject::Sort(sort) => {
-            let most_keys = sorter.capabilities().max_binding_bytes() / WIDEST_PART_BYTES;
-            sorter.prepare(&sort.with_capacity(u64::from(sort.capacity()).min(most_keys) as u32)).map(drop)?
-        }
+        Subject::Sort(sort) => sorter.prepare(&fitted(sort)).map(drop)?,
         Subject::Tuned(sort, name, value) => {
             let mut tuning = Tuning::default();
             tuning.set(name, value)?;
             // SAFETY: as for the sorter.
-            unsafe { Sorter::new(&device.desc().with_tuning(tuning)) }?.prepare(&sort).map(drop)?
+            unsafe { Sorter::new(&device.desc().with_tuning(tuning)) }?.prepare(&fitted(sort)).map(drop)?
         }
         Subject::Step(step) => sorter.prepare_step(&step).map(drop)?,
-        Subject::Validator(sort) => Validator::new(sorter, &sort).map(drop)?,
+        Subject::Validator(sort) => Validator::new(sorter, &fitted(sort)).map(drop)?,
         Subject::Header => header::request(device, sorter).map(intercept::add_request)?,
         Subject::WidthProbe => {
             let result = BufferRange::new(vk::Buffer::from_raw(1), 0, 256);
