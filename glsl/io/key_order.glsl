@@ -19,7 +19,7 @@ uint signFill(uint word) { return uint(int(word) >> 31); }
 // These three are for a key of one word, or the high word of a wider one.
 bool encodesWords() { return (push.key.negative_flip | push.key.flip_high) != 0; }
 
-uint encodeWord(uint stored) { return stored ^ (signFill(stored) & push.key.negative_flip) ^ push.key.flip_high; }
+uint encodeWord(uint stored) { return stored ^ (signFill(stored) & push.key.negative_flip ^ push.key.flip_high); }
 
 uint decodeWord(uint encoded) {
     uint word = encoded ^ push.key.flip_high;
@@ -71,6 +71,9 @@ bool comparesAllBits() { return push.key.mask_high == KEY_BITS; }
 uint decodeBitRange(uint sort_key) {
     return decodeWord(sort_key | push.key.flip_high & ~push.key.mask_high) & push.key.mask_high;
 }
+
+// Whether all sort keys from `least` to `greatest` differ from their stored keys in the same bits. Floats need one sign.
+bool areFlippedAlike(uint least, uint greatest) { return (signFill(least ^ greatest) & push.key.negative_flip) == 0; }
 
 // Where the bit range starts, or 0 if it is empty.
 uint lowestKeyBit() {

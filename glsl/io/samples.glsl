@@ -25,8 +25,9 @@ Sample loadPivot(uint table, uint rank) {
     return Sample(quad.xy, quad.z);
 }
 
+// The number is rounded down, so that four neighbouring samples with the pivot's key all lie on one side of it.
 void storePivot(uint table, uint rank, Sample pivot) {
-    storeQuad(table + PIVOT_WORDS * rank, uvec4(pivot.key, pivot.number, 0));
+    storeQuad(table + PIVOT_WORDS * rank, uvec4(pivot.key, pivot.number / 4 * 4, 0));
 }
 
 // There are `samples` in all, a multiple of four.
@@ -37,6 +38,19 @@ uint sampleWord(uint table, uint samples, uint number, uint word) {
 Sample loadSample(uint table, uint samples, uint number) {
     uint high = WIDE_KEYS ? loadSettled(sampleWord(table, samples, number, 1)) : 0;
     return Sample(uvec2(loadSettled(sampleWord(table, samples, number, 0)), high), number);
+}
+
+// The words of the keys of four neighbouring samples.
+struct SampleQuad {
+    uvec4 low;
+    uvec4 high;
+};
+
+// `first` is a multiple of four. Past the samples, this gives the last ones.
+SampleQuad loadSampleQuad(uint table, uint samples, uint first) {
+    first = min(first, samples - 4);
+    uvec4 high = WIDE_KEYS ? loadQuad(sampleWord(table, samples, first, 1)) : uvec4(0);
+    return SampleQuad(loadQuad(sampleWord(table, samples, first, 0)), high);
 }
 
 void storeSample(uint table, uint samples, Sample drawn) {

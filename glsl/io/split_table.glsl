@@ -58,16 +58,15 @@ Span bucketSpan(Column column) {
     return Span(column.begin + begin, end - begin);
 }
 
+// The end is in the low half of the result.
 uint bucketEnd(Column column, uint bucket, uint group, uint member) {
-    return loadSettled(tableWord(column.table, column.rows, bucket / 2, group, member)) >> (bucket % 2 * 16) & 0xFFFF;
+    return loadSettled(tableWord(column.table, column.rows, bucket / 2, group, member)) >> (bucket % 2 * 16);
 }
 
 // The bucket's keys within one row's tile.
 Span stretchOf(Column column, uint group, uint member) {
-    uint end_before = bucketEnd(column, max(column.bucket, 1) - 1, group, member);
-    uint end = bucketEnd(column, column.bucket, group, member);
-    uint begin = column.bucket == 0 ? 0 : end_before;
-    return Span(begin, end - begin);
+    uint begin = bucketEnd(column, max(column.bucket, 1) - 1, group, member) & min(column.bucket, 1) * 0xFFFF;
+    return Span(begin, (bucketEnd(column, column.bucket, group, member) & 0xFFFF) - begin);
 }
 
 Span stretchOf(Column column, uint row) {

@@ -42,18 +42,18 @@ void vksScanBins(VksTile tile) {
 }
 
 // Sorts striped words from 0 to `greatest`, whose bits below `low_bit` are all alike, into the cells.
-// Returns false, having sorted nothing, if that would take more than `most_phases` merges.
+// Returns false, having sorted nothing, if that would take more than `most_phases` merges. It takes none if `low_bit`
+// is not 0, and there is a bin for each value.
 // Needs cleared bins and a barrier before. Ends with one.
 bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint most_phases) {
-    uint bits = max(vksBitWidth(greatest), low_bit + 1);
-    uint widening = 1u << (32 - bits);
     // Less than the exact quotient, whatever the rounding, and far cheaper.
-    uint scale = uint(float(vksUsedBlocks(tile) * VKS_BLOCK_BINS) * 65535.0 / float((greatest * widening >> 16) + 1));
-    bool has_bin_for_each_value = scale >> (bits - low_bit - 1) >= 2;
+    float bins = float(vksUsedBlocks(tile) * VKS_BLOCK_BINS);
+    uint scale = uint(bins * (65535.0 * 65536.0) / max(float(greatest) + 1.0, bins));
+    bool has_bin_for_each_value = scale / 2 >> (31 - low_bit) != 0;
 
     // How many words came to the bin before, and later the slot.
     uint places[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) places[i] = vksHighProduct(words[i] * widening, scale);
+    VKS_FOR_ITEMS(i) places[i] = vksHighProduct(words[i], scale);
     uint one = vksUnlikeInLanes(1, places[0]);
     // Items that are not in use count on a cell past the bins.
     uint spare_bin = VKS_BLOCK_BINS * VKS_GROUP_SIZE + (VKS_ODD_ITEMS ? vksLane() : 0);
@@ -66,8 +66,8 @@ bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_
     vksScanBins(tile);
 
     // Finding the bins again costs less than the registers to keep them.
-    widening += vksHiddenZero(longest_bin);
-    VKS_FOR_HELD(i, tile) places[i] += vksLoad(tile.at + vksHighProduct(words[i] * widening, scale));
+    scale += vksHiddenZero(longest_bin);
+    VKS_FOR_HELD(i, tile) places[i] += vksLoad(tile.at + vksHighProduct(words[i], scale));
     barrier();
     VKS_FOR_HELD(i, tile) if (vksInUse(tile, i)) vksStore(vksCell(tile, places[i]), words[i]);
     uint padding = tile.size + vksInvocation();

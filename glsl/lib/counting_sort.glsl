@@ -22,19 +22,27 @@ void vksSwapInvertedNeighbours(VksTile tile, uint parity) {
     }
 }
 
+// Whether one of this invocation's striped `words` is greater than that in the next cell.
+bool vksSeesInversion(VksTile tile, uint words[VKS_ITEMS]) {
+    bool is_inverted = false;
+    VKS_FOR_BANDS(band) if (vksHoldsBand(tile, band)) {
+        uint next[VKS_BAND_ITEMS], first = band * VKS_BAND_ITEMS;
+        VKS_UNROLL(i, VKS_BAND_ITEMS) next[i] = vksLoad(vksCell(tile, tile.own_slot + 1, vksItemOffset(first + i)));
+        [[dont_flatten]] if (!vksIsBelow(tile, first + VKS_BAND_ITEMS - 1, tile.size - 1)) {
+            VKS_UNROLL(i, VKS_BAND_ITEMS) next[i] = mix(VKS_ALL_ONES, next[i], vksIsBelow(tile, first + i, tile.size - 1));
+        }
+        VKS_UNROLL(i, VKS_BAND_ITEMS) is_inverted = any(bvec2(is_inverted, words[first + i] > next[i]));
+    }
+    return is_inverted;
+}
+
 // Follows vksPlace. Checks that the words ascend, and swaps neighbours until they do: atomics that were served out
 // of order leave a word near its slot. Returns whether it had to, and the striped words. Ends with a barrier.
 bool vksSettle(VksTile tile, inout uint words[VKS_ITEMS]) {
     uint round = 1;
     [[dont_unroll]] for (;; ++round) {
         vksReadStriped(tile, words);
-        bool is_inverted = false;
-        VKS_FOR_HELD(i, tile) {
-            bool has_next = vksIsBelow(tile, i, tile.size - 1);
-            bool passes_next = words[i] > vksLoad(vksCell(tile, tile.own_slot + 1, vksItemOffset(i)));
-            bool is_fault = has_next && passes_next;
-            is_inverted = is_inverted || is_fault;
-        }
+        bool is_inverted = vksSeesInversion(tile, words);
         if (is_inverted) vksAtomicMax(vksVoteAt(tile), round);
         barrier();
         if (vksLoad(vksVoteAt(tile)) != round) break;

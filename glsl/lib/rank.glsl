@@ -13,9 +13,9 @@
 #include "tile.glsl"
 
 // The words that each invocation clears and scans. An odd number spreads them over the banks.
-const uint VKS_OWN_COUNTERS = VKS_MIN(VKS_ITEMS - 1 | 1, 7);
+const uint VKS_OWN_COUNTERS = VKS_MIN(VKS_ITEMS | 1, VKS_GROUP_SIZE > 256 ? 7 : 9);
 // No digit may have more values than this. A spare counter for each lane follows.
-const uint VKS_COUNTER_WORDS = VKS_OWN_COUNTERS * VKS_GROUP_SIZE;
+const uint VKS_COUNTER_WORDS = VKS_MIN(VKS_OWN_COUNTERS * VKS_GROUP_SIZE, VKS_CELL_WORDS - VKS_LANES);
 
 struct VksCounters {
     uint at;
@@ -25,6 +25,8 @@ struct VksCounters {
     // 2 to this power subgroups share a set.
     uint sharer_bits;
     uint turns;
+    // A constant. Without crowds, ranking takes fewer instructions, and longer where many lanes have one digit.
+    bool finds_crowds;
 };
 
 VksCounters vksCounters(VksTile tile, uint values, bool stable) {
@@ -32,7 +34,7 @@ VksCounters vksCounters(VksTile tile, uint values, bool stable) {
     uint word_bits = 0;
     VKS_UNROLL(bit, MOST_SHARER_BITS) word_bits += uint(values <= VKS_COUNTER_WORDS / ((2u << bit) + 1));
     uint sharer_bits = MOST_SHARER_BITS - word_bits;
-    return VksCounters(tile.at, values, 1u << word_bits | 1, sharer_bits, stable ? 1u << sharer_bits : 1);
+    return VksCounters(tile.at, values, 1u << word_bits | 1, sharer_bits, stable ? 1u << sharer_bits : 1, true);
 }
 
 // The cells need a barrier before, and after.
@@ -83,7 +85,7 @@ VksCrowd vksDivertCrowd(VksTile tile, VksCounters counters, uint digits[VKS_ITEM
     crowd.digit = vksBroadcastFirst(digits[VKS_BAND_ITEMS / 2]);
     uint votes = subgroupBallotBitCount(subgroupBallot(digits[0] == crowd.digit)) +
                  subgroupBallotBitCount(subgroupBallot(digits[VKS_BAND_ITEMS - 1] == crowd.digit));
-    crowd.exists = votes >= VKS_LANES * 3 / 4;
+    crowd.exists = counters.finds_crowds && votes >= VKS_LANES * 3 / 4;
     if (crowd.exists) {
         VKS_FOR_ITEMS(i) {
             bool is_member = vksIsInCrowd(tile, crowd, digits[i], i);
@@ -141,7 +143,7 @@ void vksFindSlots(VksTile tile, VksCounters counters, VksCrowd crowd, uint digit
 void vksRankByDigit(VksTile tile, VksCounters counters, uint digits[VKS_ITEMS], inout uint slots[VKS_ITEMS]) {
     VksCrowd crowd = vksCountDigits(tile, counters, digits, slots);
     // Finding the counters again costs less than the registers to keep them.
-    counters.stride += vksHiddenZero(vksLoad(vksScanAt(tile)));
+    if (counters.finds_crowds) counters.stride += vksHiddenZero(vksLoad(vksScanAt(tile)));
     vksFindSlots(tile, counters, crowd, digits, slots);
 }
 

@@ -56,7 +56,13 @@ void vksSearchStep(VksSearch search, uvec2 keys[VKS_ITEMS], inout uint found[VKS
     }
 }
 
-// Gives the items of one batch the last entry that their keys reach, or 0. A key of all ones reaches every entry.
+// An entry's place grows with it, and is at most 32 more. Turning places back into entries would take as long as a step.
+uint vksPlaceOfEntry(VksSearch search, uint entry) {
+    return vksPadded(search, entry << search.skipped_steps) >> search.skipped_steps;
+}
+
+// Gives the items of one batch the place of the last entry that their keys reach, or 0. A key of all ones reaches every
+// entry.
 void vksSearch(VksSearch search, uvec2 keys[VKS_ITEMS], inout uint found[VKS_ITEMS], uint batch) {
     VKS_FOR_BATCH_ITEMS(i, batch, search.wide) found[i] = 0;
     VKS_UNROLL(level, VKS_LOG2(search.capacity) - VKS_OPTIONAL_STEPS) {
@@ -65,10 +71,6 @@ void vksSearch(VksSearch search, uvec2 keys[VKS_ITEMS], inout uint found[VKS_ITE
     if (search.skipped_steps < 3) vksSearchStep(search, keys, found, batch, 4);
     if (search.skipped_steps < 2) vksSearchStep(search, keys, found, batch, 2);
     if (search.skipped_steps < 1) vksSearchStep(search, keys, found, batch, 1);
-    // A product with this, and a shift, divide by the length of a padded part.
-    uint reciprocal = (1u << 22) / (vksPartEntries(search) + 1) + 1;
-    VKS_FOR_BATCH_ITEMS(i, batch, search.wide) {
-        found[i] = found[i] - (found[i] * reciprocal >> 22) >> search.skipped_steps;
-    }
+    VKS_FOR_BATCH_ITEMS(i, batch, search.wide) found[i] >>= search.skipped_steps;
 }
 #endif

@@ -25,18 +25,19 @@ void vksClearMap(VksStretchMap map) {
     if (line < VKS_MAP_WORDS) vksStore(map.at + line, 0);
 }
 
-// Gives the slots from `begin` to before `end` their offset.
-void vksMapSlots(VksStretchMap map, uint begin, uint end, uint offset) {
+// Gives the slots from `begin` to before `end` their offset, in their first line and their last.
+void vksMapOuterLines(VksStretchMap map, uint begin, uint end, uint offset) {
     uint line = begin / 32, last_line = (end - 1) / 32;
     vksStore(map.offsets_at + begin + line, offset);
     vksAtomicOr(map.at + line, 1u << begin % 32);
     if (last_line > line) vksStore(map.offsets_at + 33 * last_line, offset);
-    // Sorted input gives stretches as long as a tile, which a loop of single steps would take long to mark.
-    [[dont_unroll]] while (line + 1 < last_line) {
-        VKS_UNROLL(i, 4) {
-            line = min(line + 1, last_line);
-            vksStore(map.offsets_at + 33 * line, offset);
-        }
+}
+
+// Sorted input gives stretches as long as a tile, which a loop of single steps would take long to mark.
+void vksMapInnerLines(VksStretchMap map, uint begin, uint end, uint offset) {
+    [[dont_unroll]] for (uint line = begin / 32; 32 * line + 64 < end;) VKS_UNROLL(i, 4) {
+        line = min(line + 1, (end - 1) / 32);
+        vksStore(map.offsets_at + 33 * line, offset);
     }
 }
 
@@ -47,11 +48,16 @@ void vksMapStretches(VksStretchMap map, uint scan_at, uint invocations, uint fir
     uint sum = 0;
     VKS_UNROLL(i, VKS_OWN_STRETCHES) sum += lengths[i];
     first_slot += int(vksExclusiveAdd(scan_at, sum, invocations));
-    if (vksInvocation() < invocations) VKS_UNROLL(i, VKS_OWN_STRETCHES) {
-        int begin = max(first_slot, 0), end = min(first_slot + int(lengths[i]), int(VKS_TILE));
-        if (begin < end) vksMapSlots(map, uint(begin), uint(end), first_indices[i] - uint(first_slot));
+    if (vksInvocation() >= invocations) return;
+    uint slots[VKS_OWN_STRETCHES + 1], offsets[VKS_OWN_STRETCHES];
+    slots[0] = clamp(first_slot, 0, int(VKS_TILE));
+    VKS_UNROLL(i, VKS_OWN_STRETCHES) {
+        offsets[i] = first_indices[i] - uint(first_slot);
         first_slot += int(lengths[i]);
+        slots[i + 1] = clamp(first_slot, 0, int(VKS_TILE));
+        if (slots[i] < slots[i + 1]) vksMapOuterLines(map, slots[i], slots[i + 1], offsets[i]);
     }
+    if (sum > 32) VKS_UNROLL(i, VKS_OWN_STRETCHES) vksMapInnerLines(map, slots[i], slots[i + 1], offsets[i]);
 }
 
 // The index of slot + offset, for a constant offset. A slot past the stretches gives a meaningless one.

@@ -19,6 +19,8 @@ void testSearch(VksSearch search, uint entries, uint first_row, uint result_row)
     VKS_FOR_ITEMS(i) keys[i] = uvec2(given(first_row + 2, first + i), given(first_row + 3, first + i));
     VKS_UNROLL(batch, vksSearchBatches(search.wide)) vksSearch(search, keys, found, batch);
     putBlocked(result_row, found);
+    VKS_FOR_ITEMS(i) found[i] = vksPlaceOfEntry(search, first + i);
+    putBlocked(result_row + 1, found);
     barrier();
 }
 

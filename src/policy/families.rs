@@ -25,8 +25,8 @@ const NVIDIA: Policy = Policy {
     draw: tile(512, 4),
     // The most whose indices fit beside it. 1,024 x 4 is no faster.
     sample: tile(512, 8),
-    // 10 million pairs take 208 us by 13 bits: 237 with 1,024 x 8, and 241 with 256 x 8.
-    radix: tile(512, 8),
+    // 10 million pairs by 13 bits take a tenth longer with 512 x 5, and three tenths with 512 x 11.
+    radix: tile(256, 21),
     // Two workgroups fit. 256 rows of 128,256 take 13% longer with 1,024 invocations.
     filter: tile(512, 8),
     // 11 bits a pass.
@@ -108,6 +108,8 @@ const GENERIC: Policy = Policy {
     written_merges: 3,
     // With 16, pairs take 6 s to compile on AMD.
     chunk_items: 8,
+    // With 21 items, other compilers spill.
+    radix: tile(512, 8),
     ..NVIDIA
 };
 

@@ -107,7 +107,8 @@ policy! {
         /// Sorts the sample of one of many nodes.
         sample: powers(2..=16),
 
-        radix: powers(2..=16),
+        /// Groups keys by digit. Many items share the cost of its counters, and make the stretches that it writes long.
+        radix: any(2..=31),
         /// Keeps the first k of a slice of up to 32 such tiles, for a k of up to three quarters of one.
         filter: powers(2..=16),
         /// Selects a larger k, with as many histogram bins as it has slots. It also lists segments.

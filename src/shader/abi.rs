@@ -121,6 +121,8 @@ specialization! { specialization_glsl;
     drawn_samples,
     /// 1 if each piece of a long bucket has its own workgroup.
     spreads_pieces,
+    /// 1 if the count of a radix sort also moves the input out of the scatter's way.
+    moves_input,
 }
 
 shared_constants! { constants_glsl;
@@ -180,7 +182,7 @@ shared_constants! { constants_glsl;
     LAST_LEVEL = 1 << 12,
     /// The merge room holds the count, and no other workgroup reads it.
     HAS_MERGE_ROOM = 1 << 13,
-    /// A radix sort moves its input out of the way, or segments go to other ranges, even those of one key.
+    /// Segments go to other ranges, even those of one key.
     COPIES_INPUT = 1 << 14,
     SKIPS_SCAN = 1 << 15,
     /// A filter has whole rows and a small k, so it puts them in order itself.
@@ -208,6 +210,8 @@ shared_constants! { constants_glsl;
     TRACE_LATER_WINDOW = 1 << 17,
     TRACE_SPREAD_PIECES = 1 << 18,
     TRACE_PACKED_INDICES = 1 << 19,
+    TRACE_BATCHED_TILES = 1 << 20,
+    TRACE_LONG_CHAINS = 1 << 21,
     /// A short row was dealt again. The next two bits are for a second and a third time.
     TRACE_FIRST_DEAL = 1 << 28,
     /// Kernels that run side by side only read the work range, and have a trace of their own. The work range then
@@ -330,6 +334,8 @@ shared_structs! { structs_glsl;
         bits,
         /// If not 0, the second digit goes in one word with an index of this many bits.
         index_bits,
+        /// The invocations of the scan.
+        most_batches,
     }
 
     /// The next two start with these as well.

@@ -48,7 +48,7 @@ impl Builder {
     /// Constants for a kernel that only reads keys.
     pub(super) fn key_constants(&self, job: &Job, tile: Tile) -> Constants {
         // As `VKS_OWN_COUNTERS` in `rank.glsl`.
-        let own_counters = ((tile.items - 1) | 1).min(7);
+        let own_counters = (tile.items | 1).min(if tile.group > 256 { 7 } else { 9 });
         Constants {
             key_words: job.key_words,
             sort_words: job.sort_words,

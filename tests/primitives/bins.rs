@@ -15,8 +15,9 @@ fn bins_sort_or_give_up_on_a_crowd() {
             // Around one bin for each value, where merging is left out.
             let bins = length.div_ceil(shape.items) * (shape.items | 1);
             let few =
-                [0, 1, bins / 2, bins - 2, bins - 1, bins, 2 * bins].into_iter().flat_map(|it| [(it, 0), (it, 7)]);
-            for (most, low_bit) in few.chain([(0xFFFF, 0), (1 << 31, 0), (u32::MAX, 0), (0xFF_FFFF, 8)]) {
+                [0, 1, bins / 2, bins - 2, bins - 1, bins, 2 * bins].into_iter().flat_map(|it| [(it, 1), (it, 7)]);
+            for (most, low_bit) in few.chain([(bins / 2, 0), (0xFFFF, 0), (1 << 31, 0), (u32::MAX, 0), (0xFF_FFFF, 8)])
+            {
                 let word = |value: u32| value << low_bit | 0x55 & ((1 << low_bit) - 1);
                 let mut words = draw(shape.tile(), |_| word(rng.u32(..=most)));
                 words[rng.usize(..length as usize)] = word(most);

@@ -10,7 +10,9 @@ fn slots_follow_the_digits() {
     let mut rng = rng();
     for shape in even_and_odd_shapes() {
         // As `VKS_COUNTER_WORDS`.
-        let most_values = ((shape.items - 1) | 1).min(7) * shape.group;
+        let spare_cells = if shape.items % 2 == 1 { (shape.tile() / 32).max(shape.lanes) } else { shape.group };
+        let own_counters = (shape.items | 1).min(if shape.group > 256 { 7 } else { 9 });
+        let most_values = (own_counters * shape.group).min(shape.tile() + spare_cells + 1 - shape.lanes);
         let mut cases = Vec::new();
         for [length, fitted] in shape.tiles() {
             for values in [1, 3, shape.items + 1, most_values / 5, most_values / 3, most_values - 1, most_values] {

@@ -48,6 +48,9 @@ fn check(shape: Shape, outcome: &Outcome, capacity: u32, entries: u32, wide: boo
     };
     let mut thresholds = keys(given, entries);
     thresholds.resize(entries.next_power_of_two().max(capacity / 8) as usize, all_ones);
-    let reached = |key| thresholds[1..].partition_point(|&threshold| threshold <= key) as u32;
+    let places = outcome.row(result + 1, thresholds.len() as u32);
+    let are_close = places.iter().zip(0..).all(|(&place, entry)| place <= entry + 32);
+    outcome.require(are_close && places.is_sorted_by(|a, b| a < b), format_args!("the places are {places:?}"));
+    let reached = |key| places[thresholds[1..].partition_point(|&threshold| threshold <= key)];
     outcome.expect("vksSearch", result, keys(given + 2, shape.tile()).into_iter().map(reached));
 }

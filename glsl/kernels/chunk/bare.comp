@@ -64,7 +64,7 @@ void main() {
 
     if (is_full && first_input % 4 == 0) loadVectors(first_input / 4, words); else loadWords(tile, span, words);
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = encodeWord(words[i]);
-    vksSortByNetwork(tile, tunedNetwork(true), words, chunkLevels());
+    vksSortByNetwork(tile, tunedNetwork(), words, chunkLevels());
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = decodeWord(words[i]);
     if (is_full && first_output % 4 == 0) storeVectors(tile, first_output / 4, words);
     else storeWords(tile, span, words);

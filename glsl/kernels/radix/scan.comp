@@ -1,26 +1,16 @@
 #version 450
-// Scans the column of one digit value.
+// Scans the counts of one digit value, with an invocation for each batch.
 #include "digit.glsl"
-#include "lib/tile_scan.glsl"
+#include "lib/scan.glsl"
 
-VKS_SHARED_MEMORY(VKS_TILE_WORDS)
+VKS_SHARED_MEMORY(VKS_SCAN_WORDS)
 
 void main() {
-    uint digit = workgroupIndex();
+    uint digit = workgroupIndex(), batch = vksInvocation();
     if (digit >= digitValues()) return;
-    uint tiles = tileCount();
-    uint total = 0;
-    for (uint first = 0; first < tiles; first += VKS_TILE) {
-        VksTile tile = vksPaddedTile(0, min(tiles - first, VKS_TILE));
-        uint counts[VKS_ITEMS];
-        VKS_FOR_ITEMS(i) counts[i] = WORK(tableEntry(digit, first + min(vksSlot(tile, i), tile.size - 1)));
-        VKS_FOR_ITEMS(i) counts[i] = mix(0u, counts[i], vksInUse(tile, i));
-        vksWriteStriped(tile, counts);
-        barrier();
-        uint sum = vksScanCells(tile, VKS_GROUP_SIZE);
-        vksReadStriped(tile, counts);
-        VKS_FOR_ITEMS(i) if (vksInUse(tile, i)) WORK(tableEntry(digit, first + vksSlot(tile, i))) = total + counts[i];
-        total += sum;
-    }
-    if (vksInvocation() == 0) WORK(totalEntry(digit)) = total;
+    bool is_used = batch < batchCount();
+    uint count = is_used ? WORK(batchEntry(digit, batch)) : 0;
+    uint before = vksExclusiveAdd(0, count, VKS_GROUP_SIZE);
+    if (is_used) WORK(batchEntry(digit, batch)) = before;
+    if (batch == VKS_GROUP_SIZE - 1) WORK(totalEntry(digit)) = before + count;
 }

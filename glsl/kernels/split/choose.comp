@@ -42,44 +42,41 @@ void keep(Sample found) {
     if (entry < MOST_KEPT) keepAt(KEPT_AT, interval * MOST_KEPT + entry, found);
 }
 
-uint numberOf(uint first, uint quad, uint member) { return first + quad * 4 * VKS_GROUP_SIZE + member; }
+// An invocation looks at a quad of neighbouring samples at a time. Its quads are this many samples apart.
+const uint QUAD_STRIDE = 4 * VKS_GROUP_SIZE;
 
-// Looks at VKS_ITEMS quads of samples. Returns a bit for each sample from `low` to before `high`.
-uint findOwnSamples(Node root, uint first, Sample low, Sample high, inout uint lower) {
-    uint samples = rootSamples(root), inside = 0;
-    uvec4 low_words[VKS_ITEMS], high_words[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) {
-        uint number = min(numberOf(first, i, 0), samples - 4);
-        low_words[i] = loadQuad(sampleWord(root.table, samples, number, 0));
-        high_words[i] = WIDE_KEYS ? loadQuad(sampleWord(root.table, samples, number, 1)) : uvec4(0);
-    }
-    VKS_FOR_ITEMS(i) if (numberOf(first, i, 0) < samples) VKS_UNROLL(member, 4) {
-        Sample seen = Sample(uvec2(low_words[i][member], high_words[i][member]), numberOf(first, i, member));
-        bool is_lower = sampleLess(seen, low);
-        lower += uint(is_lower);
-        inside |= uint(all(bvec2(!is_lower, sampleLess(seen, high)))) << (4 * i + member);
-    }
-    return inside;
+// A bit for each sample of the quad at `first` that comes before the pivot.
+uint samplesBefore(SampleQuad quad, uint first, Sample pivot) {
+    uint bits = 0;
+    VKS_UNROLL(i, 4) bits |= mix(0u, 1u << i, sampleLess(Sample(uvec2(quad.low[i], quad.high[i]), first), pivot));
+    return bits;
 }
 
 // Holds a barrier, and needs another after.
 void keepOwnSamples(Node root) {
-    uint first_interval = workgroupIndex() * INTERVALS_PER_GROUP, own = gl_LocalInvocationIndex, lower = 0;
+    uint first_interval = workgroupIndex() * INTERVALS_PER_GROUP, own = gl_LocalInvocationIndex;
+    uint samples = rootSamples(root), number = 4 * own, lower = 0;
     Sample low = startOf(root, first_interval), high = startOf(root, first_interval + INTERVALS_PER_GROUP);
     Sample own_pivot = startOf(root, first_interval + own % INTERVALS_PER_GROUP);
-    uint inside = findOwnSamples(root, 4 * own, low, high, lower);
+    SampleQuad next = loadSampleQuad(root.table, samples, number);
     VKS_UNROLL(i, 2) keepAt(KEPT_AT, i * VKS_GROUP_SIZE + own, Sample(uvec2(VKS_ALL_ONES), VKS_ALL_ONES));
     if (own < INTERVALS_PER_GROUP) keepAt(PIVOTS_AT, own, own_pivot);
     if (own <= INTERVALS_PER_GROUP) vksStore(COUNTS_AT + own, 0);
     barrier();
-    [[dont_unroll]] for (uint first = 4 * own;;) {
+    // Few samples are to be kept, so they wait in a mask until it is full.
+    [[dont_unroll]] while (number < samples) {
+        uint first = number, inside = 0;
+        [[dont_unroll]] for (uint bit = 0; all(bvec2(bit < 32, number < samples)); bit += 4, number += QUAD_STRIDE) {
+            SampleQuad quad = next;
+            next = loadSampleQuad(root.table, samples, number + QUAD_STRIDE);
+            uint before = samplesBefore(quad, number, low);
+            lower += bitCount(before);
+            inside |= (samplesBefore(quad, number, high) & ~before) << bit;
+        }
         [[dont_unroll]] for (; inside != 0; inside &= inside - 1) {
             uint bit = findLSB(inside);
-            keep(loadSample(root.table, rootSamples(root), numberOf(first, bit / 4, bit % 4)));
+            keep(loadSample(root.table, samples, first + bit / 4 * QUAD_STRIDE + bit % 4));
         }
-        first += 4 * VKS_TILE;
-        if (first >= rootSamples(root)) break;
-        inside = findOwnSamples(root, first, low, high, lower);
     }
     vksAtomicAdd(LOWER_AT, lower);
 }

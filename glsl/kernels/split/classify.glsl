@@ -45,17 +45,17 @@ void storeThresholds(VksSearch search, uint last_at, Node node, uint row, Splitt
     }
 }
 
-// Takes the stored keys. Their sort keys are made a batch at a time, so that they take few registers.
-void classify(VksSearch search, uint last_at, uvec2 keys[VKS_ITEMS], inout uint buckets[VKS_ITEMS]) {
+// Gives each stored key the search's place for its bucket. Sort keys are made a batch at a time, to take few registers.
+void classify(VksSearch search, uint last_at, uvec2 keys[VKS_ITEMS], inout uint places[VKS_ITEMS]) {
     VKS_UNROLL(batch, vksSearchBatches(WIDE_KEYS)) {
         if (usesNumpyOrder()) {
             VKS_FOR_BATCH_ITEMS(i, batch, WIDE_KEYS) keys[i] = numpyOrderKey(keys[i]);
         } else {
             VKS_FOR_BATCH_ITEMS(i, batch, WIDE_KEYS) keys[i] = totalOrderKey(keys[i]);
         }
-        vksSearch(search, keys, buckets, batch);
+        vksSearch(search, keys, places, batch);
     }
-    uint last_bucket = vksLoad(last_at);
-    VKS_FOR_ITEMS(i) buckets[i] = min(buckets[i], last_bucket);
+    uint last_place = vksPlaceOfEntry(search, vksLoad(last_at));
+    VKS_FOR_ITEMS(i) places[i] = min(places[i], last_place);
 }
 #endif

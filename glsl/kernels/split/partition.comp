@@ -41,14 +41,19 @@ void loadPart(bool part, VksTile tile, uint begin, uint inputs[VKS_ITEMS], inout
     if (GATHERS != 0) loadIndexed(part, tile, inputs, elements); else loadStriped(part, tile, begin, elements);
 }
 
+VksSearch searchOf(Node node) { return vksSearchAmong(THRESHOLDS_AT, MAX_FANOUT, WIDE_KEYS, node.fanout); }
+
+// The digit by which the keys of a bucket are grouped.
+uint digitOf(Node node, uint bucket) { return vksPlaceOfEntry(searchOf(node), bucket); }
+
 // Also clears the counters, and holds the barrier that they need.
-void findBuckets(Node node, uint row, Splitter splitters[OWN_SPLITTERS], VksCounters counters, uvec2 keys[VKS_ITEMS],
-                 inout uint buckets[VKS_ITEMS]) {
-    VksSearch search = vksSearchAmong(THRESHOLDS_AT, MAX_FANOUT, WIDE_KEYS, node.fanout);
+void findDigits(Node node, uint row, Splitter splitters[OWN_SPLITTERS], VksCounters counters, uvec2 keys[VKS_ITEMS],
+                inout uint digits[VKS_ITEMS]) {
+    VksSearch search = searchOf(node);
     storeThresholds(search, LAST_BUCKET_AT, node, row, splitters);
     if (!COUNTERS_WAIT) vksClearCounters(counters);
     barrier();
-    classify(search, LAST_BUCKET_AT, keys, buckets);
+    classify(search, LAST_BUCKET_AT, keys, digits);
     if (COUNTERS_WAIT) {
         barrier();
         vksClearCounters(counters);
@@ -56,16 +61,21 @@ void findBuckets(Node node, uint row, Splitter splitters[OWN_SPLITTERS], VksCoun
     }
 }
 
+uint endOfBucket(VksTile tile, VksCounters counters, Node node, uint bucket) {
+    return vksItemsBelowDigit(tile, counters, digitOf(node, bucket + 1));
+}
+
+// All tiles add to the same sums, and wait for each other on each cache line. So a subgroup's sums are neighbours.
 void storeTableRow(VksTile tile, VksCounters counters, Node node, uint row) {
     VKS_UNROLL(i, OWN_SPLITTERS) {
         uint bucket = i * VKS_GROUP_SIZE + vksInvocation();
-        if (bucket < node.fanout) addToColumnSum(node.table, bucket, vksItemsBelowDigit(tile, counters, bucket + 1));
+        if (bucket < node.fanout) addToColumnSum(node.table, bucket, endOfBucket(tile, counters, node, bucket));
     }
     VKS_UNROLL(i, (OWN_SPLITTERS + 1) / 2) {
         uint pair = i * VKS_GROUP_SIZE + vksInvocation();
         if (2 * pair >= node.fanout) continue;
-        uint first_end = vksItemsBelowDigit(tile, counters, 2 * pair + 1);
-        uvec2 ends = uvec2(first_end, vksItemsBelowDigit(tile, counters, 2 * pair + 2));
+        uvec2 ends;
+        VKS_UNROLL(member, 2) ends[member] = endOfBucket(tile, counters, node, 2 * pair + member);
         storeBucketEnds(node.table, node.rows, row, pair, ends);
     }
 }
@@ -80,9 +90,9 @@ void main() {
     uint first_position = row * VKS_TILE;
     Span span = Span(node.span.begin + first_position, min(node.span.size - first_position, VKS_TILE));
     VksTile tile = vksPaddedTile(TILE_AT, span.size);
-    VksCounters counters = vksCounters(tile, node.fanout, STABLE != 0);
+    VksCounters counters = vksCounters(tile, digitOf(node, node.fanout - 1) + 1, STABLE != 0);
     bool loads_values = VALUE_WORDS > 0 && PAIRED_INPUT == 0 && !hasFlag(GENERATES_INDICES);
-    uint inputs[VKS_ITEMS], buckets[VKS_ITEMS], slots[VKS_ITEMS];
+    uint inputs[VKS_ITEMS], digits[VKS_ITEMS], slots[VKS_ITEMS];
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
     Splitter splitters[OWN_SPLITTERS];
 
@@ -90,13 +100,13 @@ void main() {
     if (GATHERS != 0) findGatheredInputs(tile, entry, row + 1 == node.rows, inputs);
     VKS_FOR_ITEMS(i) values[i] = uvec2(0);
     if (PAIRED_INPUT != 0) loadPairs(tile, inputs, keys, values); else loadPart(KEYS, tile, span.begin, inputs, keys);
-    findBuckets(node, row, splitters, counters, keys, buckets);
+    findDigits(node, row, splitters, counters, keys, digits);
     if (valuesArrive() == WITH_RANKING && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
-    vksRankByDigit(tile, counters, buckets, slots);
+    vksRankByDigit(tile, counters, digits, slots);
     storeTableRow(tile, counters, node, row);
 
     if (STABLE != 0) {
-        findStableOrigins(tile, buckets, slots);
+        findStableOrigins(tile, digits, slots);
         if (valuesArrive() == WITH_KEYS && loads_values) loadPart(VALUES, tile, span.begin, inputs, values);
         vksGather(tile, keys, KEY_WORDS, slots);
     } else {

@@ -54,7 +54,8 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
 
     uvec2 sort_keys[VKS_ITEMS];
     VksSpread spread = measureKeys(parked, tile, keys, sort_keys);
-    bool words_hold_keys = wordsHoldAllBits(parked, spread) && sortKeysDecode() && vksLoad(STRAY_BITS_AT) == 0;
+    bool words_hold_keys = wordsHoldAllBits(parked, spread) && sortKeysDecode() && vksLoad(STRAY_BITS_AT) == 0 &&
+                           areFlippedAlike(spread.base.x, spread.base.x + spread.extent.x);
     if (KEY_WORDS == 1 && vksLoad(STRAY_BITS_AT) != 0) trace(TRACE_STRAY_BITS);
     if (KEY_WORDS == 1 && !words_hold_keys) {
         storeStriped(KEYS, tile, target, keys);
@@ -71,7 +72,8 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
 
     if (writes_keys) {
         if (words_hold_keys) {
-            VKS_FOR_ITEMS(i) keys[i] = uvec2(decodeBitRange(sortKeyIn(parked, spread, words[i])), 0);
+            uint flipped = decodeBitRange(spread.base.x) ^ spread.base.x;
+            VKS_FOR_ITEMS(i) keys[i] = uvec2(sortKeyIn(parked, spread, words[i]) ^ flipped, 0);
         } else {
             reloadPart(KEYS, parked, tile, keys);
             vksGather(tile, keys, KEY_WORDS, origins);

@@ -2,12 +2,9 @@
 // A target is the first run's. With top-k, chunks lie closer together in the output than in the input.
 #ifndef TILE_MANY_RUNS_GLSL
 #define TILE_MANY_RUNS_GLSL
-#include "io/key_order.glsl"
-#include "io/work.glsl"
-#include "source.glsl"
+#include "rounds.glsl"
+#include "ties.glsl"
 #include "tuned_network.glsl"
-
-uint roundBits(uint bits_left, uint room) { return min(bits_left, room); }
 
 void prepareSort(VksTile tile) {}
 
@@ -19,21 +16,29 @@ void readBlockedWithPadding(Source source, VksTile tile, inout uint words[VKS_IT
     vksReadBlocked(tile, words);
 }
 
-void sortIntoCells(Source source, VksTile tile, uint words[VKS_ITEMS], bool is_usual_path) {
-    readBlockedWithPadding(source, tile, words);
-    vksSortByNetwork(tile, tunedNetwork(is_usual_path), words, source.run_levels);
-    vksWriteBlocked(tile, words);
-    barrier();
-}
-
-bool trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
-    sortIntoCells(source, tile, words, true);
-    return true;
-}
-
-void sortWords(Source source, VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits) {
-    sortIntoCells(source, tile, words, false);
-    vksReadStriped(tile, words);
+// The network first sorts the leading bits. The rounds follow in the same loop, as its code takes long to compile.
+void sortFromLeadingBits(Source source, VksTile tile, VksSpread spread, uint shift, uint words[VKS_ITEMS],
+                         inout uint kept[VKS_ITEMS]) {
+    [[dont_unroll]] for (uint rounds = 0;; ++rounds) {
+        readBlockedWithPadding(source, tile, words);
+        vksSortByNetwork(tile, tunedNetwork(), words, source.run_levels);
+        vksWriteBlocked(tile, words);
+        barrier();
+        if (rounds == 0) {
+            if (shift == spread.low_bit || repairTies(source, tile)) break;
+            shift = spread.low_bit;
+        } else {
+            shift += prefixBits(source);
+            vksReadStriped(tile, words);
+            endRound(source, tile, shift >= spread.high_bit, words, kept);
+            if (shift >= spread.high_bit) {
+                findInputs(source, tile, kept);
+                break;
+            }
+        }
+        tile = vksTileInLoop(tile, shift);
+        beginRound(source, tile, spread, rounds, shift, prefixBits(source), words, kept);
+    }
 }
 
 // Segments have no CHUNK_SIZE, and go back where they came from.
@@ -104,7 +109,7 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
         if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = encodeWord(words[i]);
         readBlockedWithPadding(source, tile, words);
     }
-    vksSortByNetwork(tile, tunedNetwork(true), words, source.run_levels);
+    vksSortByNetwork(tile, tunedNetwork(), words, source.run_levels);
     if (encodesWords()) VKS_FOR_ITEMS(i) words[i] = decodeWord(words[i]);
     vksWriteBlocked(tile, words);
     barrier();

@@ -1,21 +1,13 @@
 // Sorts the words of a fitted tile that holds one run: by bins where they are spread evenly, and else by counting.
-// many_runs.glsl has the same functions.
+// many_runs.glsl has the same prepareSort, sortFromLeadingBits, storeRuns and sortBareKeys.
 #ifndef TILE_ONE_RUN_GLSL
 #define TILE_ONE_RUN_GLSL
-#include "io/key_order.glsl"
-#include "io/work.glsl"
 #include "lib/bins.glsl"
 #include "lib/counting_sort.glsl"
-#include "lib/spread.glsl"
-#include "source.glsl"
+#include "rounds.glsl"
+#include "ties.glsl"
 
-// How many of the bits left one round sorts by, with `room` for them in a word. A short round saves a pass.
-uint roundBits(uint bits_left, uint room) {
-    uint one_pass = max(bits_left - room, min(bits_left / 2, DIGIT_BITS));
-    return min(bits_left <= room ? bits_left : bits_left <= room + DIGIT_BITS ? one_pass : room, room);
-}
-
-// Needs a barrier between it and trySort.
+// Needs a barrier between it and sortFromLeadingBits.
 void prepareSort(VksTile tile) { vksClearBins(tile); }
 
 // Keys that are all equal are in order already. Ends with a barrier.
@@ -33,18 +25,67 @@ bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, u
     return true;
 }
 
-// The fast way, for striped words of `key_bits` and a position, up to `greatest`. It may give up.
-// If not, it leaves the result in the cells. Ends with a barrier.
-bool trySort(Source source, VksTile tile, uint words[VKS_ITEMS], uint greatest, uint key_bits) {
-    if (key_bits == 0) return keepOrder(tile, words);
-    // Bins would sort by the positions too, which one counting pass need not.
-    return key_bits > DIGIT_BITS && tryBins(tile, words, greatest, 0, key_bits);
-}
-
 // The sure way. Leaves the result in the cells and in `words`. Needs a barrier before. Ends with one.
-void sortWords(Source source, VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits) {
+void countWords(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits) {
     trace(TRACE_COUNTING);
     if (vksSortByCounting(tile, words, low_bit, low_bit + key_bits, DIGIT_BITS)) trace(TRACE_SETTLED_RANKS);
+}
+
+// How many of the bits left one round sorts by, with `room` for them in a word. It wastes as little of its passes as it
+// can, so a short round may come before a full one.
+uint roundBits(uint bits_left, uint room) {
+    uint full = min(room, (room + DIGIT_BITS / 2) / DIGIT_BITS * DIGIT_BITS);
+    uint one_pass = max(bits_left - full, min(bits_left / 2, DIGIT_BITS));
+    return bits_left <= room ? bits_left : bits_left <= full + DIGIT_BITS ? one_pass : full;
+}
+
+// The rounds need the registers of what the caller keeps.
+void putAside(Source source, VksTile tile, uint kept[VKS_ITEMS]) {
+    uvec2 values[VKS_ITEMS];
+    VKS_FOR_ITEMS(i) values[i] = uvec2(kept[i], 0);
+    if (isParked(source) && VALUE_WORDS == 1) storeStriped(VALUES, tile, Span(source.begin, source.size), values);
+}
+
+void takeBack(Source source, VksTile tile, bool was_put_aside, inout uint kept[VKS_ITEMS]) {
+    if (!isParked(source)) {
+        findInputs(source, tile, kept);
+    } else if (VALUE_WORDS == 1 && was_put_aside) {
+        uvec2 values[VKS_ITEMS];
+        reloadPart(VALUES, source, tile, values);
+        VKS_FOR_ITEMS(i) kept[i] = values[i].x;
+    }
+}
+
+// If the words hold all bits, they are the only round.
+void countInRounds(Source source, VksTile tile, VksSpread spread, uint words[VKS_ITEMS], inout uint kept[VKS_ITEMS]) {
+    bool has_rounds = !wordsHoldAllBits(source, spread);
+    uint shift = spread.low_bit, round = 0;
+    if (has_rounds) putAside(source, vksTileInLoop(tile, shift), kept);
+    [[dont_unroll]] do {
+        tile = vksTileInLoop(tile, shift);
+        uint bits = roundBits(spread.high_bit - shift, prefixBits(source));
+        if (has_rounds) beginRound(source, tile, spread, round++, shift, bits, words, kept);
+        countWords(tile, words, positionBits(source), bits);
+        shift += bits;
+        if (has_rounds) endRound(source, tile, shift == spread.high_bit, words, kept);
+    } while (shift < spread.high_bit);
+    takeBack(source, vksTileInLoop(tile, shift), has_rounds, kept);
+}
+
+// The striped `words` hold the keys' bits from `shift` up. See findOrder.
+void sortFromLeadingBits(Source source, VksTile tile, VksSpread spread, uint shift, uint words[VKS_ITEMS],
+                         inout uint kept[VKS_ITEMS]) {
+    uint bits = spread.high_bit - spread.low_bit;
+    uint greatest = vksReducedBits(spread, spread.extent, shift, WIDE_KEYS) << positionBits(source);
+    greatest |= positionOf(source, VKS_ALL_ONES);
+    // Bins would sort by the positions too, which one counting pass need not.
+    bool is_sorted = bits == 0 ? keepOrder(tile, words) : bits > DIGIT_BITS && tryBins(tile, words, greatest, 0, bits);
+    if (is_sorted && shift > spread.low_bit) {
+        is_sorted = repairTies(source, tile);
+        // The words are dead here. Saying so frees their registers.
+        VKS_FOR_ITEMS(i) words[i] = 0;
+    }
+    if (!is_sorted) countInRounds(source, tile, spread, words, kept);
 }
 
 void storeRuns(Source source, VksTile tile, bool part, Span target, uvec2 elements[VKS_ITEMS]) {
@@ -62,13 +103,14 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
     prepareSort(tile);
     if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = encodeWord(keys[i].x);
     VksSpread spread = vksMeasureSpread(tile, keys, false, true);
-    VKS_FOR_ITEMS(i) words[i] = keys[i].x - spread.base.x;
-    uint key_bits = spread.high_bit - spread.low_bit;
+    // At the top of the words, even the fewest bits can be scaled to bins by one product.
+    uint shift = -spread.high_bit & 31, low_bit = spread.low_bit + shift, key_bits = spread.high_bit - spread.low_bit;
+    VKS_FOR_ITEMS(i) words[i] = (keys[i].x - spread.base.x) * (1u << shift);
     bool is_sorted =
-        key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x, spread.low_bit, key_bits);
-    if (!is_sorted) sortWords(source, tile, words, spread.low_bit, key_bits);
+        key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x << shift, low_bit, key_bits);
+    if (!is_sorted) countWords(tile, words, low_bit, key_bits);
     vksReadStriped(tile, words);
-    VKS_FOR_ITEMS(i) keys[i] = uvec2(words[i] + spread.base.x, 0);
+    VKS_FOR_ITEMS(i) keys[i] = uvec2((words[i] >> shift) + spread.base.x, 0);
     if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);
     storeStriped(KEYS, tile, target, keys);
 }

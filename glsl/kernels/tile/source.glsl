@@ -136,8 +136,8 @@ void reloadPart(bool part, Source source, VksTile tile, inout uvec2 elements[VKS
     }
 }
 
-// A tile of stable runs is sorted as words of | bits of the key | position in the run |.
-// The last band of a single run may be in use only in part, and all its slots need a position.
+// The low bits of a word, which hold its position. The last band of a single run may be in use only in part, and all
+// its slots need one.
 uint positionBits(Source source) {
     const uint BAND_SLOTS = VKS_BAND_ITEMS * VKS_LANES;
     return hasManyRuns(source) ? source.run_levels + (VKS_ODD_FACTOR == 3 ? 2 : 0)
@@ -152,6 +152,9 @@ uint sourceSlot(Source source, uint word, uint slot) { return runStart(source, s
 // The same for all striped words. Padding names an arbitrary slot of the tile.
 void findSourceSlots(Source source, VksTile tile, uint words[VKS_ITEMS], inout uint slots[VKS_ITEMS]) {
     VKS_FOR_ITEMS(i) slots[i] = sourceSlot(source, words[i], vksSlot(tile, i));
-    if ((VKS_TILE & VKS_TILE - 1) != 0) VKS_FOR_ITEMS(i) slots[i] = min(slots[i], VKS_TILE - 1);
+    if ((VKS_TILE & VKS_TILE - 1) != 0) {
+        if (hasManyRuns(source)) VKS_FOR_ITEMS(i) slots[i] = min(slots[i], VKS_TILE - 1);
+        else VKS_FOR_ITEMS_IF_SHORT(i, tile) slots[i] = min(slots[i], VKS_TILE - 1);
+    }
 }
 #endif

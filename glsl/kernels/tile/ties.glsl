@@ -78,6 +78,14 @@ bool repairTies(Source source, VksTile tile) {
     }
     // The items at even slots.
     uint even = 0x55555555u << (vksInvocation() * VKS_ITEMS % 2);
+    if (counts >> 16 > tile.size / 2) {
+        // Long chains pay only if their keys are equal, which one look by each invocation shows.
+        uint probed = chained & even, inverted = vksSum(vksScanAt(tile), swapInverted(source, tile, probed & -probed));
+        if (inverted > tile.size / (4 * VKS_ITEMS)) {
+            trace(TRACE_LONG_CHAINS);
+            return false;
+        }
+    }
     uint visited = ties & (~chained | even);
     [[dont_unroll]] for (uint half_round = 0; half_round < 2 * MOST_TIE_ROUNDS; ++half_round) {
         uint swaps = swapInverted(source, tile, visited);

@@ -4,9 +4,8 @@
 #include "io/push.glsl"
 #include "lib/network.glsl"
 
-// Only a kernel's usual path is worth written merges and their compile time.
-VksNetwork tunedNetwork(bool is_usual_path) {
+VksNetwork tunedNetwork() {
     VksComparer comparer = VksComparer(MULTIPLIES != 0, min(push.range.grid_side, 1));
-    return VksNetwork(comparer, SHUFFLE_BITS, is_usual_path ? WRITTEN_MERGES : 0);
+    return VksNetwork(comparer, SHUFFLE_BITS, WRITTEN_MERGES);
 }
 #endif

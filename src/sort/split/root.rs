@@ -12,9 +12,6 @@ use crate::sort::job::Job;
 pub(super) const TILES_GRID: Grid = Grid::Settled(Part::Grids, 0);
 pub(super) const BUCKETS_GRID: Grid = Grid::Settled(Part::Grids, abi::GRID_WORDS);
 
-/// The words of samples that an invocation of `choose.comp` looks at in one go, in quads.
-const CHOOSING_QUADS: u32 = 4;
-
 #[derive(Clone, Copy)]
 pub(super) struct RootSampler {
     draw: PassId,
@@ -37,7 +34,7 @@ impl RootSampler {
             (Bindings::default().work(Part::Work), if job.is_counted() { Part::Grids } else { Part::Work });
         let drawing = bind.keys(job.input.keys).counts(job).at(abi::BINDING_ROOT_GRIDS, grids);
         let draw = builder.pass(c"draw", Module::SplitDraw, constants(builder, tile), drawing)?;
-        let choosing = constants(builder, Tile { group: long_finish.group, items: CHOOSING_QUADS / job.sort_words });
+        let choosing = constants(builder, Tile { items: 2, ..long_finish });
         let choose = (stage.root_samples() > drawn_samples)
             .then(|| builder.pass(c"choose", Module::SplitChoose, choosing, bind.settled(Part::Work)));
         Ok(Self { draw, choose: choose.transpose()?, drawn_samples })

@@ -3,16 +3,13 @@
 use super::{Scale, UNORDERED_ATOMICS, assert_branches, assert_reaches, shapes};
 use crate::common::oracle::case::Case;
 use crate::common::oracle::internals::{
-    TRACE_BINS as BINS, TRACE_COUNTING as COUNTING, TRACE_LATER_ROUND as LATER_ROUND, TRACE_SETTLED_RANKS,
-    TRACE_TIE_REPAIR as TIE_REPAIR,
+    TRACE_BINS as BINS, TRACE_COUNTING as COUNTING, TRACE_LATER_ROUND as LATER_ROUND, TRACE_LONG_CHAINS as LONG_CHAINS,
+    TRACE_SETTLED_RANKS, TRACE_THIRD_ROUND, TRACE_TIE_REPAIR as TIE_REPAIR,
 };
 use crate::shapes::{keys, pairs, wide_pairs, with_keys, with_offsets};
 use fastrand::Rng;
 use vksort::SortDesc;
 use vksort::headless::Context;
-
-/// The second attempt sorts 64-bit keys by this many, as in `order.glsl`.
-const LEADING_BITS: u32 = 29;
 
 impl Scale {
     /// Only listed segments have scratch to note their branches in.
@@ -46,7 +43,7 @@ fn one_segment(desc: SortDesc, keys: impl IntoIterator<Item = u64>) -> Case {
 
 #[track_caller]
 fn assert_exactly(context: &Context, desc: SortDesc, keys: impl IntoIterator<Item = u64>, branches: u32) {
-    let others = (BINS | COUNTING | TIE_REPAIR | LATER_ROUND) & !branches;
+    let others = (BINS | COUNTING | TIE_REPAIR | LONG_CHAINS | LATER_ROUND) & !branches;
     assert_branches(context, &one_segment(desc, keys), branches, others);
 }
 
@@ -83,7 +80,7 @@ fn chains(scale: &Scale, bits: u32, chain: usize) -> impl Iterator<Item = u64> {
     scale.even(bits).step_by(chain).flat_map(links).take(scale.length() as usize)
 }
 
-fn the_first_attempt_repairs_short_ties(scale: &Scale) {
+fn short_ties_are_repaired(scale: &Scale) {
     for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
         assert_exactly(scale.listing(&[]), desc, chains(scale, bits, 2), BINS | TIE_REPAIR);
         let one_chain = scale.crowded(bits, (0..5).rev());
@@ -91,21 +88,27 @@ fn the_first_attempt_repairs_short_ties(scale: &Scale) {
     }
 }
 
-fn the_second_attempt_takes_more_bits_in_rounds(scale: &Scale) {
+fn long_chains_of_equal_keys_need_no_rounds(scale: &Scale) {
     for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
-        let crowd = (0..200).rev().map(|rank| rank << (bits - LEADING_BITS));
-        assert_exactly(scale.listing(&[]), desc, scale.crowded(bits, crowd), COUNTING | LATER_ROUND);
+        let equal = chains(scale, bits, 12).map(|key| key & !0xFF | (key >> 8) & 0xFF);
+        assert_exactly(scale.listing(&[]), desc, equal, BINS | TIE_REPAIR);
     }
-    let tied = (0..200).rev().map(|rank| ((rank / 2) << (64 - LEADING_BITS)) + rank % 2);
-    assert_exactly(scale.listing(&[]), wide_pairs(0), scale.crowded(64, tied), COUNTING | LATER_ROUND | TIE_REPAIR);
-    assert_exactly(scale.listing(&[]), pairs(0), chains(scale, 32, 12), BINS | TIE_REPAIR | COUNTING | LATER_ROUND);
 }
 
-/// The second attempt leaves a chain of 200, which no repair can order.
-fn the_third_attempt_takes_all_64_bits(scale: &Scale) {
-    let rounds = TIE_REPAIR | COUNTING | LATER_ROUND;
-    assert_exactly(scale.listing(&[]), wide_pairs(0), scale.crowded(64, (0..200).rev()), rounds);
-    assert_exactly(scale.listing(&[]), wide_pairs(0), chains(scale, 64, 12), BINS | rounds);
+/// Many chains show at the first look. A single one shows when the repair runs out of rounds.
+fn other_long_chains_take_rounds(scale: &Scale) {
+    let rounds = BINS | TIE_REPAIR | COUNTING | LATER_ROUND;
+    for (desc, bits) in [(pairs(0), 32), (wide_pairs(0), 64)] {
+        assert_exactly(scale.listing(&[]), desc, chains(scale, bits, 12), rounds | LONG_CHAINS);
+        assert_exactly(scale.listing(&[]), desc, scale.crowded(bits, (0..20).rev()), rounds);
+    }
+}
+
+fn crowded_keys_of_many_bits_take_rounds(scale: &Scale) {
+    for (desc, bits, third_round) in [(pairs(0), 32, 0), (wide_pairs(0), 64, TRACE_THIRD_ROUND)] {
+        let crowded = scale.crowded(bits, (0..200).rev());
+        assert_exactly(scale.listing(&[]), desc, crowded, COUNTING | LATER_ROUND | third_round);
+    }
 }
 
 fn short_segments_repair_ties_or_sort_in_rounds(scale: &Scale) {
@@ -128,9 +131,10 @@ at_both_scales! {
     equal_keys_stay_and_even_ones_take_bins,
     few_bits_take_one_counting_pass,
     crowded_bins_take_several_counting_passes,
-    the_first_attempt_repairs_short_ties,
-    the_second_attempt_takes_more_bits_in_rounds,
-    the_third_attempt_takes_all_64_bits,
+    short_ties_are_repaired,
+    long_chains_of_equal_keys_need_no_rounds,
+    other_long_chains_take_rounds,
+    crowded_keys_of_many_bits_take_rounds,
     short_segments_repair_ties_or_sort_in_rounds,
     ranks_from_unordered_atomics_are_settled,
 }

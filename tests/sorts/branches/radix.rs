@@ -1,9 +1,10 @@
 //! The ways of the radix sort.
 
 use super::{Scale, UNORDERED_ATOMICS, assert_branches, assert_reaches, dispatches, shapes};
-use crate::common::oracle::case::Role;
-use crate::common::oracle::internals::{TRACE_PACKED_INDICES, TRACE_RADIX, TRACE_SETTLED_RANKS};
+use crate::common::oracle::case::{Case, Role};
+use crate::common::oracle::internals::{TRACE_BATCHED_TILES, TRACE_PACKED_INDICES, TRACE_RADIX, TRACE_SETTLED_RANKS};
 use crate::shapes::{pairs, uniform, with, with_keys};
+use vksort::workbench::dispatched_pipelines;
 use vksort::{CountSource, Destination, FloatOrder, KeyType, Order, Payload, SortDesc};
 
 /// In place, an odd number of passes needs a copy first.
@@ -50,10 +51,26 @@ fn packed_indices_follow_numpy_s_order() {
     }
 }
 
-/// With so many tiles, an invocation of the scan has more rows than it can hold.
+/// Once there are more tiles than the scan has invocations. The last batch is short, and so is its last tile.
+fn one_workgroup_counts_several_tiles(scale: &Scale) {
+    let context = scale.tuned(&[("radix_bits", 16)]);
+    assert_branches(context, &uniform(pairs(scale.wide).with_bits(3..7)), TRACE_RADIX, TRACE_BATCHED_TILES);
+    let half_keys = SortDesc::new(scale.deep + 1, KeyType::U16).with_bits(3..12);
+    for desc in [pairs(scale.deep + 1).with_bits(3..7), half_keys] {
+        assert_reaches(context, &uniform(desc), TRACE_BATCHED_TILES);
+    }
+}
+
+/// As long as the half tiles need no scan.
 #[test]
-fn a_long_table_is_scanned_in_parts() {
-    assert_reaches(super::SMALL.usual(), &uniform(pairs(70_000).with_bits(3..7)), TRACE_RADIX);
+fn few_keys_take_half_a_tile() {
+    let context = super::SMALL.tuned(&[("graded_tiles", 1), ("radix.items", 15)]);
+    for (count, tile) in [(8 * 64 * 8, "64x8"), (8 * 64 * 8 + 1, "64x15")] {
+        let case = Case { count: count.into(), ..uniform(pairs(5000).with_bits(3..7)) };
+        let pipelines = dispatched_pipelines(context.sorter(), &case.desc, count).unwrap();
+        assert_eq!(pipelines.last().unwrap().0.name(), format!("RadixScatter {tile}"));
+        assert_reaches(context, &case, TRACE_RADIX);
+    }
 }
 
 fn few_bits_take_it_and_any_can(scale: &Scale) {
@@ -71,6 +88,7 @@ fn ranks_from_unordered_atomics_are_settled(scale: &Scale) {
 at_both_scales! {
     odd_and_even_passes_with_and_without_a_scan,
     indices_share_a_word_with_their_second_digit,
+    one_workgroup_counts_several_tiles,
     few_bits_take_it_and_any_can,
     ranks_from_unordered_atomics_are_settled,
 }
