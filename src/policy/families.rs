@@ -108,7 +108,7 @@ const GENERIC: Policy = Policy {
     written_merges: 3,
     // With 16, pairs take 6 s to compile on AMD.
     chunk_items: 8,
-    // With 21 items, other compilers spill.
+    // With 21 items, Intel's compiler spills, and AMD's takes over 100 registers.
     radix: tile(512, 8),
     ..NVIDIA
 };
