@@ -162,6 +162,7 @@ impl Machine<'_> {
             Some(GlslStd450Op::SMax) => self.each(SignedMax, inputs),
             Some(GlslStd450Op::FindUMsb) => self.each(HighestOne, inputs),
             Some(GlslStd450Op::FindILsb) => self.each(LowestOne, inputs),
+            Some(GlslStd450Op::FMax) => self.each(FloatMax, inputs),
             Some(GlslStd450Op::Sqrt) => self.each(FloatRoot, inputs),
             other => unimplemented!("{other:?} in WGSL"),
         }

@@ -65,6 +65,7 @@ operations! {
     FloatAdd: "bitcast<u32>(bitcast<f32>($A) + bitcast<f32>($B))", |a, b| floats(a, b, |a, b| a + b);
     FloatMultiply: "bitcast<u32>(bitcast<f32>($A) * bitcast<f32>($B))", |a, b| floats(a, b, |a, b| a * b);
     FloatDivide: "bitcast<u32>(bitcast<f32>($A) / bitcast<f32>($B))", |a, b| floats(a, b, |a, b| a / b);
+    FloatMax: "bitcast<u32>(max(bitcast<f32>($A), bitcast<f32>($B)))", |a, b| floats(a, b, f32::max);
     FloatRoot: "bitcast<u32>(sqrt(bitcast<f32>($A)))", |a, b| floats(a, b, |a, _| a.sqrt());
 }
 
