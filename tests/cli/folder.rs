@@ -49,6 +49,22 @@ impl Folder {
         command
     }
 
+    /// A program inherits the signals that its parent ignores, as a background job or `nohup` does. This one hears them.
+    #[cfg(unix)]
+    pub fn interruptible_command(&self, arguments: &str) -> Command {
+        use std::os::unix::process::CommandExt;
+        let mut command = self.command(arguments);
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+        command
+    }
+
     /// Runs in bash, where `vksort` is the program under test.
     #[cfg(unix)]
     pub fn script(&self, script: &str) -> Command {

@@ -157,7 +157,7 @@ fn a_signal_while_writing() {
     for number in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGKILL] {
         let attempt = |_| {
             folder.write("out.npy", b"precious");
-            stopped_while_writing(&folder, folder.command(LONG_WRITE), BYTES)
+            stopped_while_writing(&folder, folder.interruptible_command(LONG_WRITE), BYTES)
         };
         let child = (0..20).find_map(attempt).expect("no write was slow enough to interrupt");
         signal(&child, number);

@@ -22,7 +22,7 @@ fn an_interrupt_still_gives_the_profile_and_the_table() {
     use std::process::Stdio;
     let folder = Folder::with(&[]);
     folder.write("p", b"old");
-    let mut command = folder.command(&format!("{ONE_WORKLOAD} --seconds 300 -o p"));
+    let mut command = folder.interruptible_command(&format!("{ONE_WORKLOAD} --seconds 300 -o p"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(log.any(|line| line.contains("searching")));
