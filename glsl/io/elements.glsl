@@ -96,9 +96,9 @@ void storeElement(bool part, uint index, uint offset, uvec2 element) {
 
 // Stores the element if it `is_output`. Neighbouring lanes of one `run` have consecutive indices.
 // With 16-bit keys it shuffles.
-void storeInRun(bool part, uint index, uint offset, uvec2 element, bool is_output, uint run) {
-    if (part == KEYS && HALF_KEYS != 0) storeKeysInPairs(index, offset, element.x, is_output ? run + 1 : 0);
-    else if (is_output) storeElement(part, index, offset, element);
+void storeInRun(bool part, uint index, uvec2 element, bool is_output, uint run) {
+    if (part == KEYS && HALF_KEYS != 0) storeKeysInPairs(index, 0, element.x, is_output ? run + 1 : 0);
+    else if (is_output) storeElement(part, index, 0, element);
 }
 
 // Loads a padded tile from `first`. Items past its end repeat the first, as conditional loads wait for each other.

@@ -65,7 +65,7 @@ uint endOfBucket(VksTile tile, VksCounters counters, Node node, uint bucket) {
     return vksItemsBelowDigit(tile, counters, digitOf(node, bucket + 1));
 }
 
-// All tiles add to the same sums, and wait for each other on each cache line. So a subgroup's sums are neighbours.
+// The sums have a loop of their own, in which neighbouring lanes add to neighbouring words. That is far faster.
 void storeTableRow(VksTile tile, VksCounters counters, Node node, uint row) {
     VKS_UNROLL(i, OWN_SPLITTERS) {
         uint bucket = i * VKS_GROUP_SIZE + vksInvocation();

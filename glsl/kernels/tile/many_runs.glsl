@@ -62,7 +62,7 @@ void storeRuns(Source source, VksTile tile, bool part, Span target, uvec2 elemen
         uint chunk_index = target.begin + runOf(source, slot) * target.size + position;
         bool is_output = itemInUse(source, tile, i) && (CHUNK_SIZE == 0 || position < target.size);
         uint index = CHUNK_SIZE == 0 ? inputIndex(source, slot, 0) : chunk_index;
-        storeInRun(part, index, 0, elements[i], is_output, runOf(source, slot));
+        storeInRun(part, index, elements[i], is_output, runOf(source, slot));
     }
 }
 
