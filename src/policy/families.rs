@@ -56,7 +56,7 @@ const NVIDIA: Policy = Policy {
     written_merges: 6,
     // Multiply-adds run beside comparisons, at the same rate.
     multiplies: 1,
-    // With 8, 12 million edges take a fifth longer. With 4, 2 million signed depths take a tenth longer.
+    // With 4, 2 million Morton codes take 6% less time, and larger sorts up to 1% more.
     merge_phases_per_pass: 5,
     // Two passes then take the 22 bits in which the keys of a bucket often differ.
     digit_bits: 11,
@@ -71,9 +71,9 @@ const NVIDIA: Policy = Policy {
     wide_fanout: 4096,
     // The most that the bound on scratch allows.
     merge_room_keys: 1 << 21,
-    // About one bucket in twenty-five overflows. 60% and 76% take as long.
+    // About one bucket in twenty-five overflows with 16 samples, and one in a hundred with 32. 60% and 76% take as long.
     fill: 68,
-    // With 32, choosing the splitters costs what the fuller buckets save.
+    // With more, a sample for 4,096 buckets takes longer to rank than it saves.
     samples_per_bucket: 16,
 
     // Up to two digits, it makes fewer passes over the keys than a split.

@@ -93,7 +93,7 @@ policy! {
         // The tiles of a split may also have an odd number of items, which takes less shared memory.
         /// Groups keys by bucket.
         partition: any(2..=16),
-        /// Sorts the usual buckets. Buffers of middling size give it half the invocations.
+        /// Sorts the usual buckets.
         finish: any(2..=16),
         /// Sorts the buckets that are too long for `finish`. It also partitions the largest buffers that take one level.
         long_finish: any(2..=16),
@@ -155,7 +155,8 @@ policy! {
         merge_room_keys: any(0..=1 << 21),
         /// How full buckets make the `finish` tile on average, in percent. Those that overflow go to `long_finish`.
         fill: any(25..=100),
-        /// Samples for each bucket of a whole buffer. Other nodes take two or three times as many, if they fit `sample`.
+        /// Samples for each bucket of a whole buffer, or up to twice as many if it has few buckets. Other nodes take
+        /// two or three times as many, if they fit `sample`.
         samples_per_bucket: any(1..=256),
 
         /// Whole buffers that are compared by at most this many bits take the radix sort.

@@ -1,6 +1,6 @@
 //! The end of a split: sorts each bucket on chip, and merges the pieces of those that are too long.
 
-use super::geometry::{Geometry, Tree};
+use super::geometry::{BUCKETS_PER_LONG_GROUP, Geometry, Tree};
 use super::levels::{Levels, words_before_table};
 use super::spare::Spare;
 use super::stages::split_constants;
@@ -15,10 +15,6 @@ use crate::sort::helpers::queue_grid;
 use crate::sort::job::{Job, Pair};
 
 const MERGE_ROOM: [Part; 2] = [Part::MergeKeys, Part::MergeValues];
-
-/// A workgroup of the long tile keeps others off its multiprocessor while it looks for work, so there is one for each
-/// this many buckets. Fewer than that share are long.
-const BUCKETS_PER_LONG_GROUP: u32 = 12;
 
 pub(super) struct Finish {
     limits: Limits,

@@ -1,5 +1,6 @@
 //! Which tiles a split takes, and how many levels, buckets and samples it has for a given number of keys.
 
+use super::root;
 use crate::limits::Limits;
 use crate::policy::{Policy, Tile};
 use crate::shader::abi::SHORTEST_BUCKET;
@@ -10,6 +11,10 @@ use std::collections::BTreeSet;
 const LEAST_SAMPLES_PER_BUCKET: u32 = 8;
 /// Rather than take another level or larger tiles, buckets get this many percent fuller than the policy's `fill`.
 const EXTRA_FILL: u32 = 5;
+
+/// A workgroup of the long tile keeps others off its multiprocessor while it looks for work, so there is one for each
+/// this many buckets. Fewer than that share are usually long. Blocks of equal keys can make a third of them long.
+pub(super) const BUCKETS_PER_LONG_GROUP: u32 = 16;
 
 /// With more items, a partition of elements of three or four words leaves registers for only one workgroup.
 const MOST_WIDE_ITEMS: u32 = 8;
@@ -127,13 +132,11 @@ impl Geometry {
     /// in each dispatch, which few items keep short. A large one needs large tiles to have enough buckets.
     pub fn single_levels(self) -> impl Iterator<Item = Self> {
         let Policy { small_split, medium_partition, medium_finish, partition, finish, long_finish, .. } = self.policy;
-        let half_finish = Tile { group: (finish.group / 2).max(self.policy.min_group.min(finish.group)), ..finish };
         // Wide keys take too many registers for a third workgroup of the medium tile, so two larger ones do more.
         let busy_partition = if self.has_wide_keys { wide_partition(&self.policy) } else { medium_partition };
         let graded = [
             (small_split, small_split, true),
             (medium_partition, medium_finish, true),
-            (busy_partition, half_finish, false),
             (busy_partition, finish, false),
         ];
         let double_partition = if long_finish.slots() > partition.slots() && self.policy.graded_tiles == 1 {
@@ -162,9 +165,11 @@ impl Geometry {
         4 * self.on_chip()
     }
 
-    /// As many buckets as the device finishes at once.
+    /// As many buckets as the device finishes at once, beside the workgroups that look for long ones among them.
     pub fn busy_fanout(&self) -> u32 {
-        self.policy.overflow_groups * (self.policy.long_finish.slots() / self.finish.slots()).max(1)
+        let per_long_tile = (self.policy.long_finish.slots() / self.finish.slots()).max(1);
+        let places = self.policy.overflow_groups * per_long_tile;
+        places - places * per_long_tile / (BUCKETS_PER_LONG_GROUP + per_long_tile)
     }
 
     fn filled(&self, percent: u32) -> u32 {
@@ -222,7 +227,9 @@ impl Geometry {
         let least_fanout = self.busy_fanout().min(keys.div_ceil(SHORTEST_BUCKET));
         let fanout = keys.div_ceil(bucket_length).max(least_fanout).min(self.fullest_level().0);
         if !self.has_few_samples {
-            return (fanout, self.policy.samples_per_bucket);
+            // Twice the samples make long buckets five times as rare, if `choose.comp` can keep nearly all of them.
+            let (least, ample) = (self.policy.samples_per_bucket, root::ample_samples(&self.policy));
+            return (fanout, (ample / self.fanout).clamp(least, 2 * least));
         }
         let most = self.policy.draw.slots() / self.fullest_level().0;
         let is_enough = |&samples: &u32| self.filled(safe_fill(samples)) >= keys / fanout;

@@ -12,6 +12,12 @@ use crate::sort::job::Job;
 pub(super) const TILES_GRID: Grid = Grid::Settled(Part::Grids, 0);
 pub(super) const BUCKETS_GRID: Grid = Grid::Settled(Part::Grids, abi::GRID_WORDS);
 
+/// With this many samples, hardly one interval in a hundred has more than `MOST_KEPT` of `choose.comp`.
+pub(super) fn ample_samples(policy: &Policy) -> u32 {
+    let (pivots, most_kept) = (policy.draw.slots() / 2, 2 * policy.long_finish.group / abi::INTERVALS_PER_GROUP);
+    pivots * most_kept / 5
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct RootSampler {
     draw: PassId,
