@@ -65,7 +65,12 @@ void toSortKeys(inout uvec2 keys[VKS_ITEMS]) {
 
 // Whether decodeWord gives back the compared bits of a stored key from its sort key.
 bool sortKeysDecode() { return KEY_WORDS == 1 && !usesNumpyOrder(); }
-bool comparesAllBits() { return push.key.mask_high == KEY_BITS; }
+bool comparesAllBits() { return push.key.mask_high == KEY_BITS && (!WIDE_KEYS || push.key.mask_low == VKS_ALL_ONES); }
+
+// Whether a stored key has a bit set outside the bit range.
+bool hasStrayBits(uvec2 key) {
+    return (WIDE_KEYS ? key.x & ~push.key.mask_low | key.y & ~push.key.mask_high : key.x & ~push.key.mask_high) != 0;
+}
 
 // The stored key, if it has no bit set outside the bit range.
 uint decodeBitRange(uint sort_key) {

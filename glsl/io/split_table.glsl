@@ -58,15 +58,16 @@ Span bucketSpan(Column column) {
     return Span(column.begin + begin, end - begin);
 }
 
-// The end is in the low half of the result.
-uint bucketEnd(Column column, uint bucket, uint group, uint member) {
-    return loadSettled(tableWord(column.table, column.rows, bucket / 2, group, member)) >> (bucket % 2 * 16);
+uint loadBucketEnds(Column column, uint pair, uint group, uint member) {
+    return loadSettled(tableWord(column.table, column.rows, pair, group, member));
 }
 
-// The bucket's keys within one row's tile.
+// The bucket's keys within one row's tile. An odd bucket finds both of its bounds in one word.
 Span stretchOf(Column column, uint group, uint member) {
-    uint begin = bucketEnd(column, max(column.bucket, 1) - 1, group, member) & min(column.bucket, 1) * 0xFFFF;
-    return Span(begin, (bucketEnd(column, column.bucket, group, member) & 0xFFFF) - begin);
+    uint pair = column.bucket / 2, ends = loadBucketEnds(column, pair, group, member), ends_before = 0;
+    if (column.bucket % 2 == 0 && pair > 0) ends_before = loadBucketEnds(column, pair - 1, group, member);
+    uint bounds = column.bucket % 2 == 0 ? ends << 16 | ends_before >> 16 : ends;
+    return Span(bounds & 0xFFFF, (bounds >> 16) - (bounds & 0xFFFF));
 }
 
 Span stretchOf(Column column, uint row) {

@@ -16,6 +16,20 @@ void vksClearBins(VksTile tile) {
     if (vksInvocation() < vksUsedBlocks(tile)) VKS_UNROLL(i, VKS_BLOCK_BINS) vksStore(tile.at + first + i, 0);
 }
 
+// Whether several lanes have two items in one bin, which shows that few keys repeat many times. Those would overflow
+// their bins, and wait for each other while they are counted.
+bool vksSubgroupSeesRepeats(VksTile tile, uint bins[VKS_ITEMS]) {
+#ifdef VKS_NATIVE_SUBGROUPS
+    // Items that are close together would also agree in short runs of equal keys, which bins take well.
+    const uint OTHER = VKS_MIN(VKS_BAND_ITEMS - 1, VKS_MAX(96 / VKS_LANES, 1));
+    const uint ENOUGH_LANES = OTHER * VKS_LANES >= 32 ? 4 : VKS_LANES + 1;
+    bool repeats = all(bvec2(bins[0] == bins[OTHER], vksInUse(tile, OTHER)));
+    return subgroupBallotBitCount(subgroupBallot(repeats)) >= ENOUGH_LANES;
+#else
+    return false;
+#endif
+}
+
 // Returns the length of the longest bin, or half a block and one if that is more. `places` say how many words came to
 // each item's bin before it. Holds a barrier.
 uint vksLongestBin(VksTile tile, uint places[VKS_ITEMS]) {
@@ -42,8 +56,8 @@ void vksScanBins(VksTile tile) {
 }
 
 // Sorts striped words from 0 to `greatest`, whose bits below `low_bit` are all alike, into the cells.
-// Returns false, having sorted nothing, if that would take more than `most_phases` merges. It takes none if `low_bit`
-// is not 0, and there is a bin for each value.
+// Returns false, having sorted nothing, if that would take more than `most_phases` merges, or if few keys seem to
+// repeat. Neither stops it if `low_bit` is not 0, and there is a bin for each value.
 // Needs cleared bins and a barrier before. Ends with one.
 bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, uint most_phases) {
     // Less than the exact quotient, whatever the rounding, and far cheaper.
@@ -58,11 +72,15 @@ bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_
     // Items that are not in use count on a cell past the bins.
     uint spare_bin = VKS_BLOCK_BINS * VKS_GROUP_SIZE + (VKS_ODD_ITEMS ? vksLane() : 0);
     VKS_FOR_ITEMS_IF_SHORT(i, tile) places[i] = mix(spare_bin, places[i], vksInUse(tile, i));
-    VKS_FOR_HELD(i, tile) places[i] = vksAtomicAdd(tile.at + places[i], one);
+    if (vksSubgroupSeesRepeats(tile, places) && !has_bin_for_each_value) {
+        VKS_FOR_ITEMS(i) places[i] = VKS_TILE;
+    } else {
+        VKS_FOR_HELD(i, tile) places[i] = vksAtomicAdd(tile.at + places[i], one);
+    }
     VKS_FOR_ITEMS_IF_SHORT(i, tile) places[i] = mix(0u, places[i], vksInUse(tile, i));
     uint longest_bin = vksLongestBin(tile, places);
     uint phases = has_bin_for_each_value ? 0 : (longest_bin + 2 * VKS_HALF_BLOCK - 2) / VKS_HALF_BLOCK;
-    if (phases > most_phases) return false;
+    if (phases > most_phases || longest_bin > VKS_TILE) return false;
     vksScanBins(tile);
 
     // Finding the bins again costs less than the registers to keep them.
@@ -76,4 +94,7 @@ bool vksSortByBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_
     vksMergeHalfBlocks(tile, phases);
     return true;
 }
+
+// After vksSortByBins has given up, and until the next barrier: whether a single bin drew a large share of the words.
+bool vksHasHugeBin(VksTile tile) { return vksLoad(vksVoteAt(tile)) > tile.size / 32; }
 #endif

@@ -2,6 +2,7 @@
 #ifndef VKS_CONFIG_GLSL
 #define VKS_CONFIG_GLSL
 #extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_memory_scope_semantics : require
 #ifdef VKS_NATIVE_SUBGROUPS
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_ballot : require

@@ -10,6 +10,8 @@ uint vksAtomicAdd(uint word, uint value);
 void vksAtomicMin(uint word, uint value);
 void vksAtomicMax(uint word, uint value);
 void vksAtomicOr(uint word, uint value);
+// For a word that several invocations store to, where any one of them may win.
+void vksAtomicStore(uint word, uint value);
 
 // Emulated subgroups exchange their values through a word for each invocation, which follow the shader's own.
 uint vksExchangeAt();
@@ -27,5 +29,8 @@ uint vksExchangeAt();
     void vksAtomicMin(uint word, uint value) { atomicMin(vks_shared[word], value); }        \
     void vksAtomicMax(uint word, uint value) { atomicMax(vks_shared[word], value); }        \
     void vksAtomicOr(uint word, uint value) { atomicOr(vks_shared[word], value); }          \
+    void vksAtomicStore(uint word, uint value) {                                            \
+        atomicStore(vks_shared[word], value, gl_ScopeWorkgroup, 0, gl_SemanticsRelaxed);    \
+    }                                                                                       \
     uint vksExchangeAt() { return (words); }
 #endif

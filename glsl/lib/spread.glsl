@@ -26,6 +26,15 @@ uint vksReducedBits(VksSpread spread, uvec2 offset, uint shift, bool wide) {
     return wide ? low & (takes_low ? VKS_ALL_ONES : 0) | high : low;
 }
 
+// Undoes vksReducedBits from low_bit, for wide keys that differ in at most 32 bits. Lower bits are those of the base.
+uvec2 vksExpandedKey(VksSpread spread, uint bits) {
+    int low_bits = int(spread.low_word_bits - spread.low_bit);
+    uint low_mask = low_bits <= 0 ? 0 : VKS_ALL_ONES >> (-low_bits & 31);
+    uint high_factor = low_bits == 32 ? 0 : 1u << max(-low_bits, 0);
+    uint high = (bits >> clamp(low_bits, 0, 31)) * high_factor;
+    return spread.base + uvec2((bits & low_mask) << (spread.low_bit & 31), high);
+}
+
 // All ones if there is none.
 uint vksLowestSetBit(uvec2 bits) { return uint(mix(findLSB(bits.y) | 32, findLSB(bits.x), bits.x != 0)); }
 

@@ -212,6 +212,9 @@ shared_constants! { constants_glsl;
     TRACE_PACKED_INDICES = 1 << 19,
     TRACE_BATCHED_TILES = 1 << 20,
     TRACE_LONG_CHAINS = 1 << 21,
+    TRACE_TOP_DIGIT = 1 << 22,
+    TRACE_COUNTED_LEADING_BITS = 1 << 23,
+    TRACE_DROPPED_POSITIONS = 1 << 24,
     /// A short row was dealt again. The next two bits are for a second and a third time.
     TRACE_FIRST_DEAL = 1 << 28,
     /// Kernels that run side by side only read the work range, and have a trace of their own. The work range then

@@ -55,3 +55,16 @@ fn check(outcome: &Outcome) -> bool {
     }
     did_sort
 }
+
+/// However many merges it may take. It takes ballots, and a band that spans more than 32 slots.
+#[test]
+fn bins_give_up_early_on_keys_that_repeat() {
+    for shape in even_and_odd_shapes() {
+        let words = draw(shape.tile(), |slot| (slot % 2) << 31 | slot);
+        let case = Case { arguments: vec![shape.lanes * shape.items, 0, u32::MAX, 0, u32::MAX], rows: vec![words] };
+        let outcomes = run(&shader!("TestBins"), shape, &[], vec![case]);
+        let band = if shape.items % 2 == 1 { shape.items } else { 2 + 2 * u32::from(shape.items % 8 == 0) };
+        let sees_repeats = shape.native && (band - 1) * shape.lanes >= 32;
+        outcomes[0].require(check(&outcomes[0]) != sees_repeats, "it gives up just where it can see the repeats");
+    }
+}

@@ -41,14 +41,34 @@ void storeGrouped(bool part, VksTile tile, uint digits[VKS_ITEMS], uvec2 element
 }
 
 // Where only the order is wanted, the first of two passes writes one word for each key: | second digit | index |.
-// To the second pass those words are the keys.
-void packSecondDigits(uint first_index, uint origins[VKS_ITEMS], uvec2 keys[VKS_ITEMS], inout uvec2 words[VKS_ITEMS]) {
+void storePacked(VksTile tile, Span span, uint digits[VKS_ITEMS], uint origins[VKS_ITEMS], uvec2 keys[VKS_ITEMS]) {
     trace(TRACE_PACKED_INDICES);
     toSortKeys(keys);
     VKS_FOR_ITEMS(i) {
         uint second_digit = keyBitsFrom(keys[i], radix().shift + radix().bits);
-        words[i] = uvec2(second_digit * (1u << radix().index_bits) + first_index + origins[i], 0);
+        keys[i] = uvec2(second_digit * (1u << radix().index_bits) + span.begin + origins[i], 0);
     }
+    storeGrouped(VALUES, tile, digits, keys);
+}
+
+// To the second of those passes the words are the keys, of which it stores only the indices.
+void storeKeys(VksTile tile, uint digits[VKS_ITEMS], uvec2 keys[VKS_ITEMS]) {
+    if (VALUE_WORDS == 0 && radix().index_bits != 0) {
+        VKS_FOR_ITEMS(i) keys[i] = uvec2(keys[i].x & (1u << radix().index_bits) - 1, 0);
+    }
+    storeGrouped(KEYS, tile, digits, keys);
+}
+
+void loadValues(VksTile tile, Span span, inout uvec2 values[VKS_ITEMS]) {
+    VKS_FOR_ITEMS(i) values[i] = uvec2(0);
+    if (VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES)) loadStriped(VALUES, tile, span.begin, values);
+}
+
+void storeValues(VksTile tile, Span span, uint digits[VKS_ITEMS], uint origins[VKS_ITEMS], uvec2 values[VKS_ITEMS]) {
+    if (VALUE_WORDS == 0) return;
+    if (hasFlag(GENERATES_INDICES)) VKS_FOR_ITEMS(i) values[i] = uvec2(span.begin + origins[i], 0);
+    else vksGather(tile, values, VALUE_WORDS, origins);
+    storeGrouped(VALUES, tile, digits, values);
 }
 
 void main() {
@@ -73,22 +93,18 @@ void main() {
     uint first_slot = vksItemsBelowDigit(tile, counters, own_digit);
     Span own_slots = Span(first_slot, vksItemsBelowDigit(tile, counters, own_digit + 1) - first_slot);
     if (own_digit < digitValues()) vksStore(OFFSETS_AT + own_digit, first_output - first_slot);
-    findStableOrigins(tile, digits, slots);
 
-    // The values arrive while the keys move.
-    VKS_FOR_ITEMS(i) values[i] = uvec2(0);
-    if (VALUE_WORDS > 0 && !hasFlag(GENERATES_INDICES)) loadStriped(VALUES, tile, span.begin, values);
-    if (!hasFlag(SKIPS_KEYS) || packs) vksGather(tile, keys, KEY_WORDS, slots);
-    if (!hasFlag(SKIPS_KEYS)) {
-        if (VALUE_WORDS == 0 && HALF_KEYS == 0 && radix().index_bits != 0) {
-            VKS_FOR_ITEMS(i) keys[i] = uvec2(keys[i].x & (1u << radix().index_bits) - 1, 0);
-        }
-        if (HALF_KEYS != 0) storeHalfRuns(tile, OFFSETS_AT, digits, keys, own_slots, first_output);
-        else storeGrouped(KEYS, tile, digits, keys);
+    // The values arrive while the keys move. If the two ways shared their end, they would take too many registers.
+    if (HALF_KEYS != 0 && !hasFlag(SKIPS_KEYS)) {
+        loadValues(tile, span, values);
+        groupAndStoreHalves(tile, OFFSETS_AT, keys, digits, slots);
+        storeLeftOver(tile, own_slots, first_output);
+        storeValues(tile, span, digits, slots, values);
+        return;
     }
-    if (VALUE_WORDS == 0) return;
-    if (packs) packSecondDigits(span.begin, slots, keys, values);
-    else if (hasFlag(GENERATES_INDICES)) VKS_FOR_ITEMS(i) values[i] = uvec2(span.begin + slots[i], 0);
-    else vksGather(tile, values, VALUE_WORDS, slots);
-    storeGrouped(VALUES, tile, digits, values);
+    findStableOrigins(tile, digits, slots);
+    loadValues(tile, span, values);
+    if (!hasFlag(SKIPS_KEYS) || packs) vksGather(tile, keys, KEY_WORDS, slots);
+    if (HALF_KEYS == 0 && !hasFlag(SKIPS_KEYS)) storeKeys(tile, digits, keys);
+    if (packs) storePacked(tile, span, digits, slots, keys); else storeValues(tile, span, digits, slots, values);
 }

@@ -22,9 +22,13 @@ Buckets findBuckets() {
     return buckets;
 }
 
-// The root's buckets are taken from both ends. The outer ones tend to be the slowest, as their keys are the sparsest.
+uint fromBothEnds(uint turn, uint count) { return turn % 2 == 0 ? turn / 2 : count - 1 - turn / 2; }
+
+// The slowest buckets should start first. Those hold the sparsest keys: at the ends, and for floats of both signs around
+// zero, which tends to be near the middle. So each half of the root's buckets is taken from both of its ends.
 Column columnOf(Buckets buckets, uint item) {
-    uint bucket = item % 2 == 0 ? item / 2 : buckets.count - 1 - item / 2;
+    uint in_half = fromBothEnds(item / 2, (buckets.count + 1 - item % 2) / 2);
+    uint bucket = item % 2 == 0 ? in_half : buckets.count - 1 - in_half;
     Column of_root = Column(0, buckets.rows, finish().root_table, bucket, 0);
     return hasFlag(SPLITS_ROOT) ? of_root : loadColumn(finish().sources, item);
 }

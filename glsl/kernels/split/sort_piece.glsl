@@ -37,10 +37,31 @@ void loadPiece(VksTile tile, inout uvec2 keys[VKS_ITEMS], inout uvec2 values[VKS
     barrier();
 }
 
+// Wide keys seldom fit a word beside their positions, but without values they can do without those.
+const bool MAY_DROP_POSITIONS = WIDE_KEYS && VALUE_WORDS == 0;
+const bool WORDS_MAY_HOLD_KEYS = KEY_WORDS == 1 || MAY_DROP_POSITIONS;
+
 void noteStrayBits(uvec2 keys[VKS_ITEMS]) {
-    uint bits = 0;
-    VKS_FOR_ITEMS(i) bits |= keys[i].x;
-    if ((bits & ~push.key.mask_high) != 0) vksStore(STRAY_BITS_AT, 1);
+    uvec2 bits = uvec2(0);
+    VKS_FOR_ITEMS(i) bits |= keys[i];
+    if (hasStrayBits(bits)) vksAtomicStore(STRAY_BITS_AT, 1);
+}
+
+// Follows measureKeys. Whether the keys can be made from the words again, so that they need not move.
+bool wordsHoldKeys(Source source, VksSpread spread) {
+    if (!WORDS_MAY_HOLD_KEYS) return false;
+    bool has_stray_bits = vksLoad(STRAY_BITS_AT) != 0;
+    if (has_stray_bits) trace(TRACE_STRAY_BITS);
+    source.needs_positions = !MAY_DROP_POSITIONS;
+    uint least = spread.base[SORT_WORDS - 1], greatest = least + spread.extent[SORT_WORDS - 1];
+    return wordsHoldAllBits(source, spread) && !usesNumpyOrder() && !has_stray_bits && areFlippedAlike(least, greatest);
+}
+
+// The bits in which each stored key differs from the sort key in its word. A wide key has been parked, and shows them.
+uvec2 flippedBits(Source parked, VksTile tile, VksSpread spread) {
+    if (!WIDE_KEYS) return uvec2(decodeBitRange(spread.base.x) ^ spread.base.x, 0);
+    uvec2 own = vksInUse(tile, 0) ? loadSourceKey(parked, tile.own_slot) : uvec2(0);
+    return own ^ vksExpandedKey(spread, reducedBits(spread, totalOrderKey(own), spread.low_bit));
 }
 
 void sortElements(VksTile tile, Span target, bool writes_keys) {
@@ -48,15 +69,16 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
     uvec2 keys[VKS_ITEMS], values[VKS_ITEMS];
     uint kept_values[VKS_ITEMS], words[VKS_ITEMS], origins[VKS_ITEMS];
     loadPiece(tile, keys, values);
-    if (KEY_WORDS == 1) noteStrayBits(keys); else storeStriped(KEYS, tile, target, keys);
+    if (WORDS_MAY_HOLD_KEYS && !comparesAllBits()) noteStrayBits(keys);
+    if (KEY_WORDS == 2) storeStriped(KEYS, tile, target, keys);
     if (VALUE_WORDS == 2) storeStriped(VALUES, tile, target, values);
     VKS_FOR_ITEMS(i) kept_values[i] = VALUE_WORDS == 1 ? values[i].x : 0;
 
     uvec2 sort_keys[VKS_ITEMS];
     VksSpread spread = measureKeys(parked, tile, keys, sort_keys);
-    bool words_hold_keys = wordsHoldAllBits(parked, spread) && sortKeysDecode() && vksLoad(STRAY_BITS_AT) == 0 &&
-                           areFlippedAlike(spread.base.x, spread.base.x + spread.extent.x);
-    if (KEY_WORDS == 1 && vksLoad(STRAY_BITS_AT) != 0) trace(TRACE_STRAY_BITS);
+    bool words_hold_keys = wordsHoldKeys(parked, spread);
+    parked.needs_positions = !(MAY_DROP_POSITIONS && words_hold_keys);
+    if (!parked.needs_positions) trace(TRACE_DROPPED_POSITIONS);
     if (KEY_WORDS == 1 && !words_hold_keys) {
         storeStriped(KEYS, tile, target, keys);
         // A neighbour may have stored this invocation's 16-bit key along with its own.
@@ -72,8 +94,8 @@ void sortElements(VksTile tile, Span target, bool writes_keys) {
 
     if (writes_keys) {
         if (words_hold_keys) {
-            uint flipped = decodeBitRange(spread.base.x) ^ spread.base.x;
-            VKS_FOR_ITEMS(i) keys[i] = uvec2(sortKeyIn(parked, spread, words[i]) ^ flipped, 0);
+            uvec2 flipped = flippedBits(parked, tile, spread);
+            VKS_FOR_ITEMS(i) keys[i] = sortKeyIn(parked, spread, words[i]) ^ flipped;
         } else {
             reloadPart(KEYS, parked, tile, keys);
             vksGather(tile, keys, KEY_WORDS, origins);

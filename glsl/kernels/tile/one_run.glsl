@@ -4,8 +4,8 @@
 #define TILE_ONE_RUN_GLSL
 #include "lib/bins.glsl"
 #include "lib/counting_sort.glsl"
+#include "probes.glsl"
 #include "rounds.glsl"
-#include "ties.glsl"
 
 // Needs a barrier between it and sortFromLeadingBits.
 void prepareSort(VksTile tile) { vksClearBins(tile); }
@@ -25,10 +25,16 @@ bool tryBins(VksTile tile, uint words[VKS_ITEMS], uint greatest, uint low_bit, u
     return true;
 }
 
-// The sure way. Leaves the result in the cells and in `words`. Needs a barrier before. Ends with one.
-void countWords(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits) {
+// The sure way. If the distinct keys `may_be_few`, one pass can be enough for any number of bits.
+// Leaves the result in the cells and in `words`. Needs a barrier before. Ends with one.
+void countWords(VksTile tile, inout uint words[VKS_ITEMS], uint low_bit, uint key_bits, bool may_be_few) {
     trace(TRACE_COUNTING);
-    if (vksSortByCounting(tile, words, low_bit, low_bit + key_bits, DIGIT_BITS)) trace(TRACE_SETTLED_RANKS);
+    uint high_bit = low_bit + key_bits;
+    if (may_be_few && key_bits > DIGIT_BITS && topDigitDecides(tile, words, low_bit, high_bit - DIGIT_BITS)) {
+        trace(TRACE_TOP_DIGIT);
+        low_bit = high_bit - DIGIT_BITS;
+    }
+    if (vksSortByCounting(tile, words, low_bit, high_bit, DIGIT_BITS)) trace(TRACE_SETTLED_RANKS);
 }
 
 // How many of the bits left one round sorts by, with `room` for them in a word. It wastes as little of its passes as it
@@ -56,20 +62,44 @@ void takeBack(Source source, VksTile tile, bool was_put_aside, inout uint kept[V
     }
 }
 
-// If the words hold all bits, they are the only round.
-void countInRounds(Source source, VksTile tile, VksSpread spread, uint words[VKS_ITEMS], inout uint kept[VKS_ITEMS]) {
-    bool has_rounds = !wordsHoldAllBits(source, spread);
-    uint shift = spread.low_bit, round = 0;
+// Sorts by the bits from `shift` up. If the words hold those, they are the only round.
+void countInRounds(Source source, VksTile tile, VksSpread spread, uint shift, uint words[VKS_ITEMS],
+                   inout uint kept[VKS_ITEMS]) {
+    bool has_rounds = spread.high_bit - shift > prefixBits(source), may_be_few = vksHasHugeBin(tile);
+    uint round = 0;
     if (has_rounds) putAside(source, vksTileInLoop(tile, shift), kept);
     [[dont_unroll]] do {
         tile = vksTileInLoop(tile, shift);
         uint bits = roundBits(spread.high_bit - shift, prefixBits(source));
         if (has_rounds) beginRound(source, tile, spread, round++, shift, bits, words, kept);
-        countWords(tile, words, positionBits(source), bits);
+        countWords(tile, words, positionBits(source), bits, may_be_few);
         shift += bits;
         if (has_rounds) endRound(source, tile, shift == spread.high_bit, words, kept);
     } while (shift < spread.high_bit);
     takeBack(source, vksTileInLoop(tile, shift), has_rounds, kept);
+}
+
+// Follows a sort by the bits from `shift` up. Returns whether the order is now that of the whole keys.
+bool completeOrder(Source source, VksTile tile, VksSpread spread, uint shift, inout uint words[VKS_ITEMS]) {
+    bool is_complete = shift == spread.low_bit || repairTies(source, tile);
+    // The words are dead here. Saying so on every path frees their registers.
+    VKS_FOR_ITEMS(i) words[i] = 0;
+    return is_complete;
+}
+
+// Wide keys may take many rounds. Where their ties seem equal, it pays to count only the leading bits, and to check the
+// ties. If that fails, the rounds follow in the same loop, as the counting's code takes long to compile.
+void finishWideKeys(Source source, VksTile tile, VksSpread spread, uint shift, bool is_sorted, uint words[VKS_ITEMS],
+                    inout uint kept[VKS_ITEMS]) {
+    if (!is_sorted) {
+        // Checking long chains of ties takes about as long as counting 16 bits.
+        if (shift - spread.low_bit > 16 && tiesSeemEqual(source, tile, words)) trace(TRACE_COUNTED_LEADING_BITS);
+        else shift = spread.low_bit;
+    }
+    [[dont_unroll]] for (;; is_sorted = false, shift = spread.low_bit) {
+        if (!is_sorted) countInRounds(source, tile, spread, shift, words, kept);
+        if (completeOrder(source, tile, spread, shift, words)) break;
+    }
 }
 
 // The striped `words` hold the keys' bits from `shift` up. See findOrder.
@@ -80,12 +110,12 @@ void sortFromLeadingBits(Source source, VksTile tile, VksSpread spread, uint shi
     greatest |= positionOf(source, VKS_ALL_ONES);
     // Bins would sort by the positions too, which one counting pass need not.
     bool is_sorted = bits == 0 ? keepOrder(tile, words) : bits > DIGIT_BITS && tryBins(tile, words, greatest, 0, bits);
-    if (is_sorted && shift > spread.low_bit) {
-        is_sorted = repairTies(source, tile);
-        // The words are dead here. Saying so frees their registers.
-        VKS_FOR_ITEMS(i) words[i] = 0;
+    if (WIDE_KEYS) {
+        finishWideKeys(source, tile, spread, shift, is_sorted, words, kept);
+    } else {
+        if (is_sorted) is_sorted = completeOrder(source, tile, spread, shift, words);
+        if (!is_sorted) countInRounds(source, tile, spread, spread.low_bit, words, kept);
     }
-    if (!is_sorted) countInRounds(source, tile, spread, words, kept);
 }
 
 void storeRuns(Source source, VksTile tile, bool part, Span target, uvec2 elements[VKS_ITEMS]) {
@@ -108,7 +138,7 @@ void sortBareKeys(Source source, VksTile tile, Span target) {
     VKS_FOR_ITEMS(i) words[i] = (keys[i].x - spread.base.x) * (1u << shift);
     bool is_sorted =
         key_bits == 0 ? keepOrder(tile, words) : tryBins(tile, words, spread.extent.x << shift, low_bit, key_bits);
-    if (!is_sorted) countWords(tile, words, low_bit, key_bits);
+    if (!is_sorted) countWords(tile, words, low_bit, key_bits, vksHasHugeBin(tile));
     vksReadStriped(tile, words);
     VKS_FOR_ITEMS(i) keys[i] = uvec2((words[i] >> shift) + spread.base.x, 0);
     if (encodesWords()) VKS_FOR_ITEMS(i) keys[i].x = decodeWord(keys[i].x);

@@ -24,7 +24,8 @@ VksSpread measureKeys(Source source, VksTile tile, uvec2 stored[VKS_ITEMS], inou
 void findOrder(Source source, VksTile tile, uvec2 keys[VKS_ITEMS], VksSpread spread, inout uint kept[VKS_ITEMS]) {
     uint shift = wordsHoldAllBits(source, spread) ? spread.low_bit : spread.high_bit - prefixBits(source);
     uint words[VKS_ITEMS];
-    VKS_FOR_ITEMS(i) words[i] = wordOf(source, tile, i, reducedBits(spread, keys[i], shift));
+    VKS_FOR_ITEMS(i) words[i] = reducedBits(spread, keys[i], shift);
+    [[dont_flatten]] if (source.needs_positions) VKS_FOR_ITEMS(i) words[i] = wordOf(source, tile, i, words[i]);
     sortFromLeadingBits(source, tile, spread, shift, words, kept);
 }
 #endif

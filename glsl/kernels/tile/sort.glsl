@@ -34,7 +34,7 @@ void sortTile(Source source, VksTile tile, Span target, bool writes_keys) {
 
     if (writes_keys) {
         if (words_hold_keys) {
-            VKS_FOR_ITEMS(i) keys[i] = uvec2(decodeWord(sortKeyIn(source, spread, words[i])), 0);
+            VKS_FOR_ITEMS(i) keys[i] = uvec2(decodeWord(sortKeyIn(source, spread, words[i]).x), 0);
         } else {
             if (!keeps_keys) loadIndexed(KEYS, tile, inputs, keys);
             vksGather(tile, keys, KEY_WORDS, origins);

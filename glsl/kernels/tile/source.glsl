@@ -33,10 +33,12 @@ struct Source {
     uint list_at;
     VksStretchMap map;
     Sampling sampling;
+    // False where a word holds all that tells its key from the others, and no value goes with it.
+    bool needs_positions;
 };
 
 Source emptySource(uint kind, uint length) {
-    return Source(kind, length, 0, 0, 0, VksStretchMap(0, 0), Sampling(Span(0, 0), 0, 0));
+    return Source(kind, length, 0, 0, 0, VksStretchMap(0, 0), Sampling(Span(0, 0), 0, 0), true);
 }
 
 Source contiguousSource(Span span) {
@@ -140,8 +142,9 @@ void reloadPart(bool part, Source source, VksTile tile, inout uvec2 elements[VKS
 // its slots need one.
 uint positionBits(Source source) {
     const uint BAND_SLOTS = VKS_BAND_ITEMS * VKS_LANES;
-    return hasManyRuns(source) ? source.run_levels + (VKS_ODD_FACTOR == 3 ? 2 : 0)
-                               : vksBitWidth((source.size + BAND_SLOTS - 1) / BAND_SLOTS * BAND_SLOTS - 1);
+    uint bits = hasManyRuns(source) ? source.run_levels + (VKS_ODD_FACTOR == 3 ? 2 : 0)
+                                    : vksBitWidth((source.size + BAND_SLOTS - 1) / BAND_SLOTS * BAND_SLOTS - 1);
+    return source.needs_positions ? bits : 0;
 }
 
 uint positionOf(Source source, uint word) { return word & ((1u << positionBits(source)) - 1); }

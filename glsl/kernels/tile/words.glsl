@@ -22,8 +22,9 @@ bool wordsHoldAllBits(Source source, VksSpread spread) {
     return spread.high_bit - spread.low_bit <= prefixBits(source);
 }
 
-// For keys of one word, if the words hold all their bits.
-uint sortKeyIn(Source source, VksSpread spread, uint word) {
-    return spread.base.x + (word >> positionBits(source)) * (1u << (spread.low_bit & 31));
+// If the words hold all bits.
+uvec2 sortKeyIn(Source source, VksSpread spread, uint word) {
+    uint bits = word >> positionBits(source);
+    return WIDE_KEYS ? vksExpandedKey(spread, bits) : uvec2(spread.base.x + bits * (1u << (spread.low_bit & 31)), 0);
 }
 #endif

@@ -3,15 +3,15 @@
 use super::{Scale, assert_branches, assert_reaches, dispatches, shapes, trace};
 use crate::common::oracle::case::Case;
 use crate::common::oracle::internals::{
-    TRACE_LATER_ROUND, TRACE_LATER_WINDOW, TRACE_LONG_BUCKET, TRACE_MERGE, TRACE_SPREAD_PIECES, TRACE_STRAY_BITS,
-    TRACE_THIRD_ROUND, TRACE_TIE_REPAIR,
+    TRACE_DROPPED_POSITIONS, TRACE_LATER_ROUND, TRACE_LATER_WINDOW, TRACE_LONG_BUCKET, TRACE_MERGE,
+    TRACE_SPREAD_PIECES, TRACE_STRAY_BITS, TRACE_THIRD_ROUND, TRACE_TIE_REPAIR,
 };
 use crate::common::oracle::keys::Distribution;
 use crate::shapes::{pairs, uniform, wide_pairs, with_keys, with_offsets};
 use fastrand::Rng;
 use vksort::ash::vk;
 use vksort::headless::Context;
-use vksort::{Destination, Layout, Payload};
+use vksort::{Destination, FloatOrder, KeyType, Layout, Order, Payload, SortDesc};
 
 /// The first count has both kernels run side by side on any driver.
 fn long_buckets_pass_to_the_long_tile(scale: &Scale) {
@@ -30,6 +30,30 @@ fn one_stray_bit_outside_the_range_is_kept(scale: &Scale) {
         assert_reaches(scale.usual(), &with_keys(desc, keys.clone()), TRACE_STRAY_BITS);
         keys[77] ^= stray;
     }
+}
+
+/// The bits that differ lie in the low word, across both, in the high word, up to the sign, or in two fields.
+fn wide_keys_alone_are_their_own_words(scale: &Scale) {
+    let rng = &mut Rng::with_seed(0);
+    let fields = [0xFFFF_FFFF, 0x3FFF_FFFF << 1, 0x3FFF_FFFF << 20, 0xFFFF << 36, !0 << 34, 0x3FF << 32 | 0x3FF];
+    for (key_type, order) in [(KeyType::U64, Order::Ascending), (KeyType::F64, Order::Descending)] {
+        let desc = SortDesc::new(0, key_type).with_order(order);
+        for (differing, others) in fields.into_iter().flat_map(|it| [(it, 0), (it, !it)]) {
+            let keys = Vec::from_iter((0..scale.few).map(|_| rng.u64(..) & differing | others));
+            assert_reaches(scale.usual(), &with_keys(desc, keys), TRACE_DROPPED_POSITIONS);
+        }
+    }
+}
+
+fn wide_keys_keep_their_positions_if_equal_words_can_be_told_apart(scale: &Scale) {
+    let (ranged, rng) = (SortDesc::new(0, KeyType::I64).with_bits(20..44), &mut Rng::with_seed(0));
+    let mut keys = |others: u64| Vec::from_iter((0..scale.few).map(|_| rng.u64(..) & (0x81 << 28 | others)));
+    assert_branches(scale.usual(), &with_keys(ranged, keys(0)), TRACE_DROPPED_POSITIONS, TRACE_STRAY_BITS);
+    for stray in [1 << 19, 1 << 44] {
+        assert_branches(scale.usual(), &with_keys(ranged, keys(stray)), TRACE_STRAY_BITS, TRACE_DROPPED_POSITIONS);
+    }
+    let numpy = SortDesc::new(0, KeyType::F64).with_float_order(FloatOrder::NumPy);
+    assert_branches(scale.usual(), &with_keys(numpy, keys(1 << 63)), 0, TRACE_DROPPED_POSITIONS);
 }
 
 /// Clusters of keys that differ in their last bits only. A bucket that spans two of them has long ties in its words.
@@ -93,6 +117,8 @@ fn many_runs_overflow_at_once(scale: &Scale) {
 at_both_scales! {
     long_buckets_pass_to_the_long_tile,
     one_stray_bit_outside_the_range_is_kept,
+    wide_keys_alone_are_their_own_words,
+    wide_keys_keep_their_positions_if_equal_words_can_be_told_apart,
     parked_keys_and_values_come_back_for_more_rounds,
     few_keys_are_merged_without_another_dispatch,
     more_keys_are_merged_in_one_dispatch,

@@ -3,8 +3,9 @@
 use super::{Scale, UNORDERED_ATOMICS, assert_branches, assert_reaches, shapes};
 use crate::common::oracle::case::Case;
 use crate::common::oracle::internals::{
-    TRACE_BINS as BINS, TRACE_COUNTING as COUNTING, TRACE_LATER_ROUND as LATER_ROUND, TRACE_LONG_CHAINS as LONG_CHAINS,
-    TRACE_SETTLED_RANKS, TRACE_THIRD_ROUND, TRACE_TIE_REPAIR as TIE_REPAIR,
+    TRACE_BINS as BINS, TRACE_COUNTED_LEADING_BITS, TRACE_COUNTING as COUNTING, TRACE_LATER_ROUND as LATER_ROUND,
+    TRACE_LONG_CHAINS as LONG_CHAINS, TRACE_SETTLED_RANKS, TRACE_THIRD_ROUND, TRACE_TIE_REPAIR as TIE_REPAIR,
+    TRACE_TOP_DIGIT,
 };
 use crate::shapes::{keys, pairs, wide_pairs, with_keys, with_offsets};
 use fastrand::Rng;
@@ -25,6 +26,12 @@ impl Scale {
     fn even(&self, bits: u32) -> impl Iterator<Item = u64> {
         let step = (u64::MAX >> (64 - bits)) / self.length();
         (0..self.length()).rev().map(move |rank| rank * step)
+    }
+
+    /// Five values at even steps over `bits` bits, which repeat in turn.
+    fn few_distinct(&self, bits: u32) -> Vec<u64> {
+        let step = ((u64::MAX >> (64 - bits)) / 5) | 1;
+        (0..self.length()).map(|position| (1 + position * 3 % 5) * (step - 2)).collect()
     }
 
     /// Even keys, with these in the middle of their range.
@@ -106,9 +113,27 @@ fn other_long_chains_take_rounds(scale: &Scale) {
 
 fn crowded_keys_of_many_bits_take_rounds(scale: &Scale) {
     for (desc, bits, third_round) in [(pairs(0), 32, 0), (wide_pairs(0), 64, TRACE_THIRD_ROUND)] {
-        let crowded = scale.crowded(bits, (0..200).rev());
+        let crowded = scale.crowded(bits, (0..scale.length() * 4 / 5).rev());
         assert_exactly(scale.listing(&[]), desc, crowded, COUNTING | LATER_ROUND | third_round);
     }
+}
+
+/// The last key is no invocation's first item, so only the look at all items sees it share a digit with others.
+fn few_distinct_keys_take_one_pass_if_their_top_digits_differ(scale: &Scale) {
+    for desc in shapes(0) {
+        let mut keys = scale.few_distinct(18);
+        assert_reaches(scale.listing(&[]), &one_segment(desc, keys.clone()), TRACE_TOP_DIGIT);
+        *keys.last_mut().unwrap() -= 1;
+        assert_branches(scale.listing(&[]), &one_segment(desc, keys), COUNTING, TRACE_TOP_DIGIT);
+    }
+}
+
+/// One key that belongs after a long chain escapes the guess, and is too far from its place for the repair.
+fn wide_keys_whose_ties_seem_equal_are_counted_by_their_leading_bits(scale: &Scale) {
+    let (mut keys, branches) = (scale.few_distinct(64), TRACE_COUNTED_LEADING_BITS | COUNTING | TIE_REPAIR);
+    assert_exactly(scale.listing(&[]), wide_pairs(0), keys.clone(), branches);
+    keys[40] += 1;
+    assert_exactly(scale.listing(&[]), wide_pairs(0), keys, branches | LATER_ROUND);
 }
 
 fn short_segments_repair_ties_or_sort_in_rounds(scale: &Scale) {
@@ -135,6 +160,8 @@ at_both_scales! {
     long_chains_of_equal_keys_need_no_rounds,
     other_long_chains_take_rounds,
     crowded_keys_of_many_bits_take_rounds,
+    few_distinct_keys_take_one_pass_if_their_top_digits_differ,
+    wide_keys_whose_ties_seem_equal_are_counted_by_their_leading_bits,
     short_segments_repair_ties_or_sort_in_rounds,
     ranks_from_unordered_atomics_are_settled,
 }

@@ -81,8 +81,10 @@ fn few_bits_take_it_and_any_can(scale: &Scale) {
 }
 
 fn ranks_from_unordered_atomics_are_settled(scale: &Scale) {
-    let case = uniform(pairs(scale.few).with_bits(3..5));
-    assert_reaches(scale.tuned(UNORDERED_ATOMICS), &case, TRACE_RADIX | TRACE_SETTLED_RANKS);
+    for key_type in [KeyType::U32, KeyType::U16] {
+        let case = uniform(SortDesc::new(scale.few, key_type).with_payload(Payload::Values32).with_bits(3..5));
+        assert_reaches(scale.tuned(UNORDERED_ATOMICS), &case, TRACE_RADIX | TRACE_SETTLED_RANKS);
+    }
 }
 
 at_both_scales! {

@@ -12,6 +12,7 @@ impl Machine<'_> {
     pub fn execute(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
             (Op::Store, &[pointer, value]) => self.store(pointer, self.value(value)),
+            (Op::AtomicStore, &[pointer, _, _, value]) => self.store_atomically(pointer, value),
             (Op::ControlBarrier, _) => self.code.effect(Action::Barrier { function: "workgroupBarrier" }, &[]),
             // Kernels have one only just before a control barrier, and only to share writes within the workgroup.
             (Op::MemoryBarrier, _) => self.code.effect(Action::Barrier { function: "storageBarrier" }, &[]),

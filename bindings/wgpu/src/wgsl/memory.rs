@@ -135,6 +135,11 @@ impl Machine<'_> {
         self.code.step(WORD, Action::Atomic { memory, function }, &[index, self.scalar(operand)])
     }
 
+    pub fn store_atomically(&mut self, pointer: Id, value: Id) {
+        let (memory, index) = self.word_at(self.pointer(pointer));
+        self.code.effect(Action::Atomic { memory, function: "atomicStore" }, &[index, self.scalar(value)]);
+    }
+
     fn word_at(&mut self, pointer: Pointer) -> (Memory, Value) {
         let Place::Memory(memory) = self.places[&pointer.variable] else {
             unreachable!("a pass binds every buffer of its kernel")
