@@ -1,8 +1,9 @@
 //! The compressed form in which the library holds SPIR-V. The build script packs, and the library unpacks.
 //!
 //! Deflate alone leaves a third, because each repeat of an unrolled loop has new ids. But an operand differs little
-//! from the same operand of the last such instruction, so those differences are stored, side by side. The numbers are:
-//! the count of instructions, each instruction's first word, and then the differences.
+//! from the same operand of the last such instruction, or from the latest result's id. So differences are stored, in a
+//! column for each operand of each kind of instruction. The numbers are: the count of instructions, each instruction's
+//! first word, and for each column which of the two references it takes, followed by its differences.
 //!
 //! Several modules may follow one another, and each header counts as an instruction. Those from one GLSL file are so
 //! much alike that together they take a quarter less.
@@ -25,13 +26,18 @@ pub fn pack(spirv: &[u8]) -> Vec<u8> {
     for &number in [first_words.len() as u32].iter().chain(&first_words) {
         write_number(&mut bytes, number);
     }
-    let mut previous = 0;
-    for_each_operand(&first_words, |position| {
-        // The sign goes to the lowest bit, so that a small step back is a small number too.
-        let step = words[position].wrapping_sub(previous) as i32;
-        write_number(&mut bytes, (step << 1 ^ step >> 31) as u32);
-        previous = words[position];
-    });
+    for column in columns(&first_words) {
+        let encode = |choice: usize| {
+            let mut bytes = vec![choice as u8];
+            for Operand { position, references } in &column {
+                // The sign goes to the lowest bit, so that a small step back is a small number too.
+                let step = words[*position].wrapping_sub(words[references[choice]]) as i32;
+                write_number(&mut bytes, (step << 1 ^ step >> 31) as u32);
+            }
+            bytes
+        };
+        bytes.extend(std::cmp::min_by_key(encode(0), encode(1), Vec::len));
+    }
     miniz_oxide::deflate::compress_to_vec(&bytes, DEFLATE_LEVEL)
 }
 
@@ -46,12 +52,18 @@ pub fn unpack(packed: &[u8]) -> Vec<u8> {
         // The operands' places are filled in below.
         words.resize(words.len() + word_count(first_word), first_word);
     }
-    let mut previous = 0u32;
-    for_each_operand(&first_words, |position| {
-        let number = read();
-        previous = previous.wrapping_add(number >> 1 ^ (number & 1).wrapping_neg());
-        words[position] = previous;
-    });
+    let mut references = vec![None; words.len()];
+    for column in columns(&first_words) {
+        let choice = read() as usize;
+        for operand in column {
+            let number = read();
+            words[operand.position] = number >> 1 ^ (number & 1).wrapping_neg();
+            references[operand.position] = Some(operand.references[choice]);
+        }
+    }
+    for (position, reference) in references.into_iter().enumerate() {
+        words[position] = words[position].wrapping_add(reference.map_or(0, |it| words[it]));
+    }
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
@@ -60,18 +72,29 @@ fn word_count(first_word: u32) -> usize {
     if first_word == HEADER_MAGIC { HEADER_WORDS } else { (first_word >> 16) as usize }
 }
 
-/// Visits the position of every operand: by kind of instruction, then by place in the instruction, then in order.
-fn for_each_operand(first_words: &[u32], mut visit: impl FnMut(usize)) {
-    let (mut starts_by_kind, mut start) = (BTreeMap::<u32, Vec<usize>>::new(), 0);
+/// The position of a word, and of two earlier ones that it may be close to.
+struct Operand {
+    position: usize,
+    references: [usize; 2],
+}
+
+/// All operands: by kind of instruction, then by place in the instruction, then in order.
+fn columns(first_words: &[u32]) -> impl Iterator<Item = Vec<Operand>> {
+    let (mut kinds, mut start, mut latest_result) = (BTreeMap::<u32, Vec<Vec<Operand>>>::new(), 0, 0);
     for &first_word in first_words {
-        starts_by_kind.entry(first_word).or_default().push(start);
-        start += word_count(first_word);
-    }
-    for (first_word, starts) in starts_by_kind {
-        for place in 1..word_count(first_word) {
-            starts.iter().for_each(|start| visit(start + place));
+        let length = word_count(first_word);
+        let columns = kinds.entry(first_word).or_insert_with(|| (1..length).map(|_| Vec::new()).collect());
+        for (position, column) in (start + 1..).zip(columns) {
+            let previous = column.last().map_or(0, |it| it.position);
+            column.push(Operand { position, references: [previous, latest_result] });
         }
+        // Most instructions of this length have a type, a result and operands.
+        if length > 3 {
+            latest_result = start + 2;
+        }
+        start += length;
     }
+    kinds.into_values().flatten()
 }
 
 /// Seven bits in a byte, the lowest first. A byte's top bit says that more follow.
