@@ -87,21 +87,6 @@ bool completeOrder(Source source, VksTile tile, VksSpread spread, uint shift, in
     return is_complete;
 }
 
-// Wide keys may take many rounds. Where their ties seem equal, it pays to count only the leading bits, and to check the
-// ties. If that fails, the rounds follow in the same loop, as the counting's code takes long to compile.
-void finishWideKeys(Source source, VksTile tile, VksSpread spread, uint shift, bool is_sorted, uint words[VKS_ITEMS],
-                    inout uint kept[VKS_ITEMS]) {
-    if (!is_sorted) {
-        // Checking long chains of ties takes about as long as counting 16 bits.
-        if (shift - spread.low_bit > 16 && tiesSeemEqual(source, tile, words)) trace(TRACE_COUNTED_LEADING_BITS);
-        else shift = spread.low_bit;
-    }
-    [[dont_unroll]] for (;; is_sorted = false, shift = spread.low_bit) {
-        if (!is_sorted) countInRounds(source, tile, spread, shift, words, kept);
-        if (completeOrder(source, tile, spread, shift, words)) break;
-    }
-}
-
 // The striped `words` hold the keys' bits from `shift` up. See findOrder.
 void sortFromLeadingBits(Source source, VksTile tile, VksSpread spread, uint shift, uint words[VKS_ITEMS],
                          inout uint kept[VKS_ITEMS]) {
@@ -110,11 +95,17 @@ void sortFromLeadingBits(Source source, VksTile tile, VksSpread spread, uint shi
     greatest |= positionOf(source, VKS_ALL_ONES);
     // Bins would sort by the positions too, which one counting pass need not.
     bool is_sorted = bits == 0 ? keepOrder(tile, words) : bits > DIGIT_BITS && tryBins(tile, words, greatest, 0, bits);
-    if (WIDE_KEYS) {
-        finishWideKeys(source, tile, spread, shift, is_sorted, words, kept);
-    } else {
-        if (is_sorted) is_sorted = completeOrder(source, tile, spread, shift, words);
-        if (!is_sorted) countInRounds(source, tile, spread, spread.low_bit, words, kept);
+    // Narrow keys need no second turn of the loop below, and take fewer registers if they are completed outside it.
+    if (!WIDE_KEYS && is_sorted) is_sorted = completeOrder(source, tile, spread, shift, words);
+    if (!is_sorted) {
+        // Checking long chains of ties takes about as long as counting 16 bits.
+        bool skips_low_bits = WIDE_KEYS && shift - spread.low_bit > 16 && tiesSeemEqual(source, tile, words);
+        if (skips_low_bits) trace(TRACE_COUNTED_LEADING_BITS); else shift = spread.low_bit;
+    }
+    // If the ties cannot be repaired, the same code counts all bits, as it takes long to compile.
+    [[dont_unroll]] for (;; is_sorted = false, shift = spread.low_bit) {
+        if (!is_sorted) countInRounds(source, tile, spread, shift, words, kept);
+        if (!WIDE_KEYS || completeOrder(source, tile, spread, shift, words)) break;
     }
 }
 
