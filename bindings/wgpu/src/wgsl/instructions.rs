@@ -128,6 +128,9 @@ impl Machine<'_> {
             (Op::UGreaterThan, &[a, b]) => self.each(Less, &[b, a]),
             (Op::UGreaterThanEqual, &[a, b]) => self.each(LessOrEqual, &[b, a]),
             (Op::SGreaterThan, &[a, b]) => self.each(SignedLess, &[b, a]),
+            (Op::SLessThanEqual, &[a, b]) => {
+                self.each(SignedLess, &[b, a]).into_iter().map(|it| self.code.compute(Not, &[it])).collect()
+            }
             (Op::Not, _) => self.map(inputs, |this, it| this.code.compute(Xor, &[it[0], Word(u32::MAX)])),
             (Op::SNegate, _) => self.map(inputs, |this, it| this.code.compute(Subtract, &[Word(0), it[0]])),
             (Op::All | Op::Any, &[vector]) => {
