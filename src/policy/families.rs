@@ -145,7 +145,7 @@ const INTEL: Policy = Policy {
 const APPLE: Policy = Policy {
     // 512 invocations get 208 registers each, so pairs spill with 8 items. 256 x 8 takes twice as long to compile.
     largest: tile(512, 4),
-    // The long finish spills 19 times: 53 with 15 items, and 107 with 512 invocations.
+    // The long finish spills over twice as often with 15 items, and more still with 512 invocations.
     long_finish: tile(256, 11),
     finish: tile(256, 7),
     medium_finish: tile(512, 5),
