@@ -73,7 +73,7 @@ const NVIDIA: Policy = Policy {
     merge_room_keys: 1 << 21,
     // About one bucket in twenty-five overflows with 16 samples, and one in a hundred with 32. 60% and 76% take as long.
     fill: 68,
-    // With more, a sample for 4,096 buckets takes longer to rank than it saves.
+    // With 4,096 buckets, more would often overflow what `choose.comp` keeps of an interval.
     samples_per_bucket: 16,
 
     // Up to two digits, it makes fewer passes over the keys than a split.

@@ -56,7 +56,7 @@ fn check(outcome: &Outcome) -> bool {
     did_sort
 }
 
-/// However many merges it may take. It takes ballots, and a band that spans more than 32 slots.
+/// However many merges it may take. It takes ballots, and a band whose items lie at least 32 slots apart.
 #[test]
 fn bins_give_up_early_on_keys_that_repeat() {
     for shape in even_and_odd_shapes() {
